@@ -1,0 +1,1 @@
+"""What a track is: identity, artist credits, versions, and matching by name."""

@@ -1,0 +1,1 @@
+"""One module per command, each with a Typer `app`. Heavy imports go inside the commands."""

@@ -1,0 +1,28 @@
+"""Every error that Segue raises on purpose. Each message is one line that names the cause."""
+
+
+class SegueError(Exception):
+    """The root of Segue's errors."""
+
+
+class InputError(SegueError, ValueError):
+    """A file, frame or setting that cannot be used as given."""
+
+
+class NotFoundError(InputError, LookupError):
+    """A track, artist, listener or other named thing that does not exist."""
+
+
+class StorageError(SegueError):
+    """Stored data that is damaged, is from a newer Segue, or could not be written."""
+
+
+class ServiceError(SegueError):
+    """An outside service failed or refused."""
+
+
+class MissingExtraError(SegueError):
+    """A feature needs an optional dependency that is not installed."""
+
+    def __init__(self, feature: str, extra: str) -> None:
+        super().__init__(f'{feature} needs the "{extra}" extra: pip install ".[{extra}]"')

@@ -1,0 +1,35 @@
+"""How long work tells a person what it is doing. Silent until an interface sets a reporter."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import TypeAlias
+
+Advance: TypeAlias = Callable[[int], None]
+
+
+class Reporter:
+    """Receives progress and notes, from any thread. This one discards them."""
+
+    @contextmanager
+    def task(self, description: str, total: int | None) -> Iterator[Advance]:
+        yield lambda steps: None
+
+    def note(self, message: str) -> None:
+        pass
+
+
+_reporter = Reporter()
+
+
+def report_to(reporter: Reporter) -> None:
+    global _reporter
+    _reporter = reporter
+
+
+def task(description: str, total: int | None = None) -> AbstractContextManager[Advance]:
+    """Mark a stretch of work; call the yielded function with each number of steps finished."""
+    return _reporter.task(description, total)
+
+
+def note(message: str) -> None:
+    _reporter.note(message)

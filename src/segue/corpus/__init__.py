@@ -1,0 +1,1 @@
+"""Ordered playlists as integer arrays over a catalog."""

@@ -1,0 +1,1 @@
+"""The folder on disk: corpus, models, listeners and their events."""

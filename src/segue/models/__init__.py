@@ -1,0 +1,1 @@
+"""Next-track models, rivals included, behind one protocol."""

@@ -1,0 +1,47 @@
+"""Models by name. A model's module is imported only when it is asked for."""
+
+import inspect
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
+
+from segue.core.errors import InputError
+
+if TYPE_CHECKING:
+    from segue.corpus.corpus import Corpus
+    from segue.models.base import Predictor
+
+DEFAULT_MODEL = "blend"
+MODELS = {
+    "blend": "segue.models.blend.model:Blend",
+    "hierarchical": "segue.models.walks:Hierarchical",
+    "multi-hop": "segue.models.walks:MultiHop",
+    "single-hop": "segue.models.walks:SingleHop",
+    "hmm": "segue.models.hmm:Hmm",
+}
+RIVALS = {
+    "popularity": "segue.models.rivals.popularity:Popularity",
+    "sequential-rules": "segue.models.rivals.sequential_rules:SequentialRules",
+    "v-sknn": "segue.models.rivals.nearest_playlists:NearestPlaylists",
+    "als": "segue.models.rivals.als:Als",
+}
+
+
+def predictor_class(name: str) -> "type[Predictor]":
+    known = MODELS | RIVALS
+    if name not in known:
+        raise InputError(f"unknown model {name!r}; choose from {', '.join(known)}")
+    found: type[Predictor] = resolve_name(known[name])
+    return found
+
+
+def fit_predictor(corpus: "Corpus", model: "str | type[Predictor]", **settings: Any) -> "Predictor":
+    kind = predictor_class(model) if isinstance(model, str) else model
+    try:
+        inspect.signature(kind.fit).bind(corpus, **settings)
+    except TypeError as error:
+        raise InputError(f"{kind.name} {error}") from None
+    if len(corpus.listed) < 2:
+        raise InputError(f"a model needs at least two tracks; the corpus has {len(corpus.listed)}")
+    if len(corpus.plays) == 0:
+        raise InputError("a model needs at least one playlist; the corpus has none")
+    return kind.fit(corpus, **settings)

@@ -1,0 +1,1 @@
+"""Stations: rotation rules, steering, taste and feedback around a model."""

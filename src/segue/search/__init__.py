@@ -1,0 +1,1 @@
+"""Find playlists by the artists or tracks in them."""
