@@ -1,0 +1,119 @@
+"""Graphs that are made a block of rows at a time, so that only the result needs room."""
+
+import threading
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import pairwise
+
+import numpy as np
+
+from segue.core import progress
+from segue.core.arrays import Offsets, offsets_of
+from segue.core.jit import kernel
+from segue.core.threads import thread_count
+from segue.graph.accumulator import Accumulator, accumulator, add, drain
+from segue.graph.graph import Graph
+
+BLOCK_WORK = 1 << 20
+"""Additions to a block: enough to hide the cost of a call, few enough to reuse warm memory."""
+
+
+class Rows(ABC):
+    """A graph that can compute any range of its rows."""
+
+    width: int
+    """Targets are below this."""
+    work: Offsets
+    """The number of additions that the rows before each row take."""
+
+    @abstractmethod
+    def fill(self, first: int, row: Accumulator, block: Graph) -> None:
+        """Write the rows from `first` on into `block`, which has room for them."""
+
+    def most_edges(self, first: int = 0, stop: int | None = None) -> int:
+        """An upper bound."""
+        work = self.work[first : None if stop is None else stop + 1]
+        return int(np.minimum(np.diff(work), self.width).sum())
+
+    def block(self, first: int, stop: int, row: Accumulator | None = None) -> Graph:
+        room = self.most_edges(first, stop)
+        offsets = np.zeros(stop - first + 1, np.int64)
+        targets, weights = np.empty(room, np.int32), np.empty(room, np.float32)
+        self.fill(first, row or accumulator(self.width), Graph(offsets, targets, weights))
+        return Graph(offsets, targets[: offsets[-1]], weights[: offsets[-1]])
+
+    def blocks(self) -> Iterator[Graph]:
+        """All rows in order, computed on all cores and only a little ahead of their use."""
+        local = threading.local()
+
+        def equip() -> None:
+            local.row = accumulator(self.width)
+
+        ranges = row_ranges(self.work, BLOCK_WORK)
+        threads = thread_count()
+        pending: deque[Future[Graph]] = deque()
+        with (
+            progress.task("Summing rows", len(ranges)) as advance,
+            ThreadPoolExecutor(threads, initializer=equip) as pool,
+        ):
+            for rows in ranges:
+                pending.append(pool.submit(lambda rows: self.block(*rows, local.row), rows))
+                if len(pending) > 2 * threads:
+                    yield pending.popleft().result()
+                    advance(1)
+            while pending:
+                yield pending.popleft().result()
+                advance(1)
+
+    def graph(self) -> Graph:
+        return stack(self.blocks(), self.most_edges())
+
+
+class Sum(Rows):
+    """The sum of graphs that have the same rows."""
+
+    def __init__(self, graphs: Sequence[Graph], width: int) -> None:
+        self.graphs = graphs
+        self.width = width
+        self.work = np.zeros_like(graphs[0].offsets)
+        for graph in graphs:
+            self.work += graph.offsets
+
+    def fill(self, first: int, row: Accumulator, block: Graph) -> None:
+        terms = [graph.block(first, first + block.size) for graph in self.graphs]
+        _sum_rows(stack(terms, sum(len(term.targets) for term in terms)), row, block)
+
+
+def row_ranges(work: Offsets, share: int) -> list[tuple[int, int]]:
+    """Consecutive ranges of rows that each take about `share` of the cumulative `work`."""
+    cuts = np.searchsorted(work, np.arange(share, work[-1], share))
+    return list(pairwise(np.unique(np.r_[0, cuts, len(work) - 1]).tolist()))
+
+
+def stack(blocks: Iterable[Graph], most_edges: int) -> Graph:
+    """The rows of all the blocks, one after another."""
+    targets, weights = np.empty(most_edges, np.int32), np.empty(most_edges, np.float32)
+    degrees, edges = [np.empty(0, np.int64)], 0
+    for block in blocks:
+        stop = edges + len(block.targets)
+        targets[edges:stop], weights[edges:stop] = block.targets, block.weights
+        degrees.append(np.diff(block.offsets))
+        edges = stop
+    # Pages that were never written cost nothing, and shrinking in place copies nothing.
+    targets.resize(edges, refcheck=False)
+    weights.resize(edges, refcheck=False)
+    return Graph(offsets_of(np.concatenate(degrees)), targets, weights)
+
+
+@kernel
+def _sum_rows(terms: Graph, row: Accumulator, block: Graph) -> None:
+    """`terms` is several blocks of the same rows, stacked."""
+    offsets, targets, weights = terms
+    size = len(block.offsets) - 1
+    for source in range(size):
+        for term in range(source, len(offsets) - 1, size):
+            for edge in range(offsets[term], offsets[term + 1]):
+                add(row, targets[edge], float(weights[edge]))
+        block.offsets[source + 1] = drain(row, block.targets, block.weights, block.offsets[source])

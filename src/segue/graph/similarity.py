@@ -1,0 +1,149 @@
+"""The similarity graph: `s(i, j)` sums a weight for each time `j` comes after `i` in a playlist."""
+
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from segue.core.arrays import Floats, Indices, Offsets, Weights
+from segue.core.jit import kernel
+from segue.graph.accumulator import Accumulator, add, drain
+from segue.graph.decay import DEFAULT_DECAY, DEFAULT_HORIZON, Decay, gap_weights
+from segue.graph.graph import Graph
+from segue.graph.machine import prefetch
+from segue.graph.rows import Rows
+
+__all__ = ["Direction", "Graph", "Pairs", "similarity"]
+
+Direction: TypeAlias = Literal["forward", "backward", "both"]
+"""`s`, its transpose, or the sum of the two."""
+
+BREAK = -1
+LOOKAHEAD = 8
+
+
+def similarity(
+    offsets: Offsets,
+    values: Indices,
+    size: int,
+    *,
+    decay: Decay = DEFAULT_DECAY,
+    horizon: int | None = DEFAULT_HORIZON,
+    weights: Weights | None = None,
+    direction: Direction = "forward",
+) -> Graph:
+    """The graph of the playlists `values[offsets[p] : offsets[p + 1]]`, each value below `size`.
+
+    `weights` says how much each playlist counts.
+    """
+    gaps = gap_weights(decay, horizon, int(np.diff(offsets).max(initial=0)))
+    codes = np.arange(size, dtype=np.int32)
+    return Pairs(offsets, values, weights, codes, size, gaps, direction).graph()
+
+
+class Pairs(Rows):
+    """Playlists, translated by `codes`, with the places of each value at hand."""
+
+    def __init__(
+        self,
+        offsets: Offsets,
+        plays: Indices,
+        weights: Weights | None,
+        codes: Indices,
+        size: int,
+        gaps: Floats,
+        direction: Direction,
+    ) -> None:
+        self.width = size
+        self.ahead = gaps[: 0 if direction == "backward" else None]
+        self.behind = gaps[: 0 if direction == "forward" else None]
+        if weights is None or (weights == 1).all():
+            weights = np.empty(0, np.float32)
+        offsets = np.require(offsets, np.int64, "CW")
+        plays, codes = np.require(plays, np.int32, "CW"), np.require(codes, np.int32, "CW")
+        weights = np.require(weights, np.float32, "CW")
+
+        self.stream = np.empty(len(plays) + len(offsets), np.int32)
+        tallies = np.zeros((size + 1, 2), np.int64)
+        _translate(offsets, plays, codes, len(self.ahead), len(self.behind), self.stream, tallies)
+        self.starts, self.work = np.cumsum(tallies[:, 0]), np.cumsum(tallies[:, 1])
+        self.places = np.empty(self.starts[-1], np.uint32)
+        self.shares = np.empty(len(self.places) if len(weights) else 0, np.float32)
+        _group(self.stream, weights, self.starts.copy(), self.places, self.shares)
+
+    def fill(self, first: int, row: Accumulator, block: Graph) -> None:
+        starts = self.starts[first:]
+        _sum_pairs(
+            self.stream, starts, self.places, self.shares, self.ahead, self.behind, row, block
+        )
+
+
+@kernel
+def _translate(
+    offsets: Offsets,
+    plays: Indices,
+    codes: Indices,
+    ahead: int,
+    behind: int,
+    stream: Indices,
+    tallies: Offsets,
+) -> None:
+    """Write the values with a `BREAK` around each playlist; count each one's places and pairs."""
+    stream[0] = BREAK
+    for playlist in range(len(offsets) - 1):
+        start, stop = offsets[playlist], offsets[playlist + 1]
+        for play in range(start, stop):
+            value = codes[plays[play]]
+            stream[play + playlist + 1] = value
+            tallies[value + 1, 0] += 1
+            tallies[value + 1, 1] += min(ahead, stop - play - 1) + min(behind, play - start)
+        stream[stop + playlist + 1] = BREAK
+
+
+@kernel
+def _group(
+    stream: Indices, weights: Weights, free: Offsets, places: Indices, shares: Weights
+) -> None:
+    """A counting sort of places by value. `shares` gets the weight of each one's playlist."""
+    playlist = -1
+    for place in range(len(stream)):
+        value = stream[place]
+        if value == BREAK:
+            playlist += 1
+            continue
+        places[free[value]] = place
+        if len(shares):
+            shares[free[value]] = weights[playlist]
+        free[value] += 1
+
+
+@kernel
+def _sum_pairs(
+    stream: Indices,
+    starts: Offsets,
+    places: Indices,
+    shares: Weights,
+    ahead: Floats,
+    behind: Floats,
+    row: Accumulator,
+    block: Graph,
+) -> None:
+    for source in range(len(block.offsets) - 1):
+        for i in range(starts[source], starts[source + 1]):
+            coming = places[min(i + LOOKAHEAD, len(places) - 1)]
+            prefetch(stream, coming - min(len(behind), 15))
+            prefetch(stream, coming + min(len(ahead), 15))
+            place = places[i]
+            share = float(shares[i]) if len(shares) else 1.0
+            if share <= 0:
+                continue
+            for gap in range(len(ahead)):
+                target = stream[np.uint64(place + gap + 1)]
+                if target == BREAK:
+                    break
+                add(row, target, share * ahead[gap])
+            for gap in range(len(behind)):
+                target = stream[np.uint64(place - gap - 1)]
+                if target == BREAK:
+                    break
+                add(row, target, share * behind[gap])
+        block.offsets[source + 1] = drain(row, block.targets, block.weights, block.offsets[source])
