@@ -1,0 +1,101 @@
+"""The models to compare, as users name them, and the checks that they keep to the protocol."""
+
+import inspect
+import json
+from collections.abc import Mapping
+from pkgutil import resolve_name
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from segue.core.errors import InputError
+from segue.corpus.corpus import Corpus
+from segue.models.base import Predictor
+from segue.models.registry import fit_predictor, predictor_class
+
+Model: TypeAlias = str | type[Predictor]
+Entry: TypeAlias = Model | tuple[Model, Mapping[str, Any]]
+"""A name, "module:Class" or a class; with settings as a pair, or in the text: "als factors=32"."""
+
+
+class Contender(NamedTuple):
+    label: str
+    kind: type[Predictor]
+    given: dict[str, Any]
+    """The settings that the user fixed."""
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The given settings over the defaults."""
+        parameters = inspect.signature(self.kind.fit).parameters.values()
+        return {p.name: p.default for p in parameters if p.default is not p.empty} | self.given
+
+    def fit(self, train: Corpus, tuned: Mapping[str, Any]) -> Predictor:
+        predictor = fit_predictor(train, self.kind, **self.given, **tuned)
+        if not isinstance(predictor, Predictor):
+            raise InputError(f"{self.label}: fit must return the fitted model")
+        if not hasattr(predictor, "catalog"):
+            predictor.catalog = train.catalog
+        return predictor
+
+    def check(self, predictor: Predictor, train: Corpus) -> None:
+        """Refuse a model whose figures would not be comparable."""
+        size = len(train.listed)
+        shape = np.shape(scores := predictor.scores(np.zeros(1, np.int32)))
+        if len(predictor.catalog) != size or shape != (size,):
+            raise InputError(f"{self.label} must score all {size} tracks, not an array of {shape}")
+        if predictor.normalised and not (abs(scores.sum() - 1) < 1e-3 and scores.min() >= 0):
+            raise InputError(
+                f"{self.label} is marked normalised, but its scores are not probabilities: "
+                f"they sum to {scores.sum():.4g}, and the least is {scores.min():.4g}"
+            )
+
+
+def contender(entry: Entry) -> Contender:
+    model, given = entry if isinstance(entry, tuple) else (entry, {})
+    if isinstance(model, str):
+        name, *pairs = model.split() or [""]
+        given = dict(map(_setting, pairs)) | dict(given)
+        found = _imported(name) if ":" in name else predictor_class(name)
+    else:
+        found = model
+    if not (isinstance(found, type) and issubclass(found, Predictor)):
+        raise InputError(f"{model!r} is neither a model's name nor a subclass of segue.Predictor")
+    name = vars(found).get("name", found.__name__)
+    if inspect.isabstract(found):
+        raise InputError(f"{name} must define {' and '.join(sorted(found.__abstractmethods__))}")
+    try:
+        inspect.signature(found.fit).bind(None, **given)
+    except TypeError as error:
+        raise InputError(f"{name} {error}") from None
+    written = (f"{key}={_written(value)}" for key, value in given.items())
+    return Contender(" ".join([name, *written]), found, dict(given))
+
+
+def as_json(value: Any) -> str:
+    """A function, such as a decay, is written as its name."""
+    return json.dumps(
+        value, separators=(",", ":"), default=lambda v: getattr(v, "__name__", str(v))
+    )
+
+
+def _written(value: Any) -> str:
+    return as_json(value).replace('"', "")
+
+
+def _imported(name: str) -> Any:
+    try:
+        return resolve_name(name)
+    except (ImportError, AttributeError, ValueError, SyntaxError) as error:
+        raise InputError(f"cannot load the model {name!r}: {error}") from error
+
+
+def _setting(pair: str) -> tuple[str, Any]:
+    name, equals, text = pair.partition("=")
+    if not equals:
+        raise InputError(f"write a model's setting as name=value, not {pair!r}")
+    try:
+        return name, json.loads(text)
+    except ValueError:
+        is_list = text.startswith("[") and text.endswith("]")
+        return name, text[1:-1].split(",") if is_list else text

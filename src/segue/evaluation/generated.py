@@ -1,0 +1,87 @@
+"""What a model's own playlists are like, beside real ones with the same starts and lengths."""
+
+import numpy as np
+from scipy import sparse
+
+from segue.core.arrays import Indices
+from segue.corpus.corpus import Corpus
+from segue.corpus.splits import Split
+from segue.evaluation.intervals import Figures, ratio, resampled_totals, with_intervals
+from segue.models.base import Predictor
+from segue.models.rivals.matrices import play_matrix, unit_rows
+from segue.radio.rules import Rules
+from segue.radio.station import Station
+from segue.radio.steering import Steering
+
+LONGEST = 30
+
+
+def real_playlists(split: Split, limit: int, seed: int) -> list[Indices]:
+    """The openings of up to `limit` test playlists."""
+    long_enough = np.flatnonzero(np.diff(split.test.offsets) > 1)
+    chosen = np.random.default_rng(seed).permutation(long_enough)[:limit]
+    return [split.test.playlist(playlist)[:LONGEST] for playlist in chosen]
+
+
+def imitate(predictor: Predictor, train: Corpus, real: list[Indices], seed: int) -> list[Indices]:
+    """For each real playlist, what a station plays from its first track, in `train`'s numbers."""
+    track_ids = train.listed.tracks["track_id"]
+    numbers = train.listed.indices(predictor.catalog.tracks["track_id"])
+    made = []
+    for playlist, own_seed in zip(
+        real, np.random.default_rng(seed).integers(2**31, size=len(real)), strict=True
+    ):
+        steering = Steering(start=(track_ids[int(playlist[0])],))
+        picks = Station(predictor, steering, Rules(), seed=int(own_seed)).next(len(playlist))
+        made.append(numbers[[pick.track for pick in picks]])
+    return made
+
+
+class Yardstick:
+    """Measures playlists against the training playlists, and so alike for every model."""
+
+    def __init__(self, train: Corpus) -> None:
+        self._size = len(train.listed)
+        self._plays = train.play_counts
+        self._artists = train.listed.attribute("artist") if train.listed.has("artist") else None
+        # A track with no artist stands for itself.
+        self._makers = np.arange(self._size)
+        if self._artists is not None:
+            codes, size, unknown = self._artists
+            self._makers = np.where(codes == unknown, size + self._makers, codes)
+        by_maker = sparse.csr_matrix((np.ones(self._size), (self._makers, np.arange(self._size))))
+        self._company = unit_rows((by_maker @ play_matrix(train).T).sign())
+
+    def measure(self, playlists: list[Indices], seed: int) -> Figures:
+        """The first track of each playlist was given, so only the later ones count."""
+        later = [playlist[1:] for playlist in playlists]
+        totals = resampled_totals(
+            {
+                "tracks": np.array([len(tracks) for tracks in later]),
+                "plays": np.array([self._plays[tracks].sum() for tracks in later]),
+                "repeats": np.array([self._repeats(playlist) for playlist in playlists]),
+                "drift": np.array([self._drift(playlist) for playlist in playlists]),
+                "playlists": np.ones(len(playlists)),
+            },
+            seed,
+        )
+        # The mean play count of the track of a random training play.
+        usual = np.average(self._plays, weights=self._plays)
+        repeats = ratio(totals["repeats"], totals["tracks"])
+        coverage = len(np.unique(np.concatenate(later))) / self._size if later else None
+        return {"coverage": coverage} | with_intervals(
+            {
+                "popularity_bias": ratio(totals["plays"], totals["tracks"]) / usual,
+                "artist_repeats": repeats if self._artists else repeats * np.nan,
+                "drift": ratio(totals["drift"], totals["playlists"]),
+            }
+        )
+
+    def _repeats(self, playlist: Indices) -> int:
+        return len(playlist) - len(np.unique(self._makers[playlist]))
+
+    def _drift(self, playlist: Indices) -> float:
+        """1 less the mean cosine, by shared playlists, of the first artist and the second half's."""
+        makers = self._makers[playlist]
+        cosines = self._company[makers[len(makers) // 2 :]] @ self._company[makers[0]].T
+        return max(0.0, 1 - float(cosines.toarray().mean()))

@@ -1,0 +1,81 @@
+"""Choose a model's settings on validation playlists, which come out of the training part."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from segue.core.arrays import Floats
+from segue.corpus.splits import Split
+from segue.evaluation.contenders import Contender
+from segue.evaluation.next_track import gains
+from segue.models.base import Predictor
+from segue.models.rivals.rival import Rival
+
+VALIDATION_SHARE = 0.2
+POSITIONS = 4000
+HIDING_ONLY = {"hide": (0, 20)}
+
+
+class Trial(NamedTuple):
+    settings: dict[str, Any]
+    predictor: Predictor
+    gains: Floats
+    """At each position, the reciprocal rank plus the fresh reciprocal rank."""
+
+
+def grid_of(contender: Contender, tuning: str) -> dict[str, Sequence[Any]]:
+    """The settings to search, which are never those that the user fixed."""
+    grid: Mapping[str, Sequence[Any]] = getattr(contender.kind, "grid", {})
+    if tuning != "full":
+        grid = HIDING_ONLY if tuning == "hiding" and issubclass(contender.kind, Rival) else {}
+    return {name: values for name, values in grid.items() if name not in contender.given}
+
+
+class Tuner:
+    """Climbs from the defaults, one setting at a time."""
+
+    def __init__(self, contender: Contender, validation: Split, k: int, seed: int) -> None:
+        self._contender, self._validation, self._k = contender, validation, k
+        self._positions = validation.positions(POSITIONS, seed)
+
+    def tune(self, grid: Mapping[str, Sequence[Any]]) -> dict[str, Any]:
+        defaults = self._contender.settings
+        best = self._try({name: defaults[name] for name in grid}, None)
+        for name, values in grid.items():
+            best = self._climb(best, name, values)
+        return best.settings
+
+    def _climb(self, start: Trial, name: str, values: Sequence[Any]) -> Trial:
+        """Step along `values` while that helps, and keep the gain if it stands out from noise."""
+        default = start.settings[name]
+        at = values.index(default) if default in values else -1
+        best = start
+        for onward in (values[at + 1 :], values[: max(at, 0)][::-1]):
+            for value in onward:
+                trial = self._try(start.settings | {name: value}, start)
+                if trial.gains.sum() < best.gains.sum():
+                    break
+                best = trial
+            if best.gains.sum() > start.gains.sum():
+                break
+        change = best.gains - start.gains
+        return best if change.mean() > change.std() / np.sqrt(len(change)) else start
+
+    def _try(self, settings: dict[str, Any], near: Trial | None) -> Trial:
+        predictor = near and _without_refit(near, settings)
+        if predictor is None:
+            predictor = self._contender.fit(self._validation.train, settings)
+        plays = self._validation.plays_for(predictor.catalog)
+        judged = predictor.judge(self._validation.test.offsets, plays, self._positions)
+        gain = gains(judged.rank, self._k)["mrr"] + gains(judged.fresh_rank, self._k)["mrr"]
+        return Trial(settings, predictor, gain)
+
+
+def _without_refit(near: Trial, settings: dict[str, Any]) -> Predictor | None:
+    rival = near.predictor
+    if isinstance(rival, Rival) and all(
+        settings.get(n) == near.settings.get(n) for n in rival.fitted
+    ):
+        return rival.adjusted(**settings)
+    return None

@@ -1,0 +1,1 @@
+"""The established recommenders that Segue's models are measured against."""

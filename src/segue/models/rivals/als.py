@@ -1,0 +1,84 @@
+"""Matrix factorisation by alternating least squares, from the `implicit` library."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from implicit.cpu.als import AlternatingLeastSquares
+from threadpoolctl import threadpool_limits
+
+from segue.core.arrays import Indices, Offsets, Weights
+from segue.core.errors import InputError
+from segue.core.threads import thread_count
+from segue.corpus.corpus import Corpus
+from segue.models.base import Judgement
+from segue.models.rivals.matrices import play_matrix, recent_matrix
+from segue.models.rivals.rival import HIDING, Rival, checked
+
+
+class Als(Rival):
+    """Factorises `sqrt(count)`. A history is a new row: its latest tracks, `age ** -recency`."""
+
+    name = "als"
+    fitted = frozenset({"factors", "alpha", "regularization", "iterations"})
+    grid: ClassVar[Mapping[str, tuple[Any, ...]]] = {
+        "hide": HIDING,
+        "recency": (0.0, 0.25, 0.5, 1.0, 1.5, 2.0),
+        "window": (5, 20, 100),
+        "alpha": (1.0, 3.0, 10.0, 30.0, 100.0),
+        "regularization": (0.5, 5.0, 50.0),
+        "factors": (16, 32, 64, 128),
+    }
+
+    @classmethod
+    def fit(
+        cls,
+        corpus: Corpus,
+        factors: int = 64,
+        alpha: float = 10.0,
+        regularization: float = 5.0,
+        iterations: int = 12,
+        window: int = 100,
+        recency: float = 0.5,
+        hide: int = 0,
+    ) -> Self:
+        settings = checked(
+            factors=factors,
+            alpha=alpha,
+            regularization=regularization,
+            iterations=iterations,
+            window=window,
+            recency=recency,
+            hide=hide,
+        )
+        if not (alpha and regularization):
+            raise InputError("alpha and regularization must be above 0")
+        solver = _solver(settings, thread_count())
+        with threadpool_limits(1, "blas"):
+            solver.fit(play_matrix(corpus).sqrt(), show_progress=False)
+        return cls(corpus.catalog, settings, {"factors": solver.item_factors})
+
+    def score_batch(self, plays: Indices, starts: Offsets, ends: Offsets) -> Weights:
+        recent = recent_matrix(plays, starts, ends, self.settings, len(self.catalog))
+        tastes = self._fitted_solver.recalculate_user(np.arange(len(ends)), recent)
+        scores: Weights = tastes @ self.arrays["factors"].T
+        return scores
+
+    def judge(self, offsets: Offsets, plays: Indices, positions: Offsets) -> Judgement:
+        # The batches already fill the cores.
+        with threadpool_limits(1, "blas"):
+            return super().judge(offsets, plays, positions)
+
+    @cached_property
+    def _fitted_solver(self) -> AlternatingLeastSquares:
+        solver = _solver(self.settings, threads=1)
+        solver.item_factors = self.arrays["factors"]
+        return solver
+
+
+def _solver(settings: Mapping[str, Any], threads: int) -> AlternatingLeastSquares:
+    own = {name: settings[name] for name in Als.fitted}
+    # implicit warns if BLAS has threads of its own, which would compete with its own.
+    with threadpool_limits(1, "blas"):
+        return AlternatingLeastSquares(**own, num_threads=threads, random_state=0)

@@ -1,0 +1,82 @@
+"""V-SKNN: the playlists most like the latest tracks vote for their own tracks."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from itertools import pairwise
+from operator import itemgetter
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from scipy import sparse
+
+from segue.core.arrays import Array, Indices, Offsets, Weights, prefixed, section
+from segue.corpus.corpus import Corpus
+from segue.models.base import best_of
+from segue.models.rivals.matrices import play_matrix, recent_matrix, unit_rows
+from segue.models.rivals.rival import HIDING, Rival, checked
+
+PARTS = ("weights", "columns", "offsets")
+
+
+class NearestPlaylists(Rival):
+    """Playlists are unit vectors of `sqrt(count) * idf`.
+
+    The query is the latest `window` tracks, weighted `idf * age ** -recency`. The best
+    `neighbours` playlists vote `match ** sharpness * count / length`.
+    """
+
+    name = "v-sknn"
+    grid: ClassVar[Mapping[str, tuple[Any, ...]]] = {
+        "hide": HIDING,
+        "recency": (0.0, 0.25, 0.5, 1.0, 1.5, 2.0),
+        "sharpness": (1.0, 2.0, 3.0, 5.0, 8.0),
+        "neighbours": (20, 50, 100, 200, 500, 1000),
+        "window": (5, 20, 100, 300),
+    }
+
+    @classmethod
+    def fit(
+        cls,
+        corpus: Corpus,
+        neighbours: int = 100,
+        sharpness: float = 3.0,
+        window: int = 100,
+        recency: float = 0.5,
+        hide: int = 0,
+    ) -> Self:
+        settings = checked(
+            neighbours=neighbours, sharpness=sharpness, window=window, recency=recency, hide=hide
+        )
+        counts = play_matrix(corpus)
+        idf = sparse.diags(1 + np.log(len(corpus) / (counts.getnnz(axis=0) + 1)))
+        # The query's own idf is folded into the index.
+        index = (unit_rows(counts.sqrt() @ idf) @ idf).T.tocsr()
+        votes = sparse.diags(1 / np.maximum(np.diff(corpus.offsets), 1)) @ counts
+        arrays = prefixed("index", _parts(index)) | prefixed("votes", _parts(votes))
+        return cls(corpus.catalog, settings, arrays)
+
+    def score_batch(self, plays: Indices, starts: Offsets, ends: Offsets) -> Weights:
+        index, votes = self._matrices
+        matches = recent_matrix(plays, starts, ends, self.settings, len(self.catalog)) @ index
+        for first, last in pairwise(matches.indptr):
+            row = matches.data[first:last]
+            best = best_of(row, self.settings["neighbours"])
+            # Relative to the best match, so that no power overflows.
+            strengths = (row[best] / row[best[:1]]) ** self.settings["sharpness"]
+            row[:] = 0
+            row[best] = strengths
+        matches.eliminate_zeros()
+        scores: Weights = (matches @ votes).toarray()
+        return scores
+
+    @cached_property
+    def _matrices(self) -> tuple[sparse.csr_matrix, sparse.csr_matrix]:
+        """Playlists by track, and tracks by playlist."""
+        shape = len(self.catalog), len(self.arrays["votes.offsets"]) - 1
+        index, votes = (itemgetter(*PARTS)(section(n, self.arrays)) for n in ("index", "votes"))
+        return sparse.csr_matrix(index, shape), sparse.csr_matrix(votes, shape[::-1])
+
+
+def _parts(matrix: sparse.csr_matrix) -> dict[str, Array]:
+    parts = matrix.data.astype(np.float32), matrix.indices, matrix.indptr
+    return dict(zip(PARTS, parts, strict=True))

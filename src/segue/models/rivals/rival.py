@@ -1,0 +1,112 @@
+"""What the rivals share: scoring many histories at once, hiding recent tracks, and storage."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Mapping
+from numbers import Integral, Real
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from segue.catalog.catalog import Catalog
+from segue.core.arrays import Array, Arrays, Floats, Indices, Offsets, Weights
+from segue.core.errors import InputError
+from segue.core.jit import kernel
+from segue.core.threads import in_threads
+from segue.models.base import Judgement, Predictor
+
+HIDING = (0, 3, 10, 20, 50, 1000)
+SCORES_PER_BATCH = 8_000_000
+COUNTS = {"hide": 0, "window": 1, "horizon": 1, "neighbours": 1, "factors": 1, "iterations": 1}
+"""The settings that are whole numbers, with the least value of each."""
+
+
+class Rival(Predictor):
+    """Every rival has the setting `hide`: that many of the latest tracks rank last."""
+
+    grid: ClassVar[Mapping[str, tuple[Any, ...]]]
+    """For each setting, the values that tuning may try, in rising order."""
+    fitted: ClassVar[frozenset[str]] = frozenset()
+    """The settings that shape `arrays`. The others are read at each query."""
+
+    def __init__(self, catalog: Catalog, settings: Mapping[str, Any], arrays: Arrays) -> None:
+        self.catalog = catalog
+        self.settings = dict(settings)
+        self.arrays = dict(arrays)
+
+    @abstractmethod
+    def score_batch(self, plays: Indices, starts: Offsets, ends: Offsets) -> Weights:
+        """A row of scores for each history `plays[start:end]`, with nothing hidden."""
+
+    def adjusted(self, **changes: Any) -> Self:
+        """The same fit under other settings, none of which is in `fitted`."""
+        return type(self)(self.catalog, self.settings | changes, self.arrays)
+
+    def scores(self, history: Indices) -> Floats:
+        start, end = np.array([[0], [len(history)]], np.int64)
+        plays = np.array(history, np.int32)
+        scores = self.score_batch(plays, start, end)[0].astype(np.float64)
+        scores[plays[max(0, len(plays) - self.settings["hide"]) :]] = -np.inf
+        return scores
+
+    def judge(self, offsets: Offsets, plays: Indices, positions: Offsets) -> Judgement:
+        starts = offsets[np.searchsorted(offsets, positions, "right") - 1]
+        rank, fresh_rank = np.zeros((2, len(positions)), np.int32)
+        size = min(256, max(1, SCORES_PER_BATCH // len(self.catalog)))
+
+        def judge_batch(first: int) -> None:
+            part = slice(first, first + size)
+            histories = plays, starts[part], positions[part]
+            scores = self.score_batch(*histories)
+            _rank(scores, *histories, self.settings["hide"], rank[part], fresh_rank[part])
+
+        in_threads(judge_batch, range(0, len(positions), size))
+        return Judgement(np.full(len(positions), np.nan), rank, fresh_rank)
+
+    def state(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        return self.settings, self.arrays
+
+    @classmethod
+    def restore(cls, catalog: Catalog, settings: Mapping[str, Any], arrays: Arrays) -> Self:
+        return cls(catalog, settings, arrays)
+
+
+def checked(**settings: Any) -> dict[str, Any]:
+    """The settings as plain numbers, each of the one type that the kernels are compiled for."""
+    for name, value in settings.items():
+        kind, least = (Integral, COUNTS[name]) if name in COUNTS else (Real, 0)
+        if not isinstance(value, kind) or not least <= float(value) < math.inf:
+            what = "a whole number" if name in COUNTS else "a number"
+            raise InputError(f"{name} must be {what}, {least} or more, not {value!r}")
+    return {name: (int if name in COUNTS else float)(value) for name, value in settings.items()}
+
+
+@kernel
+def _rank(
+    scores: Weights,
+    plays: Indices,
+    starts: Offsets,
+    ends: Offsets,
+    hide: int,
+    rank: Indices,
+    fresh_rank: Indices,
+) -> None:
+    """Rank the track at each `end` by its row of `scores`, which this overwrites."""
+    for i in range(len(ends)):
+        row, target = scores[i], plays[ends[i]]
+        for place in range(max(starts[i], ends[i] - hide), ends[i]):
+            row[plays[place]] = -np.inf
+        bar = row[target]
+        behind = 0
+        for track in range(len(row)):
+            behind += row[track] < bar
+        rank[i] = ahead = len(row) - behind
+        for place in range(starts[i], ends[i]):
+            track = plays[place]
+            if track == target:
+                ahead = 0
+                break
+            if not row[track] < bar:
+                ahead -= 1
+                row[track] = -np.inf  # So that a track heard twice is taken away once.
+        fresh_rank[i] = ahead
