@@ -7,13 +7,14 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from importlib.metadata import version
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeAlias, TypeVar
 from urllib.parse import quote_plus
 
 import httpx
 
 from segue.core.errors import InputError, ServiceError
 
+Json: TypeAlias = dict[str, Any]
 Result = TypeVar("Result")
 
 ATTEMPTS = 5
@@ -60,9 +61,10 @@ class Client:
         contact: str | None = None,
     ) -> None:
         self.name = name
-        self._base = _parse(address)
-        self.address = _public(self._base).rstrip("/")
-        self._secrets = [form for s in secrets if s for form in (s, quote_plus(s))]
+        self.address = _public(parse_address(address)).rstrip("/")
+        self._secrets: list[str] = []
+        for secret in filter(None, secrets):
+            self.hide(secret)
         self._interval = 1 / per_second
         self._free_at = 0.0
         self._turn = threading.Lock()
@@ -80,11 +82,16 @@ class Client:
     def close(self) -> None:
         self._http.close()
 
-    def get(self, path: str, **query: Any) -> Any:
+    def hide(self, secret: str) -> str:
+        """Keep a secret out of this client's errors, and return it."""
+        self._secrets += [secret, quote_plus(secret)]
+        return secret
+
+    def get(self, path: str, **query: Any) -> Json:
         """The checked JSON of a reply. Parameters that are None are left out."""
         return self._attempt(self._request("GET", path, query), self._document)
 
-    def post(self, path: str, form: Mapping[str, Any], *, repeatable: bool = True) -> Any:
+    def post(self, path: str, form: Mapping[str, Any], *, repeatable: bool = True) -> Json:
         """Like `get`. A call that is not `repeatable` is sent again only if it had no effect."""
         return self._attempt(self._request("POST", path, data=form), self._document, repeatable)
 
@@ -94,15 +101,14 @@ class Client:
         """A reply of any status, with its body unread. The caller closes it."""
         return self._attempt(self._request("GET", path, query, headers=headers), lambda r: r)
 
-    def check(self, document: Any) -> None:
+    def check(self, document: Json) -> None:
         """Raise `RefusedError` or `BusyError` if a reply's JSON is an error, as in an HTTP 200."""
 
     def _request(
         self, method: str, path: str, query: Mapping[str, Any] | None = None, **parts: Any
     ) -> httpx.Request:
-        url = self._base.copy_with(path=f"{self._base.path.rstrip('/')}/{path}")
         given = {name: value for name, value in (query or {}).items() if value is not None}
-        return self._http.build_request(method, url, params=given, **parts)
+        return self._http.build_request(method, f"{self.address}/{path}", params=given, **parts)
 
     def _attempt(
         self,
@@ -144,7 +150,7 @@ class Client:
         except httpx.HTTPError as error:
             raise ServiceError(f"unusable reply: {error}") from None
 
-    def _document(self, response: httpx.Response) -> Any:
+    def _document(self, response: httpx.Response) -> Json:
         body = _body(response, LARGEST_REPLY)
         if response.status_code < 500:
             try:
@@ -224,7 +230,7 @@ def _seconds(header: str | None) -> float | None:
         return None
 
 
-def _parse(address: str) -> httpx.URL:
+def parse_address(address: str) -> httpx.URL:
     try:
         url = httpx.URL(address)
         if url.scheme in ("http", "https") and url.host and (url.port or 0) < 2**16:

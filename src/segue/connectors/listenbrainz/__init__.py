@@ -1,0 +1,1 @@
+"""ListenBrainz: listens, loved and hated tracks, and playlists."""

@@ -1,0 +1,1 @@
+"""The Music Player Daemon: its library, and a radio in its queue."""

@@ -1,0 +1,1 @@
+"""Navidrome and the other servers that speak the Subsonic API."""

@@ -1,0 +1,91 @@
+"""The calls of the Subsonic API that Segue makes."""
+
+import hashlib
+from collections.abc import Mapping
+from functools import cached_property
+from secrets import token_hex
+from typing import Any
+
+import httpx
+
+from segue.connectors.http import Client, Json, RefusedError
+from segue.core.errors import ServiceError
+
+PAGE = 500
+NOT_FOUND = 70
+_NO_TOKEN_LOGIN = (10, 41, 42)
+"""Servers from before tokens miss the password (10). Newer ones say that they take no token."""
+_PROTOCOL = {"v": "1.16.1", "c": "Segue", "f": "json"}
+
+
+class Subsonic(Client):
+    """One account on one server, entered by its password or an API key."""
+
+    def __init__(
+        self, address: str, user: str, password: str | None = None, api_key: str | None = None
+    ) -> None:
+        self.user, self._password, self._api_key = user, password or "", api_key
+        hidden = (self._password.encode().hex(), password, api_key)
+        super().__init__("Subsonic", address, secrets=hidden)
+
+    def check(self, document: Json) -> None:
+        reply = document.get("subsonic-response")
+        if not isinstance(reply, dict):
+            raise ServiceError(f"{self.address} does not answer as a Subsonic server does")
+        if reply.get("status") != "ok":
+            error = reply.get("error") or {}
+            code = error.get("code")
+            raise RefusedError(f"{error.get('message') or 'refused'} (code {code})", code)
+
+    def call(self, method: str, **query: Any) -> Json:
+        reply: Json = self.get(f"rest/{method}.view", **self._login, **query)["subsonic-response"]
+        return reply
+
+    def change(self, method: str, *, repeatable: bool = True, **form: Any) -> Json:
+        """Like `call`, by POST, which has room for a long list of songs."""
+        document = self.post(f"rest/{method}.view", self._login | form, repeatable=repeatable)
+        reply: Json = document["subsonic-response"]
+        return reply
+
+    def songs(self, offset: int, count: int = PAGE) -> list[Json]:
+        """A page of the whole library. Only an empty page is the end."""
+        found = self.call(
+            "search3", query="", songOffset=offset, songCount=count, artistCount=0, albumCount=0
+        )
+        return listed(found.get("searchResult3"), "song")
+
+    def playlists(self) -> list[Json]:
+        return listed(self.call("getPlaylists").get("playlists"), "playlist")
+
+    def audio(self, song: str, headers: Mapping[str, str]) -> httpx.Response:
+        """A song's stream, unread. A refusal comes as a document, whatever the status."""
+        return self.stream("rest/stream.view", self._login | {"id": song}, headers)
+
+    @cached_property
+    def _login(self) -> Json:
+        """The safest login that the server takes."""
+        if self._api_key:
+            login = _PROTOCOL | {"apiKey": self._api_key}
+            holder = self.get("rest/tokenInfo.view", **login)["subsonic-response"]
+            if holder.get("tokenInfo", {}).get("username", "").lower() != self.user.lower():
+                raise ServiceError(f"Subsonic: the API key is not that of {self.user}")
+            return login
+        salt = token_hex(8)
+        login = _PROTOCOL | {"u": self.user, "s": salt, "t": self.hide(token(self._password, salt))}
+        try:
+            self.get("rest/ping.view", **login)
+        except RefusedError as refusal:
+            if refusal.code not in _NO_TOKEN_LOGIN:
+                raise
+            return _PROTOCOL | {"u": self.user, "p": f"enc:{self._password.encode().hex()}"}
+        return login
+
+
+def token(password: str, salt: str) -> str:
+    return hashlib.md5((password + salt).encode(), usedforsecurity=False).hexdigest()
+
+
+def listed(parent: Json | None, name: str) -> list[Json]:
+    """Servers omit an empty list, and old ones give a list of one as its item."""
+    items = (parent or {}).get(name) or []
+    return items if isinstance(items, list) else [items]

@@ -1,0 +1,89 @@
+import os
+import shutil
+
+import pytest
+
+from segue.connectors import http
+from segue.connectors.deezer import client as deezer_client
+from tests.connectors import servers
+from tests.connectors.standins import deezer as deezer_standin
+from tests.connectors.standins import listenbrainz as listenbrainz_standin
+from tests.connectors.standins import navidrome as navidrome_standin
+
+SETTINGS = ("MPD_", "SEGUE_MPD_", "SEGUE_SUBSONIC_", "SEGUE_DEEZER_", "SEGUE_LISTENBRAINZ_")
+
+
+@pytest.fixture(autouse=True)
+def no_real_service(monkeypatch):
+    """No account or address of whoever runs the tests is used, and no pause is long."""
+    for name in [name for name in os.environ if name.startswith(SETTINGS)]:
+        monkeypatch.delenv(name)
+    monkeypatch.setattr(http, "FIRST_PAUSE", 0.001)
+    monkeypatch.setattr(deezer_client, "QUOTA_PAUSE", 0.01)
+    monkeypatch.setattr(deezer_client, "PER_SECOND", 1e6)
+
+
+@pytest.fixture
+def library(library_path):
+    from segue.library.library import Library
+
+    return Library(library_path)
+
+
+@pytest.fixture
+def navidrome(monkeypatch, no_real_service):
+    songs = [
+        navidrome_standin.song(f"{artist}-{n}", artist, f"Song {n} of {artist}")
+        for n in range(6)
+        for artist in servers.ARTISTS
+    ]
+    with navidrome_standin.Navidrome(songs) as server:
+        server.add_playlist("All", [song["id"] for song in songs])
+        monkeypatch.setenv("SEGUE_SUBSONIC_URL", server.address)
+        monkeypatch.setenv("SEGUE_SUBSONIC_USER", "ada")
+        monkeypatch.setenv("SEGUE_SUBSONIC_PASSWORD", navidrome_standin.PASSWORD)
+        yield server
+
+
+@pytest.fixture
+def deezer(monkeypatch, no_real_service):
+    with deezer_standin.Deezer() as server:
+        monkeypatch.setenv("SEGUE_DEEZER_URL", server.address)
+        yield server
+
+
+@pytest.fixture
+def listenbrainz(monkeypatch, no_real_service):
+    with listenbrainz_standin.ListenBrainz() as server:
+        monkeypatch.setenv("SEGUE_LISTENBRAINZ_URL", server.address)
+        monkeypatch.setenv("SEGUE_LISTENBRAINZ_USER", listenbrainz_standin.USER)
+        yield server
+
+
+@pytest.fixture(scope="session")
+def music(require, tmp_path_factory):
+    """A folder of minute-long tracks, and their names by path."""
+    require(shutil.which("lame"), "lame")
+    folder = tmp_path_factory.mktemp("music")
+    return folder, servers.write_music(folder, 60)
+
+
+@pytest.fixture
+def mpd(require, music, tmp_path, monkeypatch, no_real_service):
+    require(shutil.which("mpd"), "MPD")
+    server = servers.Mpd(tmp_path / "mpd", shutil.copytree(music[0], tmp_path / "music"))
+    server.start()
+    monkeypatch.setenv("MPD_HOST", f"{server.PASSWORD}@127.0.0.1")
+    monkeypatch.setenv("MPD_PORT", str(server.port))
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def supysonic(require, music, tmp_path, monkeypatch, no_real_service):
+    require(servers.SUPYSONIC.exists(), "Supysonic")
+    with servers.supysonic(tmp_path, music[0]) as address:
+        monkeypatch.setenv("SEGUE_SUBSONIC_URL", address)
+        monkeypatch.setenv("SEGUE_SUBSONIC_USER", "ada")
+        monkeypatch.setenv("SEGUE_SUBSONIC_PASSWORD", servers.SUPYSONIC_PASSWORD)
+        yield address

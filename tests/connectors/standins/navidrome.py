@@ -1,0 +1,105 @@
+"""OpenSubsonic as Navidrome speaks it: token logins, play counts, MBIDs and made-up paths."""
+
+import hashlib
+from itertools import count
+
+from tests.connectors.standins.base import Reply, StandIn
+
+PASSWORD = "open sesame&1"
+
+
+def song(id, artist, title, **fields):
+    return {
+        "id": id,
+        "artist": artist,
+        "title": title,
+        "artistId": f"ar-{artist}",
+        "album": "[Unknown Album]",
+        "duration": 200,
+        "path": f"{artist}/[Unknown Album]/{title}.mp3",
+        "musicBrainzId": "",
+        "isrc": [],
+        "type": "music",
+    } | fields
+
+
+class Navidrome(StandIn):
+    def __init__(self, songs=()):
+        super().__init__()
+        self.songs = list(songs)
+        self.lists = {}
+        self.starred = {}
+        self.page = 500
+        self.keeps_comments = True
+        self.api_keys = {}
+        self._numbers = count(1)
+
+    def add_playlist(self, name, ids, owner="ada", comment=""):
+        id = f"pl-{next(self._numbers)}"
+        self.lists[id] = {"id": id, "name": name, "owner": owner, "comment": comment}
+        self.lists[id] |= {"created": f"2026-01-01T00:00:{len(self.lists):02}Z", "ids": list(ids)}
+        return id
+
+    def answer(self, request):
+        salted = hashlib.md5((PASSWORD + request.get("s", "")).encode()).hexdigest()
+        if "apiKey" in request.values:
+            if "u" in request.values or request.get("apiKey") not in self.api_keys:
+                return failure(44, "Invalid API key")
+        elif request.get("t") != salted:
+            return failure(40, "Wrong username or password")
+        method = request.path.removeprefix("/rest/").removesuffix(".view")
+        try:
+            reply = getattr(self, f"on_{method.lower()}")(request)
+        except KeyError:
+            return failure(70, "The requested data was not found")
+        if isinstance(reply, Reply):
+            return reply
+        return {"subsonic-response": {"status": "ok", "openSubsonic": True} | reply}
+
+    def on_ping(self, request):
+        return {}
+
+    def on_tokeninfo(self, request):
+        return {"tokenInfo": {"username": self.api_keys[request.get("apiKey")]}}
+
+    def on_search3(self, request):
+        start = int(request.get("songOffset"))
+        songs = self.songs[start : start + min(int(request.get("songCount")), self.page)]
+        return {"searchResult3": {"song": songs} if songs else {}}
+
+    def on_getstarred2(self, request):
+        return {"starred2": self.starred}
+
+    def on_getplaylists(self, request):
+        return {"playlists": {"playlist": [self._listing(id) for id in self.lists]}}
+
+    def on_getplaylist(self, request):
+        songs = {song["id"]: song for song in self.songs}
+        entries = [songs[id] for id in self.lists[request.get("id")]["ids"] if id in songs]
+        return {"playlist": self._listing(request.get("id")) | {"entry": entries}}
+
+    def on_createplaylist(self, request):
+        id = request.get("playlistId") or self.add_playlist(request.get("name"), [])
+        self.lists[id]["ids"] = request.values.get("songId", [])
+        return {"playlist": self._listing(id)}
+
+    def on_updateplaylist(self, request):
+        if self.keeps_comments:
+            self.lists[request.get("playlistId")]["comment"] = request.get("comment")
+        return {}
+
+    def on_getartist(self, request):
+        names = {song["artistId"]: song["artist"] for song in self.songs}
+        return {"artist": {"id": request.get("id"), "name": names[request.get("id")]}}
+
+    def on_stream(self, request):
+        title = {song["id"]: song["title"] for song in self.songs}[request.get("id")]
+        return Reply(title.encode(), headers={"Content-Type": "audio/mpeg", "Set-Cookie": "a=b"})
+
+    def _listing(self, id):
+        listing = dict(self.lists[id])
+        return listing | {"songCount": len(listing.pop("ids"))}
+
+
+def failure(code, message):
+    return {"subsonic-response": {"status": "failed", "error": {"code": code, "message": message}}}
