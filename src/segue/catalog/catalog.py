@@ -1,29 +1,23 @@
 """The tracks that a corpus or a model covers, numbered densely."""
 
-import io
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
 
-from segue.catalog.identity import name_key
-from segue.core.arrays import Array, Arrays, Floats, Indices, Offsets
+from segue.catalog.credits import named, parts_of
+from segue.catalog.identity import title_guests, words
+from segue.catalog.tables import Table, as_indices, column, find_sorted, number_rows, renumber
+from segue.catalog.values import Attribute, Values, key_of
+from segue.catalog.versions import album_codes, song_codes
+from segue.core.arrays import Array, Arrays, Floats, Indices, Offsets, prefixed, section
 from segue.core.errors import InputError, NotFoundError
 
+__all__ = ["UNKNOWN_DURATION", "Attribute", "Catalog", "Credits"]
+
 UNKNOWN_DURATION = 210.0
-
-
-class Attribute(NamedTuple):
-    """One column of the catalog as dense codes. Missing values share one code."""
-
-    codes: Indices
-    """Each track's value."""
-    size: int
-    """The number of values; some track has each of them."""
-    unknown: int
-    """The code of the missing value, or -1 if no track lacks one."""
 
 
 class Credits(NamedTuple):
@@ -38,13 +32,28 @@ class Credits(NamedTuple):
 
 
 class Catalog:
-    """Row `i` of `tracks` is track `i`. It has `track_id`, `artist`, `title` and any others."""
+    """Row `i` of `tracks` is track `i`. It has `track_id`, `artist`, `title` and any others.
 
-    def __init__(self, tracks: pl.DataFrame) -> None:
-        self.tracks = tracks
+    A catalog never changes. What is derived from it is worked out on first use and then kept.
+    """
+
+    def __init__(self, tracks: pl.DataFrame | Table, popularity: Array | None = None) -> None:
+        self._table = tracks if isinstance(tracks, Table) else Table(tracks)
+        self.popularity: Array = (
+            np.zeros(self.tracks.height, np.int64) if popularity is None else popularity
+        )
+        """Each track's plays, which decide between equal matches of a name."""
+        self._values: dict[str, Values] = {}
+        self._derived: dict[str, Array] = {}
+        self._spellings: Table | None = None
+        self._numbers: dict[str, int] = {}
 
     def __len__(self) -> int:
-        return self.tracks.height
+        return len(self.popularity)
+
+    @property
+    def tracks(self) -> pl.DataFrame:
+        return self._table.frame
 
     def has(self, attribute: str) -> bool:
         """Whether any track has a value for it."""
@@ -52,84 +61,182 @@ class Catalog:
 
     def lookup(self, track_ids: Iterable[str] | pl.Series) -> Indices:
         """The number of each track, or -1 where it is not here."""
-        return np.array([self._numbers.get(i, -1) for i in track_ids], np.int32)
+        if isinstance(track_ids, pl.Series):
+            return find_sorted(self._sorted_ids, self._id_order, track_ids.cast(pl.String))
+        ids = [str(track_id) for track_id in track_ids]
+        # Histories come again and again, and a dictionary of all ids is slow to build and large.
+        if unseen := [track_id for track_id in ids if track_id not in self._numbers]:
+            found = self.lookup(pl.Series(unseen, dtype=pl.String)).tolist()
+            self._numbers.update((i, n) for i, n in zip(unseen, found, strict=True) if n >= 0)
+        return np.array([self._numbers.get(track_id, -1) for track_id in ids], np.int32)
 
     def indices(self, track_ids: Iterable[str] | pl.Series) -> Indices:
-        track_ids = list(track_ids)
-        found = self.lookup(track_ids)
-        if (found < 0).any():
-            raise NotFoundError(f"unknown track id {track_ids[found.argmin()]!r}")
+        """As `lookup`, but every track must be here."""
+        ids = track_ids if isinstance(track_ids, pl.Series) else list(track_ids)
+        found = self.lookup(ids)
+        if found.min(initial=0) < 0:
+            raise NotFoundError(f"unknown track id {ids[int(found.argmin())]!r}")
         return found
 
     def label(self, track: int) -> str:
-        """ "Artist - Title", as written."""
-        return " - ".join(filter(None, self.tracks.select("artist", "title").row(track)))
+        """The artist and title as written, with a dash between; or else the id."""
+        track_id, artist, title = (texts[int(track)] for texts in self._labels)
+        return " - ".join(filter(None, (artist, title or track_id)))
 
     def attribute(self, name: str) -> Attribute:
         """For "artist", the lead artist. Names that differ only in case or accents are one."""
-        if name not in self.tracks:
-            raise InputError(f"the tracks have no attribute {name!r}")
-        ranks = self.tracks.select(name_key(pl.col(name).cast(pl.String)).rank("dense"))[name]
-        size = ranks.n_unique()
-        codes = (ranks.fill_null(size).to_numpy() - 1).astype(np.int32)
-        return Attribute(codes, size, size - 1 if ranks.has_nulls() else -1)
+        return self.values(name).own
 
     def names(self, attribute: str) -> pl.Series:
         """How each code is written; null for the unknown. For "artist", guests are included."""
-        first = np.unique(self.attribute(attribute).codes, return_index=True)[1]
-        return self.tracks[attribute].cast(pl.String).gather(first)
+        return self.values(attribute).names.frame["name"].alias(attribute)
 
     def codes(self, attribute: str, names: Iterable[str] | pl.Series) -> Indices:
-        """The code of each name, by its normalised form, or -1."""
-        known = {str(n).lower(): code for code, n in enumerate(self.names(attribute))}
-        return np.array([known.get(str(n).lower(), -1) for n in names], np.int32)
+        """The code of each name, by its normalised form, or -1. A whole credit gives its lead."""
+        if not isinstance(names, pl.Series):
+            names = pl.Series(list(names), dtype=pl.String, strict=False)
+        texts = names.cast(pl.String).to_frame("name")
+        rows, first = number_rows(texts)
+        keys = texts[first].select(key_of(attribute, pl.col("name"))).to_series()
+        return self.values(attribute).find(keys)[rows]
 
     def credited(self, artist: str | None, title: str | None = None) -> Indices:
         """The known artists that a credit and title name, for a track that is not here."""
-        codes = self.codes("artist", [artist or ""])
-        return codes[codes >= 0]
+        texts = {"artist": [artist], "artists": [None], "guests": [title]}
+        credit = pl.DataFrame(texts, dict.fromkeys(texts, pl.String))
+        names = named(credit.with_columns(guests=title_guests(pl.col("guests")), tracks=1))
+        artists = self.values("artist")
+        codes = artists.find(names["key"])
+        # A credit that the catalog knows as one band stays whole; any other may be a list.
+        lists = names.filter("joint").join(artists.keys.frame.filter("whole"), on="key", how="anti")
+        if lists.height:
+            codes = np.concatenate([codes, artists.find(parts_of(lists)["part_key"])])
+        return np.array([code for code in dict.fromkeys(codes.tolist()) if code >= 0], np.int32)
+
+    def values(self, attribute: str) -> Values:
+        if attribute not in self._values:
+            if attribute not in self.tracks:
+                known = ", ".join(self.tracks.columns)
+                raise InputError(f"the tracks have no attribute {attribute!r}; they have {known}")
+            if self.tracks[attribute].dtype.is_nested():
+                raise InputError(f"the attribute {attribute!r} has several values for a track")
+            self._values[attribute] = Values.of(self.tracks, attribute)
+        return self._values[attribute]
 
     @cached_property
     def credits(self) -> Credits:
-        lead = self.attribute("artist")
-        known = lead.codes != lead.unknown
-        return Credits(np.r_[0, np.cumsum(known)], lead.codes[known], lead.size)
+        artists = self.values("artist")
+        size = max(artists.own.size, int(artists.members.max(initial=-1)) + 1)
+        return Credits(artists.offsets, artists.members, size)
 
-    @cached_property
+    @property
     def songs(self) -> Indices:
         """One code for all versions of a song: live takes, remixes and edits."""
-        return np.arange(len(self), dtype=np.int32)
+        return self._once("songs", lambda: song_codes(self.tracks, self.attribute("artist").codes))
 
-    @cached_property
+    @property
     def albums(self) -> Indices:
         """One code per release, or -1. Two artists' "Greatest Hits" differ."""
-        if not self.has("album"):
-            return np.full(len(self), -1, np.int32)
-        album = self.attribute("album")
-        return np.where(album.codes == album.unknown, -1, album.codes).astype(np.int32)
 
-    @cached_property
+        def derive() -> Indices:
+            if not self.has("album"):
+                return np.full(len(self), -1, np.int32)
+            return album_codes(self.tracks, self.attribute("artist").codes)
+
+        return self._once("albums", derive)
+
+    @property
     def durations(self) -> Floats:
         """Seconds; `UNKNOWN_DURATION` where the length is not known."""
-        if not self.has("duration"):
-            return np.full(len(self), UNKNOWN_DURATION)
-        return self.tracks["duration"].cast(pl.Float64).fill_null(UNKNOWN_DURATION).to_numpy()
+
+        def derive() -> Floats:
+            if not self.has("duration"):
+                return np.full(len(self), UNKNOWN_DURATION)
+            seconds = self.tracks["duration"].cast(pl.Float64, strict=False).to_numpy()
+            return np.where(np.isfinite(seconds) & (seconds > 0), seconds, UNKNOWN_DURATION)
+
+        return self._once("durations", derive)
+
+    @property
+    def spellings(self) -> pl.DataFrame:
+        """What typed names are matched with: `text` is " artist's words | title's words "."""
+        return self._spelled().frame
 
     def take(self, tracks: Array) -> "Catalog":
         """A catalog of these tracks, renumbered in this order."""
-        return Catalog(self.tracks[tracks])
+        taken = Catalog(self.tracks[tracks], self.popularity[tracks])
+        # Credits rest on evidence from all tracks, so a part of the catalog must inherit them.
+        self.values("artist")
+        taken._values = {name: values.take(tracks) for name, values in dict(self._values).items()}
+        for name in ("songs", "albums"):
+            if name in self._derived:
+                codes = self._derived[name][tracks]
+                codes[codes >= 0] = renumber(codes[codes >= 0])[0]
+                taken._derived[name] = codes
+        if self._spellings:
+            taken._spellings = Table(self.spellings[tracks])
+        return taken
+
+    def amended(self, popularity: Array, genre: pl.Series | None = None) -> "Catalog":
+        """The same tracks, with what playlists say of them."""
+        if genre is None:
+            other = Catalog(self._table, popularity)
+            other._values = self._values
+        else:
+            other = Catalog(self.tracks.with_columns(genre=genre), popularity)
+            other._values = {"artist": self.values("artist")}
+        other._derived, other._spellings = self._derived, self._spellings
+        return other
 
     def to_arrays(self) -> dict[str, Array]:
         """Everything, derived codes included, as flat arrays that can be memory-mapped."""
-        buffer = io.BytesIO()
-        self.tracks.write_parquet(buffer)
-        return {"tracks": np.frombuffer(buffer.getvalue(), np.uint8)}
+        arrays = {
+            "tracks": self._table.packed,
+            "spellings": self._spelled().packed,
+            "popularity": self.popularity,
+            "songs": self.songs,
+            "albums": self.albums,
+            "durations": self.durations,
+            "id_order": self._id_order,
+        }
+        for name in ("artist", "genre"):
+            if name in self.tracks:
+                arrays |= prefixed(name, self.values(name).to_arrays())
+        return arrays
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
         """The inverse of `to_arrays`, in constant time."""
-        return cls(pl.read_parquet(arrays["tracks"].tobytes()))
+        catalog = cls(Table(arrays["tracks"]), arrays["popularity"])
+        catalog._spellings = Table(arrays["spellings"])
+        catalog._derived = {n: arrays[n] for n in ("songs", "albums", "durations", "id_order")}
+        for name in ("artist", "genre"):
+            if stored := section(name, arrays):
+                catalog._values[name] = Values.from_arrays(stored)
+        return catalog
+
+    def _once(self, name: str, derive: Callable[[], Array]) -> Array:
+        if name not in self._derived:
+            self._derived[name] = derive()
+        return self._derived[name]
+
+    def _spelled(self) -> Table:
+        if self._spellings is None:
+            artist, title = (
+                words(column(self.tracks, n)).fill_null("") for n in ("artist", "title")
+            )
+            self._spellings = Table(self.tracks.select(text=pl.format(" {} | {} ", artist, title)))
+        return self._spellings
+
+    @property
+    def _id_order(self) -> Indices:
+        return self._once("id_order", lambda: as_indices(self._labels[0].arg_sort()))
 
     @cached_property
-    def _numbers(self) -> dict[str, int]:
-        return {track_id: i for i, track_id in enumerate(self.tracks["track_id"])}
+    def _sorted_ids(self) -> pl.Series:
+        return self._labels[0].gather(self._id_order).set_sorted()
+
+    @cached_property
+    def _labels(self) -> list[pl.Series]:
+        names = ("track_id", "artist", "title")
+        return self.tracks.select(column(self.tracks, name) for name in names).get_columns()

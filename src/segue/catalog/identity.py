@@ -1,11 +1,154 @@
-"""Keys that say when two names mean the same artist, recording or song."""
+"""Keys that say when two names mean the same artist, recording or song.
+
+Derived track ids are hashes of these keys, and users keep those ids: a change to a key is a change
+of the stored format.
+"""
+
+from hashlib import blake2b
 
 import polars as pl
 
+ARTIST_SEPARATOR = "; "
+"""Joins the names in the column `artists`, which a source fills when it lists them one by one."""
+
+# Letters that Unicode does not decompose into a base letter and an accent.
+_LETTERS = {
+    "ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i",
+    "ς": "σ",
+}  # fmt: skip
+_SIGNS = {
+    "&": " and ", " + ": " and ", "$": "s", "'": "", "’": "", "‘": "", "`": "", "ʼ": "",
+    **{f"{note}#": f"{note}♯" for note in "abcdefg"},
+}  # fmt: skip
+_NOBODY = ["-", "?", "unknownartist", "variousartists"]
+
+# The bare "feat" must not cut the band Little Feat in two.
+_CREDIT_GUESTS = (
+    r"(?i)^((?:little feat|.)+?)(?:(?:\s+|\s*[(\[])(?:feat\.|ft\.|w/|(?:feat|ft|featuring)\s)"
+    r"\s*(.+?)[)\]]?)?$"
+)
+_MENTIONS_GUEST = r"(?i)feat|ft[. ]|w/|[(\[]with "
+# "(with X)" names a guest, but "(With You)" and "50 Ft. Queenie" are titles.
+_TITLE_GUESTS = (
+    r"(?i)\s*[(\[]\s*(?:feat\.|ft\.|w/|(?:feat|ft|featuring|(?-i:with))\s)\s*([^()\[\]]+)[)\]]?"
+    r"|\s+(?:feat\.|featuring\s|(?-i:ft\.))\s*([^()\[\]]+?)(\s-\s|[(\[)\]]|$)"
+)
+_SAME_RECORDING = (
+    r"(?i)(?:[(\[;/,]|\s[-–—]\s)\s*(?:(?:\d{4}\s+(?:-\s+)?)?(?:digital(?:ly)?\s+)?"
+    r"re-?master(?:ed)?(?:\s+(?:in\s+)?\d{4})?(?:\s+(?:version|edition))?(?:\s+\d{4})?"
+    r"|(?:(?:explicit\s+)?(?:album|lp)\s+version|explicit(?:\s+version)?|bonus\s+track)\s*(?:[)\]]|$))"
+)
+_VERSIONS = (
+    "live|(?:re-?)?mix(?:ed)?|rmx|edit|version|acoustic|unplugged|demo|instrumental|mono|stereo|dub|"
+    r"take \d+|sessions?|rework|extended|a ?cappella|re-?recorded|en vivo|ao vivo|sped up|slowed"
+)
+_EDITIONS = (
+    r"deluxe|edition|re-?master(?:ed)?|expanded|anniversary|bonus|explicit|(?:dis[ck]|cd) ?\d+"
+)
+
+
+def tidy(text: pl.Expr) -> pl.Expr:
+    """As written, but trimmed and in NFC; null if nothing is left."""
+    return _or_null(text.cast(pl.String).str.strip_chars().str.normalize("NFC"))
+
 
 def name_key(name: pl.Expr) -> pl.Expr:
-    return name.str.strip_chars().str.to_lowercase()
+    """Without case or accents. Marks that make another letter, as in kana or Cyrillic, stay."""
+    return _or_null(
+        name.str.replace_all("´", "'", literal=True)
+        .str.normalize("NFKD")
+        .str.to_lowercase()
+        .str.replace_all(r"([a-zα-ω])[\u0300-\u036f]+", "$1")
+        .str.replace_many(_LETTERS)
+        .str.strip_chars()
+    )
+
+
+def words(name: pl.Expr) -> pl.Expr:
+    """The words of a name, without punctuation, unless it is nothing else, like "!!!"."""
+    return name_key(name).map_batches(_words, pl.String, is_elementwise=True)
+
+
+def compact(spaced: pl.Expr) -> pl.Expr:
+    """Words run together, so that "AC/DC" is "ACDC". Numbers stay apart: "1.1" is not "11"."""
+    for _ in range(2):  # Matches cannot overlap, and one digit may have a gap on each side.
+        spaced = spaced.str.replace_all(r"([0-9]) ([0-9])", "$1.$2")
+    return spaced.str.replace_all(" ", "", literal=True)
+
+
+def artist_key(name: pl.Expr) -> pl.Expr:
+    """One key for "The Mamas & The Papas" and "Mamas and Papas"; null for a placeholder."""
+    bare = words(name).str.replace_all(r"^the | (?:and the|and|the) | the$", " ")
+    return compact(bare).replace(_NOBODY, None)
+
+
+def main_credit(artist: pl.Expr) -> pl.Expr:
+    """The credit without its guests."""
+    return _where(artist, _MENTIONS_GUEST).str.extract(_CREDIT_GUESTS, 1).fill_null(artist)
+
+
+def credit_guests(artist: pl.Expr) -> pl.Expr:
+    return _where(artist, _MENTIONS_GUEST).str.extract(_CREDIT_GUESTS, 2)
+
+
+def title_guests(title: pl.Expr) -> pl.Expr:
+    mention = _where(title, _MENTIONS_GUEST)
+    return pl.coalesce(mention.str.extract(_TITLE_GUESTS, group) for group in (1, 2))
+
+
+def title_key(title: pl.Expr) -> pl.Expr:
+    """One key for a recording and its remasters, whoever is named as a guest."""
+    return compact(words(_without(title, _TITLE_GUESTS + "|" + _SAME_RECORDING, " $3")))
+
+
+def song_key(title: pl.Expr) -> pl.Expr:
+    """One key for every version of a song."""
+    return title_key(_without(title, _remark(_VERSIONS), " "))
+
+
+def album_key(album: pl.Expr) -> pl.Expr:
+    """One key for every edition and disc of a release."""
+    return compact(words(_without(album, _remark(_EDITIONS), " ")))
+
+
+def recording_key(artist: pl.Expr, title: pl.Expr) -> pl.Expr:
+    """Null without a title."""
+    return artist_key(main_credit(artist)).fill_null("") + "/" + title_key(title)
 
 
 def derived_id(artist: pl.Expr, title: pl.Expr) -> pl.Expr:
-    return pl.concat_str(name_key(artist).fill_null(""), name_key(title), separator="/")
+    """The id of a track that was given none; null without a title."""
+    return recording_key(artist, title).map_batches(id_of_key, pl.String, is_elementwise=True)
+
+
+def id_of_key(keys: pl.Series) -> pl.Series:
+    # Polars' own hash changes between releases. The letter keeps spreadsheets from seeing a number.
+    ids = [key and "t" + blake2b(key.encode(), digest_size=8).hexdigest() for key in keys.to_list()]
+    return pl.Series(keys.name, ids, pl.String)
+
+
+def _words(folded: pl.Series) -> pl.Series:
+    spaced = folded.str.replace_many(_SIGNS).str.replace_all(r"[\p{P}\s]{2,}|[\p{P}\s--[ ]]", " ")
+    spaced = spaced.str.replace_all(r"\p{Cf}", "").str.strip_chars()
+    return spaced.zip_with(spaced != "", folded)
+
+
+def _remark(vocabulary: str) -> str:
+    """A bracket, or what follows a dash, that holds one of these words."""
+    word = rf"(?-u:\b)(?:{vocabulary})(?-u:\b)"
+    return rf"(?i)[(\[][^()\[\]]*{word}[^()\[\]]*[)\]]?|\s[-–—]\s[^-–—]*{word}.*"
+
+
+def _without(text: pl.Expr, pattern: str, replacement: str) -> pl.Expr:
+    """The text with these parts cut out, unless they are all of it."""
+    cut = _where(text, pattern).str.replace_all(pattern, replacement)
+    return _where(cut, r"\S").fill_null(text)
+
+
+def _where(text: pl.Expr, pattern: str) -> pl.Expr:
+    """Null where the pattern is absent. Testing for one is far cheaper than capturing with it."""
+    return pl.when(text.str.contains(pattern)).then(text)
+
+
+def _or_null(text: pl.Expr) -> pl.Expr:
+    return text.replace("", None)

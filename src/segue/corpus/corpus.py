@@ -8,13 +8,14 @@ import numpy as np
 import polars as pl
 
 from segue.catalog.catalog import Catalog
-from segue.catalog.identity import derived_id
-from segue.core.arrays import Array, Indices, Offsets, Weights, offsets_of, take_rows
+from segue.core.arrays import Array, Indices, Offsets, Weights, take_rows
+from segue.corpus.frames import PLAYLIST_COLUMNS, arrange, as_polars, check_plays, number_tracks
+from segue.corpus.genres import vote_genres
 
-PLAYLIST_COLUMNS = ("playlist", "playlist_genre", "date", "curator", "weight")
+__all__ = ["PLAYLIST_COLUMNS", "Corpus"]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Corpus:
     """Playlist `p` is `plays[offsets[p] : offsets[p + 1]]`, and row `p` of `playlists`."""
 
@@ -26,21 +27,17 @@ class Corpus:
     """`playlist`, and whichever other `PLAYLIST_COLUMNS` are known."""
 
     @classmethod
-    def from_frame(cls, frame: Any, tracks: pl.DataFrame | None = None) -> "Corpus":
+    def from_frame(cls, frame: Any, tracks: Any = None) -> "Corpus":
         """From one row per play. `tracks` describes tracks, played or not, by id or by name."""
-        if "track_id" not in frame:
-            frame = frame.with_columns(track_id=derived_id(pl.col("artist"), pl.col("title")))
-        frame = frame.with_row_index("_row").with_columns(_p=pl.col("_row").min().over("playlist"))
-        frame = frame.sort("_p", "position" if "position" in frame else "_row", maintain_order=True)
-        own = [c for c in PLAYLIST_COLUMNS if c in frame]
-        lists = frame.group_by("_p", maintain_order=True).agg(pl.col(own).first(), pl.len())
-        if tracks is None:
-            tracks = frame.drop(*own, "_row", "_p", "position", strict=False)
-        tracks = tracks.unique("track_id", keep="first", maintain_order=True)
-        absent = {c: pl.lit(None, pl.String) for c in ("artist", "title") if c not in tracks}
-        catalog = Catalog(tracks.with_columns(**absent))
-        offsets = offsets_of(lists["len"].to_numpy())
-        return cls(catalog, offsets, catalog.indices(frame["track_id"]), lists.select(own))
+        frame = as_polars(frame)
+        check_plays(frame)
+        playlists, offsets, order = arrange(frame)
+        described, plays = number_tracks(frame, None if tracks is None else as_polars(tracks))
+        return cls(Catalog(described), offsets, plays if order is None else plays[order], playlists)
+
+    def __repr__(self) -> str:
+        plays, tracks = len(self.plays), len(self.listed)
+        return f"Corpus({len(self):,} playlists, {plays:,} plays, {tracks:,} tracks)"
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -48,7 +45,9 @@ class Corpus:
     @cached_property
     def catalog(self) -> Catalog:
         """The tracks, with missing genres voted from these playlists' labels and no others."""
-        return self.listed
+        labels = self.playlists.get_column("playlist_genre", default=pl.Series())
+        genres = vote_genres(self.listed, labels, [(self.offsets, self.plays)])
+        return self.listed.amended(self.play_counts, genres)
 
     @property
     def tracks(self) -> pl.DataFrame:

@@ -1,0 +1,89 @@
+"""Small tools between Polars frames and dense NumPy codes."""
+
+import io
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from segue.core.arrays import Array, Indices
+
+
+class Table:
+    """A frame, or its Parquet bytes. Each is made from the other only when it is asked for."""
+
+    def __init__(self, content: pl.DataFrame | Array) -> None:
+        self._content = content
+
+    @cached_property
+    def frame(self) -> pl.DataFrame:
+        if isinstance(self._content, pl.DataFrame):
+            return self._content.rechunk()
+        return pl.read_parquet(self._content.tobytes()).rechunk()
+
+    @property
+    def packed(self) -> Array:
+        if not isinstance(self._content, pl.DataFrame):
+            return self._content
+        buffer = io.BytesIO()
+        self._content.write_parquet(buffer, compression="lz4", statistics=False)
+        return np.frombuffer(buffer.getbuffer(), np.uint8)
+
+
+def column(frame: pl.DataFrame, name: str) -> pl.Expr:
+    """A column as text; all null if the frame lacks it."""
+    if name in frame:
+        return pl.col(name).cast(pl.String)
+    return pl.repeat(None, pl.len(), dtype=pl.String).alias(name)
+
+
+def as_indices(numbers: pl.Series) -> Indices:
+    """A writable array, since numba compiles again for a read-only one. Null becomes -1."""
+    return numbers.cast(pl.Int32).fill_null(-1).to_numpy(writable=True)
+
+
+def number_rows(frame: pl.DataFrame) -> tuple[Indices, Indices]:
+    """Number the distinct rows as they first appear: each row's number, and each number's row."""
+    if frame.is_empty():
+        return np.empty(0, np.int32), np.empty(0, np.int32)
+    only = frame.to_series().to_physical()
+    if frame.width == 1 and only.dtype.is_integer() and not only.has_nulls():
+        labels = only.to_numpy()
+        if labels.min() >= 0 and labels.max() < 4 * len(labels):
+            return renumber(labels)
+    first = frame.with_row_index("_row").select(pl.col("_row").first().over(frame.columns))
+    return renumber(first.to_series().to_numpy())
+
+
+def renumber(labels: Array) -> tuple[Indices, Indices]:
+    """`number_rows` for small integers that are not negative."""
+    size = int(labels.max(initial=0)) + 1
+    first = np.full(size, len(labels), np.int32)
+    np.minimum.at(first, labels, np.arange(len(labels), dtype=np.int32))
+    rows = np.sort(first[first < len(labels)])
+    numbers = np.empty(size, np.int32)
+    numbers[labels[rows]] = np.arange(len(rows))
+    return numbers[labels], rows
+
+
+def first_known(frame: pl.DataFrame, groups: Indices, first_rows: Indices) -> pl.DataFrame:
+    """A row per group, with the first value in each column that is not null."""
+    columns = []
+    for values in frame:
+        rows = first_rows
+        if 0 < values.null_count() < len(values):
+            known = as_indices(values.is_not_null().arg_true())
+            rows = np.full(len(first_rows), len(values), np.int32)
+            np.minimum.at(rows, groups[known], known)
+            rows = np.where(rows < len(values), rows, first_rows)
+        columns.append(values.gather(rows))
+    return pl.DataFrame(columns)
+
+
+def find_sorted(keys: pl.Series, codes: Indices, wanted: pl.Series) -> Indices:
+    """The code beside each wanted key among sorted keys, or -1."""
+    if keys.is_empty() or wanted.is_empty():
+        return np.full(len(wanted), -1, np.int32)
+    places = np.minimum(keys.search_sorted(wanted, "left").to_numpy(), len(keys) - 1)
+    found = keys.gather(places).eq_missing(wanted).to_numpy()
+    return np.where(found, codes[places], np.int32(-1))

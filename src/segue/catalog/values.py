@@ -1,0 +1,136 @@
+"""The values of one attribute, such as artist or genre, as dense codes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+import polars as pl
+
+from segue.catalog.credits import credited_names
+from segue.catalog.identity import (
+    artist_key,
+    compact,
+    main_credit,
+    name_key,
+    title_guests,
+    words,
+)
+from segue.catalog.tables import Table, as_indices, column, find_sorted, number_rows
+from segue.core.arrays import Array, Arrays, Indices, Offsets, offsets_of, take_rows
+
+
+class Attribute(NamedTuple):
+    """One column of the catalog as dense codes. Missing values share one code."""
+
+    codes: Indices
+    """Each track's value."""
+    size: int
+    """The number of values; some track has each of them."""
+    unknown: int
+    """The code of the missing value, or -1 if no track lacks one."""
+
+
+def key_of(attribute: str, name: pl.Expr) -> pl.Expr:
+    """Punctuation is noise in names of music, but elsewhere "C+" is not "C-"."""
+    if attribute == "artist":
+        return artist_key(main_credit(name))
+    return compact(words(name)) if attribute in ("genre", "album") else name_key(name)
+
+
+@dataclass(frozen=True, eq=False)
+class Values:
+    """Track `t` has the values `members[offsets[t] : offsets[t + 1]]`, its own one first.
+
+    Values that are some track's own come first, then the unknown, then the others (guests).
+    """
+
+    own: Attribute
+    offsets: Offsets
+    members: Indices
+    names: Table
+    """`name`, by code."""
+    keys: Table
+    """`key` and `code`, sorted by key. A key that is not `whole` is a joint credit, for its lead."""
+
+    @classmethod
+    def of(cls, tracks: pl.DataFrame, attribute: str) -> Self:
+        if attribute == "artist":
+            texts = tracks.select(
+                column(tracks, "artist"),
+                column(tracks, "artists"),
+                guests=title_guests(column(tracks, "title")),
+            )
+        else:
+            texts = tracks.select(name=column(tracks, attribute))
+        rows, first = number_rows(texts)
+        distinct = texts[first].with_columns(tracks=np.bincount(rows, minlength=len(first)))
+        if attribute == "artist":
+            named, joint = credited_names(distinct)
+        else:
+            keyed = distinct.with_row_index("row").with_columns(
+                key=key_of(attribute, pl.col("name"))
+            )
+            named, joint = keyed.drop_nulls("key"), None
+
+        named = named.with_columns(code=pl.col("key").rank("dense").cast(pl.Int32) - 1)
+        spellings = named.unique("code", keep="first").sort("code")
+        keys = spellings.select("key", "code", whole=pl.repeat(True, pl.len()))
+        if joint is not None and joint.height:
+            leads = joint.join(keys, left_on="lead", right_on="key").select(
+                "key", "code", whole=~pl.col("whole")
+            )
+            keys = pl.concat([keys, leads]).unique("key", keep="first").sort("key")
+        offsets = offsets_of(np.bincount(named["row"].to_numpy(), minlength=len(first)))
+        offsets, members = take_rows(offsets, as_indices(named["code"]), rows)
+        return cls._numbered(offsets, members, spellings["name"], keys)
+
+    def take(self, tracks: Array) -> Self:
+        offsets, members = take_rows(self.offsets, self.members, tracks)
+        return self._numbered(offsets, members, self.names.frame["name"], self.keys.frame)
+
+    def find(self, keys: pl.Series) -> Indices:
+        return find_sorted(*self._sorted, keys)
+
+    def to_arrays(self) -> dict[str, Array]:
+        return {
+            "codes": self.own.codes,
+            "counts": np.array([self.own.size, self.own.unknown]),
+            "offsets": self.offsets,
+            "members": self.members,
+            "names": self.names.packed,
+            "keys": self.keys.packed,
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        own = Attribute(arrays["codes"], *arrays["counts"].tolist())
+        names, keys = Table(arrays["names"]), Table(arrays["keys"])
+        return cls(own, arrays["offsets"], arrays["members"], names, keys)
+
+    @cached_property
+    def _sorted(self) -> tuple[pl.Series, Indices]:
+        return self.keys.frame["key"], as_indices(self.keys.frame["code"])
+
+    @classmethod
+    def _numbered(
+        cls, offsets: Offsets, members: Indices, names: pl.Series, keys: pl.DataFrame
+    ) -> Self:
+        """Drop the values that no track has, and put the rest in the order that the class states."""
+        unknown = len(names)
+        known = offsets[1:] > offsets[:-1]
+        own = np.full(len(known), unknown, np.int32)
+        own[known] = members[offsets[:-1][known]]
+        is_own, is_member = np.zeros((2, unknown + 1), bool)
+        is_own[own] = is_member[members] = True
+        order = np.concatenate([np.flatnonzero(is_own), np.flatnonzero(is_member & ~is_own)])
+        codes = np.full(unknown + 1, -1, np.int32)
+        codes[order] = np.arange(len(order))
+        keys = keys.with_columns(code=codes[keys["code"].to_numpy()]).filter(pl.col("code") >= 0)
+        return cls(
+            Attribute(codes[own], int(is_own.sum()), int(codes[unknown])),
+            offsets,
+            codes[members],
+            Table(names.extend_constant(None, 1).gather(order).to_frame("name")),
+            Table(keys),
+        )

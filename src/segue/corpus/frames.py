@@ -1,0 +1,166 @@
+"""From a frame with one row per play to integer arrays, with every check that this needs."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from segue.catalog.linking import IDENTIFYING, identify, links_of, tidied
+from segue.catalog.tables import column, first_known, number_rows
+from segue.core.arrays import Array, Indices, Offsets, offsets_of
+from segue.core.errors import InputError
+
+PLAYLIST_COLUMNS = ("playlist", "playlist_name", "playlist_genre", "date", "curator", "weight")
+"""The columns that describe a playlist. `position` describes a play, and all others a track."""
+
+
+def as_polars(frame: Any) -> pl.DataFrame:
+    if isinstance(frame, pl.LazyFrame):
+        frame = frame.collect()
+    elif type(frame).__module__.startswith("pandas") and hasattr(frame, "columns"):
+        if frame.columns.has_duplicates:
+            raise InputError("the frame has two columns of the same name")
+        frame = pl.DataFrame([_from_pandas(str(name), frame[name]) for name in frame.columns])
+    if not isinstance(frame, pl.DataFrame):
+        raise InputError(f"expected a Polars or pandas DataFrame, not {type(frame).__name__}")
+    return frame.with_columns(_whole(frame[n]) for n in ("playlist", "track_id") if n in frame)
+
+
+def check_plays(frame: pl.DataFrame) -> None:
+    have = f"it has {', '.join(frame.columns) or 'none'}"
+    if "playlist" not in frame:
+        raise InputError(f"the table has no column 'playlist'; {have}")
+    if not {"track_id", "location", "external_id", "mbid", "isrc"} & set(frame.columns):
+        for name in ("artist", "title"):
+            if name not in frame:
+                raise InputError(f"the table has no column {name!r} and no 'track_id'; {have}")
+    if frame.is_empty():
+        raise InputError("the table has no rows")
+    for name in ("playlist", "position", "genre", "album", *IDENTIFYING):
+        kind = frame.schema.get(name, pl.Null())
+        if name != "artists" and (kind.is_nested() or kind == pl.Object):
+            raise InputError(f"the column {name!r} must hold one value a row, not {kind}")
+    _refuse(frame["playlist"].is_null(), "has no playlist")
+
+
+def arrange(frame: pl.DataFrame) -> tuple[pl.DataFrame, Offsets, Array | None]:
+    """The playlists, their offsets, and the rows in play order; None if they already are."""
+    runs = frame["playlist"].rle()
+    lengths = runs.struct["len"].to_numpy()
+    run_codes, first_runs = number_rows(runs.struct["value"].to_frame())
+    codes = np.repeat(run_codes, lengths)
+    first_rows = offsets_of(lengths)[first_runs].astype(np.int32)
+    own = frame.select(name for name in PLAYLIST_COLUMNS if name in frame)
+    playlists = first_known(own, codes, first_rows).with_columns(column(own, "playlist"))
+    if "weight" in playlists:
+        weight = numeric(playlists["weight"]).fill_null(1)
+        if not (weight.is_finite() & (weight > 0)).all():
+            raise InputError("the column 'weight' must hold positive numbers")
+        playlists = playlists.with_columns(weight)
+
+    keys = pl.DataFrame({"playlist": codes})
+    in_order = len(first_runs) == len(runs)
+    if "position" in frame and frame["position"].null_count() < frame.height:
+        position = frame["position"]
+        position = position if position.dtype.is_temporal() else numeric(position)
+        # A row without a position stays after the row above it.
+        keys = keys.with_columns(position)
+        if position.has_nulls():
+            keys = keys.with_columns(pl.col("position").forward_fill().over("playlist"))
+        steps = keys["position"].to_physical().to_numpy()
+        in_order &= bool(((steps[1:] >= steps[:-1]) | (codes[1:] != codes[:-1])).all())
+    offsets = offsets_of(np.bincount(run_codes, lengths).astype(np.int64))
+    if in_order:
+        return playlists, offsets, None
+    order = keys.select(pl.arg_sort_by(keys.columns, maintain_order=True)).to_series()
+    return playlists, offsets, order.to_numpy()
+
+
+def distinct_entries(frame: pl.DataFrame) -> tuple[pl.DataFrame, Indices]:
+    """Each different description of a track, tidied, and the number of each row's."""
+    described = frame.drop(*PLAYLIST_COLUMNS, "position", strict=False)
+    if "track_id" in frame and not _blank(frame["track_id"]).any():
+        keys = ["track_id"]
+    else:
+        keys = [name for name in IDENTIFYING if name in frame]
+    numbers, first = number_rows(described.select(keys))
+    entries = tidied(first_known(described, numbers, first))
+    if "duration" in entries:
+        entries = entries.with_columns(numeric(entries["duration"]))
+    return entries, numbers
+
+
+def number_tracks(frame: pl.DataFrame, listed: pl.DataFrame | None) -> tuple[pl.DataFrame, Indices]:
+    """The tracks, those of `listed` first, and the track that each row of `frame` plays."""
+    entries, plays = distinct_entries(frame)
+    if listed is not None and listed.height:
+        if not set(IDENTIFYING) & set(listed.columns):
+            raise InputError("the tracks have no column 'track_id', 'artist' or 'title'")
+        described = distinct_entries(listed)[0]
+        entries = pl.concat([described, entries], how="diagonal_relaxed")
+        plays += described.height
+    ids = entries.select(column(entries, "track_id")).to_series()
+    if ids.has_nulls():
+        ids = identify(ids, links_of(entries))
+        _refuse(ids.is_null().gather(plays), "has neither a track_id nor a title")
+        if ids.has_nulls():
+            raise InputError("one of the tracks has neither a track_id nor a title")
+    tracks, numbers = merge(entries, ids)
+    return tracks, numbers[plays]
+
+
+def merge(entries: pl.DataFrame, ids: pl.Series) -> tuple[pl.DataFrame, Indices]:
+    """A row per track with the first that is known of it, and the track of each entry."""
+    numbers, first = number_rows(ids.to_frame())
+    names = ("track_id", "artist", "title")
+    entries = entries.with_columns(ids, column(entries, "artist"), column(entries, "title"))
+    return first_known(entries.select(*names, pl.exclude(names)), numbers, first), numbers
+
+
+def numeric(values: pl.Series) -> pl.Series:
+    """Numbers as they are, spans of time as seconds, and text as the numbers that it spells."""
+    if values.dtype.is_integer():
+        return values
+    if values.dtype == pl.Duration:
+        return values.dt.total_milliseconds() / 1000
+    if not values.dtype.is_numeric():
+        if values.dtype.is_nested():
+            raise InputError(f"the column {values.name!r} must hold numbers")
+        values = values.cast(pl.String).str.strip_chars().replace("", None)
+    numbers = values.cast(pl.Float64, strict=False)
+    if len(wrong := values.filter(numbers.is_null() & values.is_not_null())):
+        raise InputError(f"the column {values.name!r} must hold numbers, not {wrong[0]!r}")
+    return numbers.fill_nan(None)
+
+
+def _from_pandas(name: str, values: Any) -> pl.Series:
+    """Polars' own conversion needs PyArrow for text."""
+    if isinstance(values.dtype, np.dtype) and values.dtype != object:
+        return pl.Series(name, values.to_numpy(), nan_to_null=True)
+    try:
+        codes, distinct = values.factorize()
+    except TypeError:
+        return pl.Series(name, values.tolist(), strict=False)
+    places = pl.Series(codes).replace(-1, None)
+    return pl.Series(name, distinct.tolist(), strict=False).gather(places)
+
+
+def _whole(ids: pl.Series) -> pl.Series:
+    """One gap turns pandas' integers into floats, and the id 7 must not become "7.0"."""
+    if ids.dtype.is_float():
+        ids = ids.fill_nan(None)
+        if (ids.cast(pl.Int64, strict=False).eq_missing(ids)).all():
+            return ids.cast(pl.Int64)
+    return ids
+
+
+def _blank(ids: pl.Series) -> pl.Series:
+    return (
+        ids.is_null() | (ids == "") if ids.dtype in (pl.String, pl.Categorical) else ids.is_null()
+    )
+
+
+def _refuse(wrong: pl.Series, complaint: str) -> None:
+    if len(rows := wrong.arg_true()):
+        others = f", nor do {len(rows) - 1:,} more" if len(rows) > 1 else ""
+        raise InputError(f"row {rows[0] + 1} {complaint}{others}")
