@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 import polars as pl
 
+MUSIC_FOLDER = "music folder"
+OTHER_FILES = "other files"
+
 
 class Skip(NamedTuple):
     """Something in a file that was left out, and why."""
@@ -14,13 +17,28 @@ class Skip(NamedTuple):
     """The first line, or entry, that it applies to."""
     rows: int = 1
 
+    def __str__(self) -> str:
+        where = "" if self.line is None else f" (first at line {self.line})"
+        return f"skipped {self.rows:,}: {self.reason}{where}"
+
+
+class Failure(NamedTuple):
+    """A file that could not be read at all."""
+
+    source: str
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.source}: {self.message}"
+
 
 @dataclass
 class Reading:
     """The music in one file or data set.
 
-    Each frame describes tracks with whichever of these columns are known: `artist`, `title`,
-    `album`, `album_artist`, `genre`, `year`, `duration` (seconds), `disc_number`, `track_number`,
+    Each frame describes tracks with whichever of these columns are known: `artist`, `artists`
+    (one by one, joined by "; "), `title`, `album`,
+    `album_artist`, `genre`, `year`, `duration` (seconds), `disc_number`, `track_number`,
     `location`, `isrc`, `mbid`, `track_id` (given by the user or the data set, and kept as it is),
     `external_id` ("service:id", an alias), and any other attribute of a user's table.
     """
@@ -36,3 +54,7 @@ class Reading:
     """One person's history and favourites: `kind` (played, skipped, liked, banned), `subject`
     (track, album, artist, genre), `time` (UTC start, or null) and `seconds` (heard, or null)."""
     skipped: list[Skip] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    """What the reader assumed, or could not make out, that the user should know."""
+    unchanged: list[str] = field(default_factory=list)
+    """The files of a music folder that were known already, and so are not in `tracks`."""

@@ -2,29 +2,69 @@
 
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
-from segue.formats.reading import Reading
+from segue.catalog.catalog import Catalog
+from segue.core.arrays import offsets_of
+from segue.core.errors import InputError
+from segue.corpus.corpus import Corpus
+from segue.corpus.genres import genre_from_tags
+from segue.formats import values
+from segue.formats.text import decode, lines_of
+
+FORMAT = "yes.com"
+SONGS = "song_hash.txt"
+PLAYLIST_FILES = ("train.txt", "test.txt")
+FILES = {SONGS, *PLAYLIST_FILES, "tags.txt", "tag_hash.txt", "README"}
 
 
-def is_yes_folder(folder: Path) -> bool:
-    return (folder / "song_hash.txt").is_file() and (folder / "train.txt").is_file()
+def read_yes(playlist_files: list[Path]) -> Corpus:
+    """The playlists of `train.txt`, `test.txt` or both, over all the songs of their folder."""
+    folder = playlist_files[0].parent
+    files = {path: _lines(path) for path in playlist_files}
+    fields = _lines(folder / SONGS).str.split("\t").list
+    ids = _numbers(files[playlist_files[0]].head(1)).explode().drop_nulls()
+    names = pl.DataFrame(
+        {"artist": fields.get(2, null_on_oob=True), "title": fields.get(1, null_on_oob=True)}
+    )
+    if len(ids) != names.height or ids.n_unique() < len(ids):
+        raise InputError(f"the first line of {playlist_files[0].name} does not match {SONGS}")
+    unescaped = pl.all().str.replace(r"^\\t", "").str.replace_all(r"\\([/\\])", "$1")
+    tracks = names.select(unescaped).select(
+        track_id="yes:" + pl.lit(ids).cast(pl.String),
+        artist=values.name(pl.col("artist")).replace("-", None),
+        title=values.name(pl.col("title")),
+    )
+    if (folder / "tags.txt").is_file() and (folder / "tag_hash.txt").is_file():
+        tracks = tracks.with_columns(genre=genre_from_tags(_tags(folder, tracks.height)))
+
+    lists = pl.concat(
+        pl.DataFrame({"songs": _numbers(lines.slice(2))}).with_columns(
+            playlist=f"{path.stem} " + pl.int_range(pl.len()).cast(pl.String)
+        )
+        for path, lines in files.items()
+    )
+    plays = lists["songs"].filter(lists["songs"].list.len() > 0).explode()
+    if plays.has_nulls() or (plays >= tracks.height).any():
+        raise InputError(f"a playlist has a song that {SONGS} lacks")
+    offsets = offsets_of(lists["songs"].list.len().to_numpy())
+    return Corpus(
+        Catalog(tracks), offsets, plays.to_numpy().astype(np.int32), lists.select("playlist")
+    )
 
 
-def _lines(path: Path) -> pl.DataFrame:
-    return pl.DataFrame({"line": path.read_text("utf-8", "replace").splitlines()})
+def _lines(path: Path) -> pl.Series:
+    return pl.Series(lines_of(decode(path.read_bytes()).rstrip("\r\n")), dtype=pl.String)
 
 
-def read_yes(folder: Path) -> Reading:
-    fields = pl.col("line").str.split("\t").list
-    def name(i): return fields.get(i).str.replace_all(r"\\([/\\])", "$1").str.strip_chars()
-    tracks = _lines(folder / "song_hash.txt").select(track_id="yes:" + fields.get(0).str.strip_chars(), artist=name(2).replace("-", None), title=name(1))
-    tags = _lines(folder / "tag_hash.txt")["line"].str.splitn(", ", 2).struct.field("field_1")
-    own = _lines(folder / "tags.txt").select(tags=pl.col("line").str.extract_all(r"\d+").cast(pl.List(pl.UInt32)))["tags"]
-    try:
-        from segue.corpus.genres import genre_from_tags
-        tracks = tracks.with_columns(genre=genre_from_tags(own.list.eval(pl.lit(tags).gather(pl.element()))))
-    except ImportError:
-        pass
-    plays = _lines(folder / "train.txt").slice(2).with_row_index().select(playlist=pl.format("train {}", "index"), n=pl.col("line").str.extract_all(r"\d+").cast(pl.List(pl.UInt32))).explode("n").drop_nulls()
-    return Reading(str(folder.resolve()), "yes.com", plays=plays.select("playlist", track_id=tracks["track_id"].gather(plays["n"])), tracks=tracks)
+def _numbers(lines: pl.Series) -> pl.Series:
+    return lines.str.extract_all("[0-9]+").cast(pl.List(pl.UInt64), strict=False)
+
+
+def _tags(folder: Path, songs: int) -> pl.Series:
+    names = _lines(folder / "tag_hash.txt").str.replace(r"^\d+,\s*", "")
+    numbers = _numbers(_lines(folder / "tags.txt"))
+    if len(numbers) != songs:
+        raise InputError(f"tags.txt does not have a line for each song of {SONGS}")
+    return numbers.list.eval(pl.element().replace_strict(dict(enumerate(names)), default=None))

@@ -1,0 +1,60 @@
+"""The options of commands that read files."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from segue.core.errors import InputError
+
+if TYPE_CHECKING:
+    from segue.formats.options import ReadOptions
+
+ColumnOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column",
+        metavar="OURS=THEIRS",
+        help="Which column of a table is which, as in artist=Performer. May be repeated.",
+    ),
+]
+EncodingOption = Annotated[
+    str | None,
+    typer.Option("--encoding", help="A code page other than UTF-8, UTF-16 and Windows-1252."),
+]
+TimezoneOption = Annotated[
+    str | None,
+    typer.Option("--timezone", help="The zone of times that name none, such as Europe/Paris."),
+]
+DateFormatOption = Annotated[
+    str | None,
+    typer.Option("--date-format", help="How a table writes its times, such as '%d/%m/%Y %H:%M'."),
+]
+GapOption = Annotated[
+    float,
+    typer.Option("--gap", metavar="MINUTES", help="A longer silence ends a play log's sequence."),
+]
+
+
+def read_options(
+    column: list[str] | None = None,
+    encoding: str | None = None,
+    timezone: str | None = None,
+    date_format: str | None = None,
+    gap_minutes: float = 30,
+    history: bool = False,
+) -> "ReadOptions":
+    from segue.formats.options import ReadOptions
+
+    columns = {}
+    for pair in column or []:
+        ours, _, theirs = pair.partition("=")
+        if not theirs:
+            raise InputError(f"--column takes a pair such as artist=Performer, not {pair!r}")
+        columns[ours.strip().lower()] = theirs.strip()
+    return ReadOptions(columns, encoding, timezone, date_format, gap_minutes, history, _download)
+
+
+def _download(address: str, limit: int) -> bytes:
+    from segue.connectors.http import download
+
+    return download(address, limit)

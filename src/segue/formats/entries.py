@@ -1,0 +1,165 @@
+"""The entries of one file, in file order: what every format is read into.
+
+A reader gives a frame of text with `line`, any track and playlist columns of `Reading`, and:
+
+- `group`, which tells apart playlists of the same name, and `position`;
+- `kind`: played, skipped, liked or banned for an event, catalogued for a track of a collection,
+  null for a playlist entry; `subject`, if it is not a track; `seconds` heard;
+- `time`, the file's own stamp, and `started`, where that is not when a play began;
+- `skip`, why a row is no music, and `omit`, why it is converted but not imported;
+- a user's own columns, each behind `EXTRA` so that none is taken for one of these.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from segue.core.errors import InputError
+from segue.formats import values
+from segue.formats.options import ReadOptions
+from segue.formats.reading import Skip
+from segue.formats.times import UTC, parse_times
+
+EXTRA = "+"
+NO_TITLE = "no title"
+PRIVATE = "private listening"
+SHORTEST_PLAY = 30
+"""Seconds. Less counts as a skip, as it does for the streaming services."""
+
+Fields = Mapping[str, str | pl.Expr]
+"""How a format gives each column: the name of one of its fields, or an expression over them."""
+
+
+def _positive(value: pl.Expr) -> pl.Expr:
+    return pl.when(value > 0).then(value)
+
+
+_TYPES: dict[str, Callable[[pl.Expr], pl.Expr]] = {
+    "line": lambda line: line,
+    "position": values.number,
+    "weight": lambda text: _positive(values.number(text)),
+    "duration": lambda text: _positive(values.seconds(text)),
+    "seconds": lambda text: values.seconds(text).clip(0),
+    "year": values.year,
+    "disc_number": values.ordinal,
+    "track_number": values.ordinal,
+    "isrc": values.isrc,
+    "mbid": values.mbid,
+    # Ids are kept as given, and a path must keep the form that its file system uses.
+    **dict.fromkeys(["track_id", "location", "time", "started", "date"], values.trimmed),
+}
+
+
+@dataclass
+class Entries:
+    format: str
+    rows: pl.DataFrame
+    """Text when a reader makes it; values once `tidy` has."""
+    skipped: list[Skip] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    in_utc: bool = True
+    """Whether the format's times are UTC where they name no zone."""
+    wall_clock: bool = False
+    """Whether even epoch numbers hold a local clock's time."""
+    settle: Callable[[pl.DataFrame], pl.DataFrame] | None = None
+    """Turns the rows as written into the plays that they stand for, before an import."""
+    members: pl.DataFrame | None = None
+    """For a collection with playlists: `playlist`, `group`, and the `line` of each one's track."""
+
+
+def field_names(fields: Fields) -> list[str]:
+    """The fields of a file that a mapping reads."""
+    roots = ([f] if isinstance(f, str) else f.meta.root_names() for f in fields.values())
+    return list(dict.fromkeys(name for names in roots for name in names))
+
+
+def mapped(records: pl.DataFrame, fields: Fields) -> pl.DataFrame:
+    """The columns of entries, from a file's own. A field that the file lacks is null."""
+    absent = (pl.lit(None, pl.String).alias(n) for n in field_names(fields) if n not in records)
+    return records.lazy().with_columns(absent).select("line", **fields).collect()
+
+
+def tidy(entries: Entries, options: ReadOptions) -> Entries:
+    """Give each column its type, and set aside the rows that are no music."""
+    text = entries.rows
+    rows = typed(text)
+    if "skip" in rows:
+        entries.skipped += skips(rows, "skip")
+        kept = rows["skip"].is_null()
+        text, rows = text.filter(kept), rows.filter(kept).drop("skip")
+    rows = _with_times(rows, entries, options)
+    for column in ("position", "weight", "date", "time", "duration"):
+        if column in rows and rows[column].null_count() > text[column].null_count():
+            _report_unreadable(entries, text, rows[column])
+    if "group" in rows:
+        rows = with_distinct_names(rows)
+    entries.rows = rows
+    return entries
+
+
+def typed(text: pl.DataFrame) -> pl.DataFrame:
+    columns = (_TYPES.get(c, values.name)(pl.nth(i)).alias(c) for i, c in enumerate(text.columns))
+    return text.lazy().select(columns).collect()
+
+
+def skips(rows: pl.DataFrame, column: str) -> list[Skip]:
+    """A count of the rows by the reason that `column` gives for them."""
+    if rows[column].null_count() == rows.height:
+        return []
+    reasons = rows.select(column, "line").drop_nulls(column).group_by(column, maintain_order=True)
+    return [Skip(*row) for row in reasons.agg(pl.col("line").min(), pl.len()).iter_rows()]
+
+
+def with_distinct_names(rows: pl.DataFrame) -> pl.DataFrame:
+    """A second playlist called "Mix" becomes "Mix (2)"."""
+    names: dict[object, str] = {}
+    taken: set[str] = set()
+    copies: dict[str, int] = {}
+    for group, given in (
+        rows.select("group", "playlist").unique("group", maintain_order=True).rows()
+    ):
+        name = stem = given or "Untitled"
+        while name in taken:
+            copies[stem] = copies.get(stem, 1) + 1
+            name = f"{stem} ({copies[stem]})"
+        taken.add(name)
+        names[group] = name
+    playlist = pl.col("group").replace_strict(names, return_dtype=pl.String)
+    return rows.with_columns(playlist=playlist if names else "playlist").drop("group")
+
+
+def _with_times(rows: pl.DataFrame, entries: Entries, options: ReadOptions) -> pl.DataFrame:
+    zone = "UTC" if entries.in_utc else options.timezone
+    for column in ("time", "started", "date"):
+        if column not in rows:
+            continue
+        if rows[column].null_count() == rows.height:
+            rows = rows.with_columns(
+                pl.lit(None, pl.Date if column == "date" else UTC).alias(column)
+            )
+        elif column == "date":
+            days = parse_times(rows[column], pattern=options.date_format).utc.dt.date()
+            rows = rows.with_columns(days)
+        else:
+            times = parse_times(
+                rows[column], zone=zone, pattern=options.date_format, wall=entries.wall_clock
+            )
+            rows = rows.with_columns(times.utc)
+            if times.assumed_utc and column == "time":
+                entries.notes.append("its times name no zone and are read as UTC; see --timezone")
+    return rows
+
+
+def _report_unreadable(entries: Entries, text: pl.DataFrame, parsed: pl.Series) -> None:
+    # Exporters write zero, -1 and the year 1 for "unknown".
+    has_content = ~pl.col(parsed.name).str.contains(r"^\s*(?:-1|[0:.]*|0001-.*)\s*$")
+    is_strict = parsed.name in ("position", "weight")
+    bad = text.filter(parsed.is_null()).filter(values.trimmed(pl.col(parsed.name)).is_not_null())
+    bad = bad if is_strict else bad.filter(has_content)
+    if bad.is_empty():
+        return
+    example = f"line {bad['line'][0]}: cannot read {bad[parsed.name][0][:40]!r} as a {parsed.name}"
+    if is_strict:
+        raise InputError(example)
+    entries.notes.append(f"{example}; left {bad.height:,} such empty")

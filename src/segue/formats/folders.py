@@ -1,0 +1,65 @@
+"""What a folder holds: music, data sets and other files."""
+
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from segue.formats import yes
+from segue.formats.locations import AUDIO_SUFFIXES
+from segue.formats.reading import Failure
+
+_SLICE = re.compile(r"mpd\.slice\..*\.json")
+
+
+@dataclass
+class Contents:
+    audio: dict[str, os.stat_result] = field(default_factory=dict)
+    yes_sets: list[list[Path]] = field(default_factory=list)
+    """The playlist files of each yes.com folder."""
+    slices: list[Path] = field(default_factory=list)
+    files: list[Path] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+
+
+def contents_of(root: Path) -> Contents:
+    """Everything below `root` but hidden files, in order of name. Links are followed once."""
+    contents = Contents()
+    waiting, seen = [root], set()
+    while waiting:
+        folder = waiting.pop()
+        try:
+            status = folder.stat()
+            if (status.st_dev, status.st_ino) in seen:
+                continue
+            seen.add((status.st_dev, status.st_ino))
+            with os.scandir(folder) as listing:
+                entries = {e.name: e for e in listing if not e.name.startswith((".", "@eaDir"))}
+        except OSError as error:
+            contents.failures.append(Failure(str(folder), error.strerror or str(error)))
+            continue
+        if yes.SONGS in entries and (sets := [n for n in yes.PLAYLIST_FILES if n in entries]):
+            contents.yes_sets.append([folder / name for name in sets])
+            entries = {name: entry for name, entry in entries.items() if name not in yes.FILES}
+        below: list[Path] = []
+        for name in sorted(entries):
+            try:
+                _place(entries[name], contents, below)
+            except OSError as error:
+                contents.failures.append(Failure(entries[name].path, error.strerror or str(error)))
+        waiting += reversed(below)
+    contents.slices.sort(key=lambda path: (len(path.name), path))
+    return contents
+
+
+def _place(entry: os.DirEntry[str], contents: Contents, folders: list[Path]) -> None:
+    if entry.is_dir():
+        folders.append(Path(entry.path))
+    elif not entry.is_file():
+        return  # Opening a pipe or a device could wait for ever.
+    elif "." + entry.name.rpartition(".")[2].lower() in AUDIO_SUFFIXES:
+        contents.audio[entry.path] = entry.stat()
+    else:
+        (contents.slices if _SLICE.fullmatch(entry.name) else contents.files).append(
+            Path(entry.path)
+        )

@@ -1,0 +1,42 @@
+"""What a caller can tell the readers."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from zoneinfo import ZoneInfo
+
+from segue.core.errors import InputError
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """Segue's name for a column, and the table's own: `{"artist": "Performer"}`."""
+    encoding: str | None = None
+    """A code page other than UTF-8, UTF-16 and Windows-1252."""
+    timezone: str | None = None
+    """The zone of times that name none, such as "Europe/Paris"."""
+    date_format: str | None = None
+    """A strftime pattern for the times and dates of a table."""
+    gap_minutes: float = 30
+    """A play log is cut into sequences at silences longer than this."""
+    history: bool = False
+    """Whether a table with times and no playlists is one person's listening."""
+    fetch: Callable[[str, int], bytes] | None = None
+    """Gets an http(s) address, given the most bytes to accept."""
+    known_files: Mapping[str, tuple[int, int]] = field(default_factory=dict)
+    """The size and `st_mtime_ns` of audio files that need not be opened again if they match."""
+
+    def __post_init__(self) -> None:
+        if not 0 < self.gap_minutes < float("inf"):
+            raise InputError("the gap between sequences must be more than 0 minutes")
+        try:
+            "".encode(self.encoding or "utf-8")
+        except (LookupError, ValueError):
+            raise InputError(f"unknown encoding {self.encoding!r}") from None
+        try:
+            if self.timezone is not None:
+                ZoneInfo(self.timezone)
+        except (LookupError, ValueError, OSError):
+            raise InputError(
+                f"unknown time zone {self.timezone!r}; name one such as Europe/Paris or UTC"
+            ) from None

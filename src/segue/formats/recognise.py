@@ -1,0 +1,78 @@
+"""Tells a file's format from its content, and reads it into entries."""
+
+import io
+import re
+from pathlib import PurePath
+
+import polars as pl
+
+from segue.core.errors import InputError
+from segue.formats import own_table, playlists
+from segue.formats.documents import read_json
+from segue.formats.entries import Entries, tidy
+from segue.formats.markup import read_xml
+from segue.formats.options import ReadOptions
+from segue.formats.tables import header_of, read_table
+from segue.formats.text import UnrecognisedError, decode, lines_of
+
+MAX_PARQUET_CELLS = 2_000_000_000
+
+_HEAD = 20_000
+_M3U = re.compile(r"(?im)(?:^|\r)[ \t]*#(?:EXTM3U|EXTINF:|PLAYLIST:)")
+_PLS = re.compile(r"(?im)(?:^|\r)[ \t]*(?:\[playlist\]\s*?$|file\d+=)")
+_JSON = re.compile(r'\s*+(?:\[\s*+)*+(?:\{\s*+["}]|\]\s*+\Z)')
+_XML = re.compile(r"\s*+<(?:[?!]|(?:\w+:)?playlist|plist|DJ_PLAYLISTS|html)")
+_BINARY = re.compile(r"[\0-\x08\x0e-\x1a]")
+
+
+def read_entries(name: str, data: bytes, options: ReadOptions) -> Entries:
+    """`name` matters only for an M3U file with nothing but unusual paths in it."""
+    if data.startswith(b"PAR1"):
+        return tidy(own_table.read_frame(_read_parquet(data), options), options)
+    return tidy(
+        _read_text(PurePath(name).suffix.lower(), decode(data, options.encoding), options), options
+    )
+
+
+def _read_text(suffix: str, text: str, options: ReadOptions) -> Entries:
+    head = text[:_HEAD]
+    if not text or text.isspace():
+        raise UnrecognisedError("the file is empty")
+    if len(_BINARY.findall(head)) > 5 + len(head) // 50:
+        raise UnrecognisedError("not text, nor any other format that Segue reads")
+    if _JSON.match(text):
+        return read_json(text, options)
+    if _XML.match(text):
+        return read_xml(text)
+    is_m3u = _M3U.search(head) or _PLS.search(head)
+    if is_m3u and (is_m3u.start() == 0 or suffix not in (".csv", ".tsv")):
+        lines = lines_of(text)
+        return playlists.read_m3u(lines) if is_m3u.re is _M3U else playlists.read_pls(lines)
+    if suffix in (".m3u", ".m3u8") and playlists.lists_audio(lines_of(head)):
+        return playlists.read_m3u(lines_of(text))
+    if table := read_table(text, options):
+        return table
+    lines = lines_of(text)
+    if playlists.lists_audio(lines) or (suffix in (".m3u", ".m3u8") and " - " not in head):
+        return playlists.read_m3u(lines)
+    if labels := playlists.read_labels(lines):
+        return labels
+    if len(header := header_of(text)) > 1:
+        raise UnrecognisedError(
+            f"no artist and title columns, and no track_id, among {', '.join(map(repr, header)):.200}; "
+            "name them with --column artist=NAME --column title=NAME"
+        )
+    raise UnrecognisedError("not a playlist, history or table that Segue reads")
+
+
+def _read_parquet(data: bytes) -> pl.DataFrame:
+    try:
+        table = pl.scan_parquet(io.BytesIO(data))
+        rows = table.select(pl.len()).collect().item()
+        if rows * len(table.collect_schema()) > MAX_PARQUET_CELLS:
+            raise InputError(
+                f"it has over {MAX_PARQUET_CELLS:,} cells; split it into several files"
+            )
+        return table.collect()
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+        raise InputError("the Parquet file is damaged or cut short") from None

@@ -1,0 +1,119 @@
+"""Sorts the entries of a file into what an import takes: playlists, tracks and events."""
+
+import polars as pl
+
+from segue.core.errors import InputError
+from segue.corpus.corpus import PLAYLIST_COLUMNS
+from segue.formats import own_table, sequences
+from segue.formats.entries import EXTRA, NO_TITLE, Entries, skips
+from segue.formats.options import ReadOptions
+from segue.formats.reading import Reading, Skip
+from segue.formats.times import UTC
+from segue.formats.values import cases
+
+TRACK_COLUMNS = (
+    *(
+        "track_id",
+        "artist",
+        "artists",
+        "title",
+        "album",
+        "album_artist",
+        "genre",
+        "year",
+        "duration",
+    ),
+    *("disc_number", "track_number", "location", "isrc", "mbid", "external_id"),
+)
+
+
+def reading_of(entries: Entries, source: str, name: str, options: ReadOptions) -> Reading:
+    """`name` is for a playlist that has none of its own."""
+    if entries.wall_clock and options.timezone is None and entries.rows.height:
+        raise InputError(
+            "its times are local and it names no zone; give --timezone Europe/Paris or the like"
+        )
+    rows = entries.settle(entries.rows) if entries.settle else entries.rows
+    known = {column.name for column in rows if column.null_count() < rows.height}
+    is_log = (
+        entries.format == own_table.FORMAT and "time" in known and not known & {"playlist", "kind"}
+    )
+    rows = rows.select(column for column in rows.columns if column in known or column == "line")
+    if is_log and options.history:
+        rows = rows.with_columns(kind=pl.lit("played"))
+    rows = rows.with_columns(omit=_reason_to_omit(rows.columns, is_log))
+    reading = Reading(source, entries.format, skipped=entries.skipped + skips(rows, "omit"))
+    reading.notes = entries.notes
+    if rows["omit"].null_count() < rows.height:
+        rows = rows.filter(pl.col("omit").is_null())
+    if rows.is_empty():
+        return reading
+
+    if "kind" in rows:
+        reading.tracks = _chosen(rows.filter(kind="catalogued"), TRACK_COLUMNS)
+        reading.events = _events(rows.filter(pl.col("kind") != "catalogued"))
+        listed = (
+            pl.col("playlist").is_not_null() if "playlist" in rows else pl.col("kind").is_null()
+        )
+        plays = rows.filter(listed)
+    else:
+        plays = sequences.cut(rows, options.gap_minutes, name) if is_log else rows
+    if entries.members is not None:
+        plays = entries.members.join(rows, "line", maintain_order="left")
+        if lost := entries.members.height - plays.height:
+            reading.skipped.append(
+                Skip("a playlist entry that is no track of the collection", rows=lost)
+            )
+    if "playlist" not in plays:
+        plays = plays.with_columns(playlist=pl.lit(name))
+    reading.plays = _plays(plays, dated=entries.format == own_table.FORMAT)
+    return reading
+
+
+def _reason_to_omit(columns: list[str], is_log: bool) -> pl.Expr:
+    def lacks(*names: str) -> pl.Expr:
+        return pl.all_horizontal(
+            pl.lit(True), *(pl.col(n).is_null() for n in names if n in columns)
+        )
+
+    is_track = lacks("subject") | (pl.col("subject") == "track" if "subject" in columns else False)
+    reasons = [
+        (is_track & lacks("title", "location", "track_id"), NO_TITLE),
+        (lacks("title", "location", "track_id", "artist", "album"), "no name"),
+    ]
+    if "playlist" in columns:
+        reasons.append((lacks("playlist", "kind"), "no playlist"))
+    if is_log:
+        reasons.append((lacks("time"), "no time"))
+    elif "kind" in columns:
+        heard = pl.col("kind").is_in(["played", "skipped"])
+        reasons.append((heard & lacks("time", "started"), "no time"))
+    return pl.coalesce(*({"omit"} & set(columns)), cases(*reasons))
+
+
+def _chosen(rows: pl.DataFrame, columns: tuple[str, ...]) -> pl.DataFrame:
+    return pl.DataFrame([rows[c] for c in columns if c in rows]) if rows.height else pl.DataFrame()
+
+
+def _events(rows: pl.DataFrame) -> pl.DataFrame:
+    def first(*names: str, otherwise: pl.Expr) -> pl.Expr:
+        return pl.coalesce(*(name for name in names if name in rows), otherwise)
+
+    rows = rows.with_columns(
+        subject=first("subject", otherwise=pl.lit("track")),
+        time=first("started", "time", otherwise=pl.lit(None, UTC)),
+        seconds=first("seconds", otherwise=pl.lit(None, pl.Float64)),
+    )
+    return _chosen(rows, ("kind", "subject", "time", "seconds", *TRACK_COLUMNS))
+
+
+def _plays(rows: pl.DataFrame, *, dated: bool) -> pl.DataFrame:
+    if "position" in rows:
+        start = pl.int_range(pl.len()).min().over("playlist")
+        place = pl.col("position").forward_fill().over("playlist")
+        rows = rows.sort(start, place, maintain_order=True)
+    if dated and "time" in rows and "date" not in rows:
+        rows = rows.with_columns(date=pl.col("time").min().over("playlist").dt.date())
+    ours = PLAYLIST_COLUMNS + TRACK_COLUMNS
+    extras = tuple(c for c in rows.columns if c.startswith(EXTRA) and c[1:] not in ours)
+    return _chosen(rows, ours + extras).rename(lambda column: column.removeprefix(EXTRA))

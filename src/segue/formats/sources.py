@@ -1,0 +1,211 @@
+"""From the files, folders, archives and addresses that a user names, to what each one holds."""
+
+import hashlib
+import io
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path, PurePath
+from typing import NamedTuple, TypeAlias
+from urllib.parse import unquote, urlsplit
+
+from segue.core import progress
+from segue.core.errors import InputError, SegueError
+from segue.corpus.corpus import Corpus
+from segue.formats import archives, yes
+from segue.formats.archives import Allowance, File
+from segue.formats.entries import Entries
+from segue.formats.folders import contents_of
+from segue.formats.locations import AUDIO_SUFFIXES
+from segue.formats.music import read_music
+from segue.formats.options import ReadOptions
+from segue.formats.reading import OTHER_FILES, Failure, Reading, Skip
+from segue.formats.recognise import read_entries
+from segue.formats.text import UnrecognisedError
+
+_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
+# In a folder or archive: files that must be readable, and files that are not worth opening.
+_MEANT = {".m3u", ".m3u8", ".pls", ".xspf", ".jspf", ".parquet"}
+_LIKELY = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xml", ".gz", ".zip", *_MEANT}
+_NEVER = AUDIO_SUFFIXES | set(
+    ".jpg .jpeg .png .gif .webp .bmp .pdf .html .htm .md .cue .lrc .nfo .sfv .md5 .accurip "
+    ".ini .db .mp4 .mkv .avi .webm .mov .m4v".split()
+)
+_LARGEST_UNLIKELY = 64 << 20
+
+
+class Parsed(NamedTuple):
+    source: str
+    name: str
+    """For a playlist that has none of its own."""
+    entries: Entries
+
+
+class DataSet(NamedTuple):
+    source: str
+    format: str
+    corpus: Corpus
+
+
+Found: TypeAlias = Parsed | DataSet | Reading | Failure
+
+
+class Finder:
+    """Reads what one source holds. It counts the files in it that are no music."""
+
+    def __init__(self, options: ReadOptions) -> None:
+        self.options = options
+        self._others: Counter[str] = Counter()
+        self._example: dict[str, str] = {}
+
+    def find(self, source: str | os.PathLike[str]) -> Iterator[Found]:
+        source = os.fspath(source)
+        shown = source
+        try:
+            if _ADDRESS.match(source):
+                shown = "an address"
+                shown, name = _without_secrets(source)
+                if self.options.fetch is None:
+                    raise InputError("addresses cannot be fetched here")
+                data = self.options.fetch(source, archives.MAX_FILE_BYTES)
+                yield from self.in_file(archives.in_memory(shown, name, data))
+            else:
+                yield from self._at(Path(os.path.abspath(Path(source).expanduser())))  # noqa: PTH100
+        except (SegueError, OSError) as error:
+            yield _failure(shown, error)
+
+    def in_file(self, file: File) -> Iterator[Found]:
+        yield from self._unpack(file, Allowance(file.size), 0, named=True)
+        yield from self._other_files(file.source)
+
+    def _at(self, path: Path) -> Iterator[Found]:
+        if path.is_dir():
+            yield from self._in_folder(path)
+        elif path.suffix.lower() in AUDIO_SUFFIXES:
+            yield read_music(str(path), {str(path): path.stat()}, self.options.known_files)
+        elif path.name in yes.PLAYLIST_FILES and path.with_name(yes.SONGS).is_file():
+            yield DataSet(str(path), yes.FORMAT, yes.read_yes([path]))
+        elif path.is_file():
+            yield from self.in_file(_on_disk(path))
+        else:  # A pipe can be read only once.
+            with path.open("rb") as pipe:
+                data = _to_end(pipe)
+            yield from self.in_file(archives.in_memory(str(path), path.name, data))
+
+    def _in_folder(self, folder: Path) -> Iterator[Found]:
+        contents = contents_of(folder)
+        yield from contents.failures
+        below = os.path.join(folder, "")  # noqa: PTH118
+        known = self.options.known_files
+        if contents.audio or any(path.startswith(below) for path in known):
+            music = read_music(str(folder), contents.audio, known)
+            # What lies in a folder that cannot be listed today is not gone.
+            closed = tuple(failure.source for failure in contents.failures)
+            music.unchanged += [
+                p for p in known if p.startswith(closed) and p not in contents.audio
+            ]
+            yield music
+        for files in contents.yes_sets:
+            try:
+                yield DataSet(str(files[0].parent), yes.FORMAT, yes.read_yes(files))
+            except (InputError, OSError) as error:
+                yield _failure(str(files[0].parent), error)
+        if contents.slices:
+            from segue.formats import million  # Loads numba.
+
+            corpus, irregular = million.read_slices(contents.slices)
+            contents.files += irregular
+            if corpus is not None:
+                yield DataSet(str(folder / "mpd.slice.*.json"), million.FORMAT, corpus)
+        with progress.task("Reading files", len(contents.files)) as advance:
+            for path in contents.files:
+                try:
+                    file = _on_disk(path)
+                    yield from self._unpack(file, Allowance(file.size), 0, named=False)
+                except OSError as error:
+                    yield _failure(str(path), error)
+                advance(1)
+        yield from self._other_files(str(folder))
+
+    def _unpack(
+        self, file: File, allowance: Allowance, depth: int, *, named: bool
+    ) -> Iterator[Found]:
+        """`named` is whether the user named this very file."""
+        suffix = PurePath(file.name).suffix.lower()
+        unlikely = not named and suffix not in _LIKELY
+        try:
+            if unlikely and (suffix in _NEVER or file.size > _LARGEST_UNLIKELY):
+                raise UnrecognisedError
+            with file.open() as stream:
+                magic = stream.read(4)
+                stream.seek(0)
+                is_zip, is_gzip = magic in (b"PK\3\4", b"PK\5\6"), magic[:2] == b"\x1f\x8b"
+                if (is_zip or is_gzip) and depth == archives.MAX_NESTING:
+                    raise InputError(f"archives are nested more than {archives.MAX_NESTING} deep")
+                if is_zip:
+                    for member in archives.members(file, stream, allowance):
+                        yield from self._unpack(member, allowance, depth + 1, named=False)
+                        if allowance.bytes < 0 or allowance.members < 0:
+                            return
+                elif is_gzip:
+                    unpacked = archives.gunzip(file, stream, allowance)
+                    yield from self._unpack(unpacked, allowance, depth + 1, named=named)
+                else:
+                    archives.check_size(file.size)
+                    entries = read_entries(file.name, stream.read(), self.options)
+                    yield Parsed(
+                        _storable(file.source), _storable(PurePath(file.name).stem), entries
+                    )
+        except (InputError, OSError) as error:
+            foreign = isinstance(error, UnrecognisedError) and suffix not in _MEANT
+            if named or not (foreign or (unlikely and suffix not in (".txt", ".log"))):
+                yield _failure(file.source, error)
+            else:
+                self._others[suffix] += 1
+                self._example.setdefault(suffix, file.name)
+
+    def _other_files(self, source: str) -> Iterator[Reading]:
+        skipped = [
+            Skip(
+                f"a file with no playlist or history in it, such as {self._example[suffix]!r}",
+                rows=count,
+            )
+            for suffix, count in self._others.items()
+        ]
+        if skipped:
+            yield Reading(f"{source}/*", OTHER_FILES, skipped=skipped)
+
+
+def _on_disk(path: Path) -> File:
+    return File(str(path), path.name, path.stat().st_size, partial(path.open, "rb"))
+
+
+def _to_end(pipe: io.BufferedReader) -> bytes:
+    data = io.BytesIO()
+    while chunk := pipe.read(1 << 22):
+        data.write(chunk)
+        archives.check_size(data.tell())
+    return data.getvalue()
+
+
+def _storable(name: str) -> str:
+    """A file's name need not be valid text."""
+    return name.encode(errors="backslashreplace").decode()
+
+
+def _failure(source: str, error: Exception) -> Failure:
+    return Failure(_storable(source), getattr(error, "strerror", None) or str(error))
+
+
+def _without_secrets(address: str) -> tuple[str, str]:
+    """The address without any login or query, which a digest stands for; and its file's name."""
+    try:
+        parts = urlsplit(address)
+    except ValueError:
+        raise InputError("it is not a valid address") from None
+    shown = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+    if parts.query:
+        shown += "#" + hashlib.sha256(os.fsencode(parts.query)).hexdigest()[:8]
+    return shown, unquote(parts.path.rstrip("/").rpartition("/")[2]) or str(parts.hostname)

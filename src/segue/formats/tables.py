@@ -1,0 +1,100 @@
+"""Finds which table a text holds, and reads it."""
+
+import re
+
+import polars as pl
+
+from segue.formats import own_table
+from segue.formats.delimited import Row, first_rows, read_cells
+from segue.formats.entries import Entries, mapped, skips
+from segue.formats.options import ReadOptions
+from segue.formats.own_table import field_key
+from segue.formats.table_formats import TABLE_FORMATS, TableFormat
+from segue.formats.text import with_line_feeds
+
+_SURPLUS = "more cells than the header has (a separator in a name needs quotes)"
+
+
+def read_table(text: str, options: ReadOptions) -> Entries | None:
+    """An export, else a user's own table, else None if no row looks like a header."""
+    text = with_line_feeds(text)
+    rows = list(first_rows(text))
+    if not options.columns:
+        for row in rows:
+            keys = [field_key(cell) for cell in row.cells]
+            for format in TABLE_FORMATS:
+                if format.signature and set(format.signature.split()) <= set(keys):
+                    return _read_export(text, format, row, keys, headed=True)
+
+    header = max(rows, key=lambda row: own_table.likeness(row.cells, options), default=None)
+    usable = header is not None and own_table.names_tracks(header.cells, options)
+    if not options.columns and (found := _by_layout(text, rows, header if usable else None)):
+        return found
+    if header is None or not (usable or own_table.resembles(header.cells, options)):
+        return None
+    cells = _below(header, read_cells(text, header, len(header.cells)))
+    skipped = skips(cells.select("line", skip=pl.when("surplus").then(pl.lit(_SURPLUS))), "skip")
+    cells = cells.filter(~pl.col("surplus"))
+    entries = own_table.read_own(
+        cells.drop("line", "surplus"), header.cells, cells["line"], options
+    )
+    entries.skipped += skipped
+    return entries
+
+
+def header_of(text: str) -> list[str]:
+    """The row most like a header, to show in a message."""
+    return max((row.cells for row in first_rows(with_line_feeds(text))), key=len, default=[])
+
+
+def _by_layout(text: str, rows: list[Row], header: Row | None) -> Entries | None:
+    """An export whose header is absent, translated or home-made."""
+    for row in rows:
+        for format in TABLE_FORMATS:
+            if not format.layout or not re.match(format.pattern, "\t".join(row.cells)):
+                continue
+            layout = format.layout.split()
+            if header and not own_table.agrees(header.cells, layout):
+                continue
+            above = [r for r in rows if r.separator == row.separator and r.line < row.line]
+            above = [r for r in above if len(r.cells) == len(row.cells)]
+            start = above[0] if above else row
+            layout += [""] * (len(row.cells) - len(layout))
+            # A first row that lacks its time is a track that was playing, and no header.
+            headed = bool(above) and bool(start.cells[-1])
+            return _read_export(text, format, start, layout, headed=headed)
+    return None
+
+
+def _read_export(
+    text: str, format: TableFormat, start: Row, keys: list[str], *, headed: bool
+) -> Entries:
+    # A spreadsheet that saves such a file again adds the quotes that the exporter leaves out.
+    quoted = format.quoted or start.separator != "\t" or start.text.startswith('"')
+    cells = read_cells(text, start, len(keys), quoted=quoted)
+    if headed:
+        cells = _below(start, cells)
+    if format.wall_clock:
+        cells = cells.filter(
+            ~(pl.col("0").str.starts_with("#") & pl.col("1").is_null()).fill_null(False)
+        )
+    columns = {key: str(i) for i, key in reversed(list(enumerate(keys)))}
+    records = cells.select(**{k: v for k, v in columns.items() if k != "line"}, line="line")
+    rows = mapped(records, format.fields)
+    reasons = [pl.when(cells["surplus"]).then(pl.lit(_SURPLUS)), *({"skip"} & set(rows.columns))]
+    wall_clock = format.wall_clock and "#TZ/UTC" not in text[: start.offset]
+    return Entries(
+        format.name,
+        rows.with_columns(skip=pl.coalesce(reasons)),
+        in_utc=not wall_clock,
+        wall_clock=wall_clock,
+        settle=format.settle,
+    )
+
+
+def _below(header: Row, cells: pl.DataFrame) -> pl.DataFrame:
+    """Without the header, which files that were joined end to end repeat."""
+    cells = cells.slice(1)
+    named = [(str(i), cell) for i, cell in enumerate(header.cells) if cell][:4]
+    same = (pl.col(i).str.strip_chars(" \t\ufeff") == cell for i, cell in named)
+    return cells.filter(~pl.all_horizontal(same).fill_null(False))
