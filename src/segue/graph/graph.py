@@ -37,6 +37,16 @@ class Graph(NamedTuple):
         edges = slice(offsets[0], offsets[-1])
         return Graph(offsets - offsets[0], self.targets[edges], self.weights[edges])
 
+    @classmethod
+    def blank(cls, size: int, room: int) -> "Graph":
+        """For a kernel to write up to `room` edges into."""
+        offsets = np.zeros(size + 1, np.int64)
+        return cls(offsets, np.empty(room, np.int32), np.empty(room, np.float32))
+
+    def trimmed(self) -> "Graph":
+        """Without the room that was not used."""
+        return self.block(0, self.size)
+
     def to_arrays(self) -> dict[str, Array]:
         return self._asdict()
 

@@ -14,10 +14,12 @@ from segue.core.arrays import Offsets, offsets_of
 from segue.core.jit import kernel
 from segue.core.threads import thread_count
 from segue.graph.accumulator import Accumulator, accumulator, add, drain
-from segue.graph.graph import Graph
+from segue.graph.graph import EDGE_BYTES, Graph
+from segue.graph.room import machine_memory
 
 BLOCK_WORK = 1 << 20
 """Additions to a block: enough to hide the cost of a call, few enough to reuse warm memory."""
+SAMPLED_ROWS = 64
 
 
 class Rows(ABC):
@@ -29,20 +31,21 @@ class Rows(ABC):
     """The number of additions that the rows before each row take."""
 
     @abstractmethod
-    def fill(self, first: int, row: Accumulator, block: Graph) -> None:
-        """Write the rows from `first` on into `block`, which has room for them."""
+    def block(self, first: int, stop: int, row: Accumulator | None = None) -> Graph:
+        """These rows alone, numbered from 0. `row` saves making an accumulator."""
 
     def most_edges(self, first: int = 0, stop: int | None = None) -> int:
         """An upper bound."""
-        work = self.work[first : None if stop is None else stop + 1]
-        return int(np.minimum(np.diff(work), self.width).sum())
+        return self._capped_work(first, stop, self.width)
 
-    def block(self, first: int, stop: int, row: Accumulator | None = None) -> Graph:
-        room = self.most_edges(first, stop)
-        offsets = np.zeros(stop - first + 1, np.int64)
-        targets, weights = np.empty(room, np.int32), np.empty(room, np.float32)
-        self.fill(first, row or accumulator(self.width), Graph(offsets, targets, weights))
-        return Graph(offsets, targets[: offsets[-1]], weights[: offsets[-1]])
+    def likely_edges(self) -> int:
+        """An estimate, from a few rows that are spread evenly over the work."""
+        marks = np.linspace(0, self.work[-1], SAMPLED_ROWS, endpoint=False)
+        rows, times = np.unique(np.searchsorted(self.work, marks, "right") - 1, return_counts=True)
+        row = accumulator(self.width)
+        edges = [len(self.block(source, source + 1, row).targets) for source in rows.tolist()]
+        shares = edges / np.diff(self.work)[rows]
+        return int(np.average(shares, weights=times) * self.work[-1])
 
     def blocks(self) -> Iterator[Graph]:
         """All rows in order, computed on all cores and only a little ahead of their use."""
@@ -68,7 +71,11 @@ class Rows(ABC):
                 advance(1)
 
     def graph(self) -> Graph:
-        return stack(self.blocks(), self.most_edges())
+        return stack(self.blocks(), min(self.most_edges(), machine_memory() // EDGE_BYTES))
+
+    def _capped_work(self, first: int, stop: int | None, cap: int) -> int:
+        work = self.work[first : None if stop is None else stop + 1]
+        return int(np.minimum(np.diff(work), cap).sum())
 
 
 class Sum(Rows):
@@ -81,9 +88,12 @@ class Sum(Rows):
         for graph in graphs:
             self.work += graph.offsets
 
-    def fill(self, first: int, row: Accumulator, block: Graph) -> None:
-        terms = [graph.block(first, first + block.size) for graph in self.graphs]
-        _sum_rows(stack(terms, sum(len(term.targets) for term in terms)), row, block)
+    def block(self, first: int, stop: int, row: Accumulator | None = None) -> Graph:
+        blocks = (graph.block(first, stop) for graph in self.graphs)
+        terms = stack(blocks, self.work[stop] - self.work[first])
+        block = Graph.blank(stop - first, self.most_edges(first, stop))
+        _sum_rows(terms, row or accumulator(self.width), block)
+        return block.trimmed()
 
 
 def row_ranges(work: Offsets, share: int) -> list[tuple[int, int]]:

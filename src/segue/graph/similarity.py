@@ -6,7 +6,7 @@ import numpy as np
 
 from segue.core.arrays import Floats, Indices, Offsets, Weights
 from segue.core.jit import kernel
-from segue.graph.accumulator import Accumulator, add, drain
+from segue.graph.accumulator import Accumulator, accumulator, add, drain
 from segue.graph.decay import DEFAULT_DECAY, DEFAULT_HORIZON, Decay, gap_weights
 from segue.graph.graph import Graph
 from segue.graph.machine import prefetch
@@ -70,11 +70,13 @@ class Pairs(Rows):
         self.shares = np.empty(len(self.places) if len(weights) else 0, np.float32)
         _group(self.stream, weights, self.starts.copy(), self.places, self.shares)
 
-    def fill(self, first: int, row: Accumulator, block: Graph) -> None:
-        starts = self.starts[first:]
+    def block(self, first: int, stop: int, row: Accumulator | None = None) -> Graph:
+        block = Graph.blank(stop - first, self.most_edges(first, stop))
+        starts, row = self.starts[first:], row or accumulator(self.width)
         _sum_pairs(
             self.stream, starts, self.places, self.shares, self.ahead, self.behind, row, block
         )
+        return block.trimmed()
 
 
 @kernel

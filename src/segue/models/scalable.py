@@ -1,0 +1,26 @@
+"""Models that can be fitted without the whole corpus in memory."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any, ClassVar, Self
+
+from segue.core.errors import InputError
+from segue.corpus.corpus import Corpus
+from segue.graph.playlists import Playlists
+from segue.models.base import Predictor
+
+
+class ScalablePredictor(Predictor):
+    """Define the class method `fit_playlists(playlists, *, setting=...)` in place of `fit`."""
+
+    fit_playlists: ClassVar[Callable[..., Any]]
+
+    @classmethod
+    def fit(cls, corpus: Corpus | Playlists, **settings: Any) -> Self:
+        known = list(inspect.signature(cls.fit_playlists).parameters)[1:]
+        for name in settings.keys() - known:
+            choices = ", ".join(known) or "none"
+            raise InputError(f"{cls.name} has no setting {name!r}; it has {choices}")
+        playlists = Playlists.of(corpus) if isinstance(corpus, Corpus) else corpus
+        fitted: Self = cls.fit_playlists(playlists, **settings)
+        return fitted
