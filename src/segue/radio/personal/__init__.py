@@ -1,0 +1,1 @@
+"""One listener laid over a shared model: their profile, habits, feedback and bans."""

@@ -1,0 +1,154 @@
+"""Where a personal station's tracks come from: the familiar, the new and the long-forgotten."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from segue.core.arrays import Array, Floats, Indices, Mask
+from segue.models.base import best_of
+from segue.radio.personal.history import History, Profile
+from segue.radio.personal.neighbours import Neighbours
+from segue.radio.personal.sparse import Sparse
+from segue.radio.steering import USUAL_ADVENTURE, Steering
+
+FAMILIAR, NEW, FORGOTTEN, ELSEWHERE = range(4)
+
+NEW_SHARES = {0.0: 0.15, USUAL_ADVENTURE: 0.47, 1.0: 0.85}
+"""By adventure."""
+FORGOTTEN_SHARE = 0.15
+"""Of the rest, at least."""
+SHARE_PER_ARTIST = 0.06
+"""A lane of few artists is narrowed, as rotation would keep most of it off the air anyway."""
+
+VOTING_PLAYLISTS = 1000
+UNPLAYABLE_SAY = 0.2
+"""How much an artist that is banned or filtered out still counts in choosing those playlists."""
+VOTE_POWER = 2.5
+LEVELLED = 12
+LOWEST_LEVEL = 0.4
+"""So that none takes over, the best few new artists weigh the same if they are this close."""
+ARTISTS_PER_LANE = 2000
+POOL = 4096
+
+
+class Lane(NamedTuple):
+    artists: Indices
+    weights: Floats
+    tracks: Indices
+    chances: Floats
+
+
+@dataclass(frozen=True)
+class Lanes:
+    shares: Floats
+    """Of the picks, for each lane; 0 for `ELSEWHERE`."""
+    pools: Indices
+    """A row for each lane, in which tracks appear as often as their chances ask."""
+    artists: Sparse
+    """Each artist's lane."""
+    lifts: Array
+    """By place in `artists`: its chance within its lane, over its share of all plays."""
+    last_days: Sparse
+    """When each forgotten artist was last heard."""
+
+
+def lay_out(
+    neighbours: Neighbours,
+    history: History,
+    profile: Profile,
+    own_tracks: Sparse,
+    steering: Steering,
+    playable: Mask | None,
+) -> Lanes:
+    """The lanes for a profile. If nothing in them is playable, every share is 0."""
+    faded = history.faded()
+    forgotten = np.isin(profile.artists, faded.artists)
+    available = np.full(neighbours.size, playable is None)
+    if playable is not None:
+        available[neighbours.artist_of[playable]] = True
+    votes = _votes_for_new(neighbours, history, profile, available)
+    voted = np.flatnonzero(votes).astype(np.int32)
+    lost = profile.artists[forgotten]
+
+    def lane(artists: Indices, weights: Floats, power: float = 1, levelled: int = 1) -> Lane:
+        kept = best_of(
+            weights * available[artists], min(ARTISTS_PER_LANE, int(available[artists].sum()))
+        )
+        weights = weights[kept] / weights[kept].max(initial=0)
+        weights = np.minimum(weights, max(weights[:levelled].min(initial=1), LOWEST_LEVEL))
+        weights **= power * np.sqrt(steering.sharpness)
+        return _lane(neighbours, own_tracks, playable, artists[kept], weights / weights.sum())
+
+    lanes = [
+        lane(profile.artists[~forgotten], profile.weights[~forgotten]),
+        lane(voted, votes[voted], VOTE_POWER, LEVELLED),
+        lane(lost, faded.plays[faded.artists.searchsorted(lost)]),
+    ]
+    sizes = np.array([len(lane.artists) for lane in lanes])
+    new = np.interp(steering.adventure, list(NEW_SHARES), list(NEW_SHARES.values()))
+    old = max(FORGOTTEN_SHARE, profile.weights[forgotten].sum())
+    room = SHARE_PER_ARTIST * np.array([_breadth(lane.weights) for lane in lanes])
+    old = min((1 - new) * old, room[FORGOTTEN] / 3)
+    shares = np.minimum([1 - new - old, new, old], room)
+    # Seeded by the history, so that rare tracks take turns in the pools and results repeat.
+    rng = np.random.default_rng(len(history.days))
+    artists = np.concatenate([lane.artists for lane in lanes])
+    order = artists.argsort()
+    plays = neighbours.artist_plays
+    lifts = np.concatenate([lane.weights for lane in lanes]) * plays.sum() / (plays[artists] + 1)
+    return Lanes(
+        np.append(shares / (shares.sum() or 1), 0),
+        np.stack([_pool(lane, rng) for lane in lanes]),
+        Sparse.of(artists[order], np.repeat(np.arange(3, dtype=np.int8), sizes)[order], ELSEWHERE),
+        np.append(lifts[order], 0).astype(np.float32),
+        Sparse.of(faded.artists, faded.last_days),
+    )
+
+
+def _votes_for_new(
+    neighbours: Neighbours, history: History, profile: Profile, available: Mask
+) -> Floats:
+    """The playlists nearest to the profile vote for the artists that the listener has not met."""
+    # The root lets the whole profile choose the playlists, and not just its few favourites.
+    query = np.sqrt(profile.weights) * np.where(available[profile.artists], 1, UNPLAYABLE_SAY)
+    playlists, scores = neighbours.retriever.best(profile.artists, query, VOTING_PLAYLISTS)
+    votes = neighbours.votes(playlists, scores**2)
+    votes[history.artists[history.artists < neighbours.size]] = 0
+    return votes
+
+
+def _lane(
+    neighbours: Neighbours,
+    own_tracks: Sparse,
+    playable: Mask | None,
+    artists: Indices,
+    weights: Floats,
+) -> Lane:
+    offsets, tracks = neighbours.tracks_of(artists)
+    whose = np.repeat(np.arange(len(artists)), np.diff(offsets))
+    if playable is not None:
+        tracks, whose = tracks[playable[tracks]], whose[playable[tracks]]
+
+    def total(amounts: Array) -> Array:
+        return np.bincount(whose, amounts)[whose]
+
+    # An artist's tracks go by their plays in playlists and by the listener's own, up to half each.
+    plays, own = neighbours.catalog.popularity[tracks] + 0.5, own_tracks.at(tracks)[:, 0]
+    loved = np.maximum(own, 0)
+    chances = (plays / total(plays) + loved / (total(loved) + 2)) * 4.0 ** np.clip(2 * own, -8, 0)
+    return Lane(artists, weights, tracks, chances / total(chances) * weights[whose])
+
+
+def _breadth(weights: Floats) -> float:
+    """The number of equal weights that would have the same entropy."""
+    return float(np.prod(weights**-weights)) if len(weights) else 0
+
+
+def _pool(lane: Lane, rng: np.random.Generator) -> Indices:
+    """An evenly spaced sample. It is of one size for any history, and a draw is one look-up."""
+    if not len(lane.tracks):
+        return np.zeros(POOL, np.int32)
+    totals = lane.chances.cumsum()
+    marks = (np.arange(POOL) + rng.random()) / POOL * totals[-1]
+    return lane.tracks.take(totals.searchsorted(marks))

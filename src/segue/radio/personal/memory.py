@@ -1,0 +1,60 @@
+"""A listener's taste as it changes: at once through feedback, and more slowly in the profile."""
+
+import threading
+from datetime import datetime
+
+from segue.core.arrays import Array, Indices
+from segue.radio.personal.events import DAY, Signal, Signals, second_of
+from segue.radio.personal.feedback import REMEMBERED, REMEMBERED_DAYS, Feedback
+from segue.radio.personal.history import History, Profile
+from segue.radio.personal.neighbours import Neighbours
+
+EVENTS_PER_UPDATE = 25
+
+
+class Memory:
+    """Safe to call from several threads."""
+
+    def __init__(self, neighbours: Neighbours, signals: Signals, now: datetime | None) -> None:
+        self._neighbours, self._now = neighbours, now
+        self._lock = threading.Lock()
+        self._history = History.of(neighbours.catalog, signals, self.today)
+        self._unsettled: list[Signal] = []
+        self._feedback = Feedback(neighbours)
+        for row in signals.frame.select(Signal._fields).tail(REMEMBERED).rows():
+            self._feedback.add(Signal(*row))
+        self._settle()
+
+    @property
+    def today(self) -> int:
+        return int(second_of(self._now) // DAY)
+
+    def add(self, signal: Signal) -> None:
+        signal = signal._replace(second=min(signal.second, second_of(self._now)))
+        with self._lock:
+            self._feedback.add(signal)
+            if signal.artist >= 0:
+                self._unsettled.append(signal)
+            # Each event changes a young profile much, and a like should not wait.
+            patience = min(EVENTS_PER_UPDATE, len(self._history.days) // 10)
+            if signal.weight > 1 or len(self._unsettled) > patience:
+                self._settle()
+
+    def recall(self, exact: bool = True) -> tuple[History, Profile]:
+        """The profile covers the model's artists only. Unless `exact`, both may lag a little."""
+        with self._lock:
+            if (exact and self._unsettled) or self._settled_on != self.today:
+                self._settle()
+            return self._history, self._profile
+
+    def tilt(self, tracks: Indices) -> Array:
+        with self._lock:
+            return self._feedback.tilt(tracks)
+
+    def _settle(self) -> None:
+        if self._unsettled:
+            self._history = self._history.extended(self._unsettled)
+        self._unsettled, self._settled_on = [], self.today
+        self._feedback.forget_before((self._settled_on - REMEMBERED_DAYS + 1) * DAY)
+        artists, weights = self._history.profile(self._settled_on)
+        self._profile = Profile.of(artists, weights * (artists < self._neighbours.size))
