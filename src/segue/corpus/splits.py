@@ -41,8 +41,7 @@ class Split:
         offsets = offsets_of(known)[test.offsets]
         if not (np.diff(offsets) > 1).any():
             raise TooLittleDataError(
-                f"too little data to evaluate: none of the {len(test)} test playlists has two "
-                f"tracks that the {len(train)} training playlists also play"
+                "too little data to evaluate: no test playlist has two tracks that training plays"
             )
         # The training catalog, so that no genre is voted from the labels of test playlists.
         test = Corpus(train.catalog, offsets, plays[known], test.playlists.select("playlist"))
@@ -71,11 +70,11 @@ def split_by_playlist(corpus: Corpus, test_share: float = 0.1, seed: int = 0) ->
 
 def split_by_time(corpus: Corpus, test_share: float = 0.1) -> Split:
     """Test on the latest playlists. One date is never on both sides."""
-    if "date" not in corpus.playlists or corpus.playlists["date"].is_null().all():
-        raise InputError("a split by time needs a date for the playlists, and these have none")
-    dates = corpus.playlists["date"]
+    dates = corpus.playlists.get_column("date", default=pl.Series())
     if not (dates.dtype.is_temporal() or dates.dtype.is_numeric()):
         dates = _parse_dates(dates)
+    if dates.is_null().all():
+        raise InputError("a split by time needs a date for the playlists, and these have none")
     dated = corpus.select(dates.arg_sort(nulls_last=True).head(dates.count()).to_numpy())
     kept = np.flatnonzero(_first_copies(dated.offsets, dated.plays))
     days = dates.drop_nulls().sort().rank("dense").to_numpy()[kept]
@@ -128,9 +127,11 @@ def _first_copies(offsets: Offsets, plays: Array) -> Mask:
 
 
 def _parse_dates(dates: pl.Series) -> pl.Series:
-    try:
-        return dates.cast(pl.String).str.to_datetime(strict=False, time_zone="UTC")
-    except pl.exceptions.PolarsError:
-        raise InputError(
-            f"cannot read {dates.drop_nulls()[0]!r} as a date; write it as 2024-01-31"
-        ) from None
+    """The day of an ISO date. A guess between day and month could put the future in training."""
+    written = dates.cast(pl.String).str.strip_chars().replace("", None)
+    parsed = written.str.head(10).str.to_date("%Y-%m-%d", strict=False)
+    if len(
+        wrong := written.filter(parsed.is_null() | ~written.str.contains(r"^\d{4}")).drop_nulls()
+    ):
+        raise InputError(f"cannot read {wrong[0]!r} as a date; write it as 2024-01-31")
+    return parsed

@@ -1,10 +1,8 @@
 """Fit models on one split, and measure them all on the same test playlists."""
 
-import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from importlib.metadata import version
 from typing import Any
 
 import numpy as np
@@ -25,10 +23,12 @@ from segue.evaluation.continuation import choose_cuts, continuation
 from segue.evaluation.cost import measured
 from segue.evaluation.generated import Yardstick, imitate, real_playlists
 from segue.evaluation.next_track import likelihood, ranking
+from segue.evaluation.report import copied_share, data_facts, report, split_facts
 from segue.evaluation.tuning import VALIDATION_SHARE, Tuner, grid_of
 from segue.models.registry import MODELS, RIVALS
 
 CHOICES = {"split": ("playlist", "time"), "tuning": ("full", "hiding", "none")}
+WARM_UP_PLAYS = 2000
 LEAST = {"seed": 0, "k": 1, "positions": 1, "continued": 0, "generated": 0}
 
 
@@ -73,8 +73,7 @@ def evaluate(
     facts = contest.facts() | {
         "split": split if test is None else "given",
         "test_share": test_share if test is None else None,
-        "data_hash": data_hash(*corpora),
-        "segue_version": version("segue"),
+        **data_facts(*corpora),
     }
     return report([contest.run(entrant) | facts for entrant in contenders])
 
@@ -123,6 +122,9 @@ class Contest:
         seed, k = self._protocol.seed, self._protocol.k
         tuned = self._tune(entrant)
         with progress.task(f"Fitting {entrant.label}"):
+            if entrant.built_in:
+                # So that loading and compiling its loops do not count as fitting.
+                entrant.fit(self._warm_up, tuned)
             predictor, seconds, megabytes = measured(lambda: entrant.fit(train, tuned))
         entrant.check(predictor, train)
         plays = self._split.plays_for(predictor.catalog)
@@ -147,6 +149,7 @@ class Contest:
         return {
             **{f"real_{name}": value for name, value in real.items()},
             **split_facts(split),
+            "copied_share": copied_share(split),
             "positions": len(self._positions),
             "continued": len(self._cuts),
             "generated": len(self._real),
@@ -164,43 +167,19 @@ class Contest:
             )
 
     @cached_property
+    def _warm_up(self) -> Corpus:
+        train = self._split.train
+        enough = np.flatnonzero(train.offsets[:-1] < WARM_UP_PLAYS)
+        opening = train.select(enough).played()
+        return opening if len(opening.listed) > 1 else train
+
+    @cached_property
     def _validation(self) -> Split | None:
         try:
             return self._protocol.divide(self._split.train, VALIDATION_SHARE)
         except TooLittleDataError:
             progress.note("Too few training playlists to tune on, so models keep their defaults.")
             return None
-
-
-def split_facts(split: Split) -> dict[str, Any]:
-    return {
-        "train_playlists": len(split.train),
-        "test_playlists": len(split.test),
-        "duplicate_playlists": split.duplicates,
-        "undated_playlists": split.undated,
-        "tracks": len(split.train.listed),
-        "unknown_plays": split.unknown_plays,
-        "unknown_share": split.unknown_plays / (split.unknown_plays + len(split.test.plays)),
-        "transitions": len(split.positions()),
-    }
-
-
-def data_hash(*corpora: Corpus) -> str:
-    """Of the playlists' track ids in order, whatever file or format they came from."""
-    digest = hashlib.sha256()
-    for corpus in corpora:
-        tracks = corpus.played()
-        track_ids = tracks.listed.tracks["track_id"]
-        numbers = track_ids.rank("ordinal").to_numpy()[tracks.plays]
-        digest.update(track_ids.sort().str.join("\0").item().encode())
-        digest.update(numbers.astype("<i4").tobytes() + corpus.offsets.astype("<i8").tobytes())
-    return digest.hexdigest()[:16]
-
-
-def report(rows: list[dict[str, Any]]) -> pl.DataFrame:
-    """A measure that no model gives is still a column of numbers."""
-    frame = pl.DataFrame(rows, infer_schema_length=None)
-    return frame.cast({name: pl.Float64 for name, kind in frame.schema.items() if kind == pl.Null})
 
 
 def _entries(models: Entry | Iterable[Entry] | None) -> list[Any]:

@@ -12,6 +12,7 @@ from segue.core.errors import InputError
 from segue.corpus.corpus import Corpus
 from segue.models.base import Predictor
 from segue.models.registry import fit_predictor, predictor_class
+from segue.models.scalable import ScalablePredictor
 
 Model: TypeAlias = str | type[Predictor]
 Entry: TypeAlias = Model | tuple[Model, Mapping[str, Any]]
@@ -25,9 +26,13 @@ class Contender(NamedTuple):
     """The settings that the user fixed."""
 
     @property
+    def built_in(self) -> bool:
+        return self.kind.__module__.startswith("segue.models.")
+
+    @property
     def settings(self) -> dict[str, Any]:
         """The given settings over the defaults."""
-        parameters = inspect.signature(self.kind.fit).parameters.values()
+        parameters = _signature(self.kind).parameters.values()
         return {p.name: p.default for p in parameters if p.default is not p.empty} | self.given
 
     def fit(self, train: Corpus, tuned: Mapping[str, Any]) -> Predictor:
@@ -65,7 +70,7 @@ def contender(entry: Entry) -> Contender:
     if inspect.isabstract(found):
         raise InputError(f"{name} must define {' and '.join(sorted(found.__abstractmethods__))}")
     try:
-        inspect.signature(found.fit).bind(None, **given)
+        _signature(found).bind(None, **given)
     except TypeError as error:
         raise InputError(f"{name} {error}") from None
     written = (f"{key}={_written(value)}" for key, value in given.items())
@@ -76,6 +81,12 @@ def as_json(value: Any) -> str:
     """A function, such as a decay, is written as its name."""
     return json.dumps(
         value, separators=(",", ":"), default=lambda v: getattr(v, "__name__", str(v))
+    )
+
+
+def _signature(kind: type[Predictor]) -> inspect.Signature:
+    return inspect.signature(
+        kind.fit_playlists if issubclass(kind, ScalablePredictor) else kind.fit
     )
 
 

@@ -81,7 +81,7 @@ class Yardstick:
         return len(playlist) - len(np.unique(self._makers[playlist]))
 
     def _drift(self, playlist: Indices) -> float:
-        """1 less the mean cosine, by shared playlists, of the first artist and the second half's."""
+        """How few training playlists the first artist shares with those of the second half."""
         makers = self._makers[playlist]
         cosines = self._company[makers[len(makers) // 2 :]] @ self._company[makers[0]].T
         return max(0.0, 1 - float(cosines.toarray().mean()))

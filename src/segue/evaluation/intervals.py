@@ -27,7 +27,7 @@ def resampled_totals(columns: Mapping[str, Array], seed: int) -> dict[str, Float
 
 def ratio(above: Floats, below: Floats) -> Floats:
     """NaN where there is nothing to average."""
-    return np.divide(above, below, out=np.full(len(above), np.nan), where=below > 0)
+    return above / np.where(below > 0, below, np.nan)
 
 
 def with_intervals(measures: Mapping[str, Floats]) -> Figures:

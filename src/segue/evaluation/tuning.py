@@ -41,9 +41,12 @@ class Tuner:
 
     def tune(self, grid: Mapping[str, Sequence[Any]]) -> dict[str, Any]:
         defaults = self._contender.settings
-        best = self._try({name: defaults[name] for name in grid}, None)
-        for name, values in grid.items():
-            best = self._climb(best, name, values)
+        best = self._try({name: defaults.get(name, grid[name][0]) for name in grid}, None)
+        kind = self._contender.kind
+        # Settings that need no refit are cheap, so they get a second turn after the others.
+        again = [name for name in grid if issubclass(kind, Rival) and name not in kind.fitted]
+        for name in [*grid, *again] if len(grid) > 1 else grid:
+            best = self._climb(best, name, grid[name])
         return best.settings
 
     def _climb(self, start: Trial, name: str, values: Sequence[Any]) -> Trial:
@@ -60,7 +63,8 @@ class Tuner:
             if best.gains.sum() > start.gains.sum():
                 break
         change = best.gains - start.gains
-        return best if change.mean() > change.std() / np.sqrt(len(change)) else start
+        standard_error = change.std() / np.sqrt(len(change))
+        return best if change.mean() > standard_error / 2 else start
 
     def _try(self, settings: dict[str, Any], near: Trial | None) -> Trial:
         predictor = near and _without_refit(near, settings)

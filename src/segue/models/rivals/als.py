@@ -14,7 +14,7 @@ from segue.core.threads import thread_count
 from segue.corpus.corpus import Corpus
 from segue.models.base import Judgement
 from segue.models.rivals.matrices import play_matrix, recent_matrix
-from segue.models.rivals.rival import HIDING, Rival, checked
+from segue.models.rivals.rival import HIDING, POPULARITY, Rival, checked
 
 
 class Als(Rival):
@@ -24,10 +24,11 @@ class Als(Rival):
     fitted = frozenset({"factors", "alpha", "regularization", "iterations"})
     grid: ClassVar[Mapping[str, tuple[Any, ...]]] = {
         "hide": HIDING,
+        "popularity": POPULARITY,
         "recency": (0.0, 0.25, 0.5, 1.0, 1.5, 2.0),
         "window": (5, 20, 100),
         "alpha": (1.0, 3.0, 10.0, 30.0, 100.0),
-        "regularization": (0.5, 5.0, 50.0),
+        "regularization": (0.3, 1.0, 5.0, 20.0, 100.0),
         "factors": (16, 32, 64, 128),
     }
 
@@ -41,6 +42,7 @@ class Als(Rival):
         iterations: int = 12,
         window: int = 100,
         recency: float = 0.5,
+        popularity: float = 0.0,
         hide: int = 0,
     ) -> Self:
         settings = checked(
@@ -50,6 +52,7 @@ class Als(Rival):
             iterations=iterations,
             window=window,
             recency=recency,
+            popularity=popularity,
             hide=hide,
         )
         if not (alpha and regularization):
@@ -57,7 +60,7 @@ class Als(Rival):
         solver = _solver(settings, thread_count())
         with threadpool_limits(1, "blas"):
             solver.fit(play_matrix(corpus).sqrt(), show_progress=False)
-        return cls(corpus.catalog, settings, {"factors": solver.item_factors})
+        return cls.learned(corpus, settings, {"factors": solver.item_factors})
 
     def score_batch(self, plays: Indices, starts: Offsets, ends: Offsets) -> Weights:
         recent = recent_matrix(plays, starts, ends, self.settings, len(self.catalog))

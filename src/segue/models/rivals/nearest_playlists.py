@@ -13,7 +13,7 @@ from segue.core.arrays import Array, Indices, Offsets, Weights, prefixed, sectio
 from segue.corpus.corpus import Corpus
 from segue.models.base import best_of
 from segue.models.rivals.matrices import play_matrix, recent_matrix, unit_rows
-from segue.models.rivals.rival import HIDING, Rival, checked
+from segue.models.rivals.rival import HIDING, POPULARITY, Rival, checked
 
 PARTS = ("weights", "columns", "offsets")
 
@@ -28,8 +28,9 @@ class NearestPlaylists(Rival):
     name = "v-sknn"
     grid: ClassVar[Mapping[str, tuple[Any, ...]]] = {
         "hide": HIDING,
+        "popularity": POPULARITY,
         "recency": (0.0, 0.25, 0.5, 1.0, 1.5, 2.0),
-        "sharpness": (1.0, 2.0, 3.0, 5.0, 8.0),
+        "sharpness": (1.0, 2.0, 3.0, 5.0, 8.0, 12.0, 20.0),
         "neighbours": (20, 50, 100, 200, 500, 1000),
         "window": (5, 20, 100, 300),
     }
@@ -42,10 +43,16 @@ class NearestPlaylists(Rival):
         sharpness: float = 3.0,
         window: int = 100,
         recency: float = 0.5,
+        popularity: float = 0.0,
         hide: int = 0,
     ) -> Self:
         settings = checked(
-            neighbours=neighbours, sharpness=sharpness, window=window, recency=recency, hide=hide
+            neighbours=neighbours,
+            sharpness=sharpness,
+            window=window,
+            recency=recency,
+            popularity=popularity,
+            hide=hide,
         )
         counts = play_matrix(corpus)
         idf = sparse.diags(1 + np.log(len(corpus) / (counts.getnnz(axis=0) + 1)))
@@ -53,7 +60,7 @@ class NearestPlaylists(Rival):
         index = (unit_rows(counts.sqrt() @ idf) @ idf).T.tocsr()
         votes = sparse.diags(1 / np.maximum(np.diff(corpus.offsets), 1)) @ counts
         arrays = prefixed("index", _parts(index)) | prefixed("votes", _parts(votes))
-        return cls(corpus.catalog, settings, arrays)
+        return cls.learned(corpus, settings, arrays)
 
     def score_batch(self, plays: Indices, starts: Offsets, ends: Offsets) -> Weights:
         index, votes = self._matrices

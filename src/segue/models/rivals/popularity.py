@@ -21,7 +21,7 @@ class Popularity(Rival):
     @classmethod
     def fit(cls, corpus: Corpus, hide: int = 0) -> Self:
         shares = corpus.play_counts / len(corpus.plays)
-        return cls(corpus.catalog, checked(hide=hide), {"shares": shares})
+        return cls.learned(corpus, checked(hide=hide), {"shares": shares})
 
     def score_batch(self, plays: Indices, starts: Offsets, ends: Offsets) -> Weights:
         return np.tile(self.arrays["shares"].astype(np.float32), (len(ends), 1))

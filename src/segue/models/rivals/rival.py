@@ -3,6 +3,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Mapping
+from functools import cached_property
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
@@ -13,16 +14,22 @@ from segue.core.arrays import Array, Arrays, Floats, Indices, Offsets, Weights
 from segue.core.errors import InputError
 from segue.core.jit import kernel
 from segue.core.threads import in_threads
+from segue.corpus.corpus import Corpus
 from segue.models.base import Judgement, Predictor
 
 HIDING = (0, 3, 10, 20, 50, 1000)
+POPULARITY = (0.0, 0.1, 0.25, 0.5, 1.0)
 SCORES_PER_BATCH = 8_000_000
 COUNTS = {"hide": 0, "window": 1, "horizon": 1, "neighbours": 1, "factors": 1, "iterations": 1}
 """The settings that are whole numbers, with the least value of each."""
 
 
 class Rival(Predictor):
-    """Every rival has the setting `hide`: that many of the latest tracks rank last."""
+    """Two settings apply to any rival's scores, and both are 0 unless asked for.
+
+    `popularity` multiplies them by each track's plays to that power, which also breaks ties.
+    `hide` puts that many of the latest tracks last.
+    """
 
     grid: ClassVar[Mapping[str, tuple[Any, ...]]]
     """For each setting, the values that tuning may try, in rising order."""
@@ -34,9 +41,13 @@ class Rival(Predictor):
         self.settings = dict(settings)
         self.arrays = dict(arrays)
 
+    @classmethod
+    def learned(cls, corpus: Corpus, settings: Mapping[str, Any], arrays: Arrays) -> Self:
+        return cls(corpus.catalog, settings, {"plays": corpus.play_counts, **arrays})
+
     @abstractmethod
     def score_batch(self, plays: Indices, starts: Offsets, ends: Offsets) -> Weights:
-        """A row of scores for each history `plays[start:end]`, with nothing hidden."""
+        """A row of scores for each history `plays[start:end]`, before `popularity` and `hide`."""
 
     def adjusted(self, **changes: Any) -> Self:
         """The same fit under other settings, none of which is in `fitted`."""
@@ -45,7 +56,7 @@ class Rival(Predictor):
     def scores(self, history: Indices) -> Floats:
         start, end = np.array([[0], [len(history)]], np.int64)
         plays = np.array(history, np.int32)
-        scores = self.score_batch(plays, start, end)[0].astype(np.float64)
+        scores: Floats = self._mixed_scores(plays, start, end)[0].astype(np.float64)
         scores[plays[max(0, len(plays) - self.settings["hide"]) :]] = -np.inf
         return scores
 
@@ -57,7 +68,7 @@ class Rival(Predictor):
         def judge_batch(first: int) -> None:
             part = slice(first, first + size)
             histories = plays, starts[part], positions[part]
-            scores = self.score_batch(*histories)
+            scores = self._mixed_scores(*histories)
             _rank(scores, *histories, self.settings["hide"], rank[part], fresh_rank[part])
 
         in_threads(judge_batch, range(0, len(positions), size))
@@ -69,6 +80,17 @@ class Rival(Predictor):
     @classmethod
     def restore(cls, catalog: Catalog, settings: Mapping[str, Any], arrays: Arrays) -> Self:
         return cls(catalog, settings, arrays)
+
+    def _mixed_scores(self, plays: Indices, starts: Offsets, ends: Offsets) -> Weights:
+        scores = self.score_batch(plays, starts, ends)
+        if self.settings.get("popularity"):
+            scores *= self._prior
+        return scores
+
+    @cached_property
+    def _prior(self) -> Weights:
+        plays = self.arrays["plays"]
+        return np.asarray((plays / plays.max()) ** self.settings["popularity"], np.float32)
 
 
 def checked(**settings: Any) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from segue.core.arrays import Array, Indices, Offsets, Weights, prefixed
 from segue.core.jit import kernel
 from segue.corpus.corpus import Corpus
 from segue.graph.similarity import Direction, similarity
-from segue.models.rivals.rival import HIDING, Rival, checked
+from segue.models.rivals.rival import HIDING, POPULARITY, Rival, checked
 
 SHRINKAGE = 3
 """Added to a row's sum, so that a track that was played once does not speak as loudly as a hit."""
@@ -27,6 +27,7 @@ class SequentialRules(Rival):
     fitted = frozenset({"horizon"})
     grid: ClassVar[Mapping[str, tuple[Any, ...]]] = {
         "hide": HIDING,
+        "popularity": POPULARITY,
         "recency": (0.0, 0.25, 0.5, 1.0, 1.5, 2.0, 3.0),
         "window": (1, 5, 20, 50),
         "damping": (0.3, 0.5, 0.7, 1.0, 1.3),
@@ -43,6 +44,7 @@ class SequentialRules(Rival):
         damping: float = 0.7,
         window: int = 20,
         recency: float = 1.0,
+        popularity: float = 0.0,
         hide: int = 0,
     ) -> Self:
         settings = checked(
@@ -51,10 +53,11 @@ class SequentialRules(Rival):
             damping=damping,
             window=window,
             recency=recency,
+            popularity=popularity,
             hide=hide,
         )
         after, before = _rules(corpus, horizon, "forward"), _rules(corpus, horizon, "backward")
-        return cls(corpus.catalog, settings, prefixed("after", after) | prefixed("before", before))
+        return cls.learned(corpus, settings, prefixed("after", after) | prefixed("before", before))
 
     def score_batch(self, plays: Indices, starts: Offsets, ends: Offsets) -> Weights:
         scores = np.zeros((len(ends), len(self.catalog)), np.float32)

@@ -1,0 +1,77 @@
+import json
+import sys
+
+import pytest
+
+OWN_MODEL = """
+import segue
+
+class Rarest(segue.Predictor):
+    @classmethod
+    def fit(cls, corpus):
+        model = cls()
+        model.rarity = 1 / corpus.play_counts
+        return model
+
+    def scores(self, history):
+        return self.rarity.copy()
+"""
+
+
+@pytest.fixture
+def table(frame_of, scenes, tmp_path):
+    days = [f"2020-{1 + p // 10:02}-{1 + p % 10:02}" for p in range(len(scenes))]
+    frame_of(scenes, date=days).write_csv(tmp_path / "plays.csv")
+    return tmp_path / "plays.csv"
+
+
+def test_json_has_a_row_per_model_with_nulls_and_the_facts(segue_cli, table):
+    models = "--model", "multi-hop", "--model", "v-sknn neighbours=5"
+    status, out, _ = segue_cli("evaluate", table, *models, "--split", "time", "--format", "json")
+    walk, rival = json.loads(out)
+    assert (status, walk["model"], rival["model"]) == (0, "multi-hop", "v-sknn neighbours=5")
+    assert walk["log_likelihood_low"] < walk["log_likelihood"] < walk["log_likelihood_high"] < 0
+    assert rival["log_likelihood"] is None
+    assert json.loads(rival["settings"])["neighbours"] == 5
+    assert (walk["split"], walk["seed"], walk["test_playlists"]) == ("time", 0, 12)
+    assert walk["data_hash"] == rival["data_hash"]
+
+
+def test_tables_and_a_picture_for_given_files(segue_cli, table, frame_of, scenes, tmp_path):
+    frame_of([scenes[0], [0, 1, 999, 2], [5, 7, 8]]).write_csv(tmp_path / "test.csv")
+    picture = tmp_path / "report.svg"
+    options = "--model", "popularity", "--test", tmp_path / "test.csv", "--plot", picture
+    status, out, _ = segue_cli("evaluate", table, *options)
+    assert status == 0
+    assert "left out: 1 duplicate" in out
+    assert "unknown to training and left out: 14.3% of test plays (1)" in out
+    assert "Positions  all 4;" in out
+    assert "(real playlists)" in out
+    assert "MRR at 20" in picture.read_text()
+
+
+def test_own_model_from_the_working_folder(segue_cli, table, tmp_path, monkeypatch):
+    (tmp_path / "own_models.py").write_text(OWN_MODEL)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    _, out, _ = segue_cli("evaluate", table, "--model", "own_models:Rarest", "--format", "json")
+    assert [row["model"] for row in json.loads(out)] == ["Rarest"]
+
+
+@pytest.mark.parametrize("command", ["evaluate", "paper"])
+def test_bad_input_is_one_line(segue_cli, command, table, frame_of, tmp_path):
+    frame_of([[0, 1, 2], [2, 1]]).write_csv(tmp_path / "few.csv")
+    for arguments, message in [
+        ([tmp_path / "few.csv"], "too little data to split"),
+        ([table, "--plot", tmp_path / "report.doc"], "must end in .png"),
+    ]:
+        status, out, err = segue_cli(command, *arguments)
+        assert (status, out, err.count("\n")) == (2, "", 1)
+        assert message in err
+
+
+def test_paper_labels_the_leaking_order(segue_cli, table, tmp_path):
+    status, out, _ = segue_cli("paper", table, "--plot", tmp_path / "figure.svg")
+    assert (status, out.count("70/30")) == (0, 6)
+    assert "LEAKING" in out
+    assert "LEAKING" in (tmp_path / "figure.svg").read_text()
