@@ -88,7 +88,7 @@ def _main_entries(entries: Entries) -> pl.DataFrame:
     if is_track.any() and not is_track.all():
         aside = rows.filter(~is_track)
         reason = "an album, an artist or a ban, which only `import` takes"
-        entries.skipped.append(Skip(reason, aside["line"][0], aside.height))
+        entries.skipped.append(Skip(reason, aside["line"][0], aside.height, entries.unit))
         return rows.filter(is_track)
     return rows
 

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Any, TypeAlias
 
@@ -25,18 +26,20 @@ _BATCH = 10_000
 _SAMPLE = 50
 _SPACE = re.compile(r"\s*")
 _BETWEEN = re.compile(r"\s*(?:(,)\s*)?")
-_ONE_PER_LINE = re.compile(r"\s*\{[^\r\n]*\}[ \t]*[\r\n]\s*\S")
+_ONE_PER_LINE = re.compile(r"\s*\{[^\r\n]*\},?[ \t]*[\r\n]\s*\S")
 _DECODER = json.JSONDecoder(strict=False)
 
 
 def read_json(text: str, options: ReadOptions) -> Entries:
     """One value, an array of them, or one to a line."""
     damaged: list[int] = []
-    values = _lines(text, damaged) if _ONE_PER_LINE.match(text) else enumerate(_values(text), 1)
+    by_line = _ONE_PER_LINE.match(text)
+    values = _lines(text, damaged) if by_line else enumerate(_values(text), 1)
     try:
         entries = _read(values, None, options)
     except RecursionError:
         raise InputError("its JSON is nested too deeply") from None
+    entries.unit = "line" if by_line else "entry"
     if damaged:
         entries.skipped.append(Skip("a line that is not JSON", damaged[0], len(damaged)))
     return entries
@@ -44,13 +47,14 @@ def read_json(text: str, options: ReadOptions) -> Entries:
 
 def read_parsed(document: Any, format: str | None, options: ReadOptions) -> Entries:
     """As `read_json`, for what is parsed already. `format` names one of `JSON_FORMATS`."""
-    return _read(enumerate(document if type(document) is list else [document], 1), format, options)
+    items = document if type(document) is list else [document]
+    return replace(_read(enumerate(items, 1), format, options), unit="entry")
 
 
 def _lines(text: str, damaged: list[int]) -> Iterator[tuple[int, Any]]:
     for number, line in enumerate(lines_of(text), 1):
         try:
-            yield number, _DECODER.decode(line)
+            yield number, _DECODER.decode(line.rstrip(", "))
         except ValueError:
             if line.strip():
                 damaged.append(number)

@@ -37,7 +37,7 @@ def _positive(value: pl.Expr) -> pl.Expr:
 
 _TYPES: dict[str, Callable[[pl.Expr], pl.Expr]] = {
     "line": lambda line: line,
-    "position": values.number,
+    "position": values.whole,
     "weight": lambda text: _positive(values.number(text)),
     "duration": lambda text: _positive(values.seconds(text)),
     "seconds": lambda text: values.seconds(text).clip(0),
@@ -58,6 +58,8 @@ class Entries:
     """Text when a reader makes it; values once `tidy` has."""
     skipped: list[Skip] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    unit: str = "line"
+    """What the column `line` counts: lines, or entries where the format has no lines to speak of."""
     in_utc: bool = True
     """Whether the format's times are UTC where they name no zone."""
     wall_clock: bool = False
@@ -85,7 +87,7 @@ def tidy(entries: Entries, options: ReadOptions) -> Entries:
     text = entries.rows
     rows = typed(text)
     if "skip" in rows:
-        entries.skipped += skips(rows, "skip")
+        entries.skipped += skips(rows, "skip", entries.unit)
         kept = rows["skip"].is_null()
         text, rows = text.filter(kept), rows.filter(kept).drop("skip")
     rows = _with_times(rows, entries, options)
@@ -103,12 +105,13 @@ def typed(text: pl.DataFrame) -> pl.DataFrame:
     return text.lazy().select(columns).collect()
 
 
-def skips(rows: pl.DataFrame, column: str) -> list[Skip]:
+def skips(rows: pl.DataFrame, column: str, unit: str = "line") -> list[Skip]:
     """A count of the rows by the reason that `column` gives for them."""
     if rows[column].null_count() == rows.height:
         return []
     reasons = rows.select(column, "line").drop_nulls(column).group_by(column, maintain_order=True)
-    return [Skip(*row) for row in reasons.agg(pl.col("line").min(), pl.len()).iter_rows()]
+    counts = reasons.agg(pl.col("line").min(), pl.len())
+    return [Skip(reason, line, count, unit) for reason, line, count in counts.iter_rows()]
 
 
 def with_distinct_names(rows: pl.DataFrame) -> pl.DataFrame:
@@ -159,7 +162,7 @@ def _report_unreadable(entries: Entries, text: pl.DataFrame, parsed: pl.Series) 
     bad = bad if is_strict else bad.filter(has_content)
     if bad.is_empty():
         return
-    example = f"line {bad['line'][0]}: cannot read {bad[parsed.name][0][:40]!r} as a {parsed.name}"
+    example = f"{entries.unit} {bad['line'][0]}: cannot read {bad[parsed.name][0][:40]!r} as a {parsed.name}"
     if is_strict:
         raise InputError(example)
     entries.notes.append(f"{example}; left {bad.height:,} such empty")

@@ -5,9 +5,9 @@ from urllib.parse import quote, unquote
 
 ADDRESS = r"(?i)^(?:https?|mms[ht]?|rtsp|rtmp|icy|udp)://"
 STREAM = "a radio stream"
-AUDIO_SUFFIXES = frozenset(
-    ".mp3 .mp2 .flac .ogg .oga .opus .spx .m4a .m4b .wma .wav .aif .aiff .aifc "
-    ".aac .ape .wv .mpc .dsf .dff .mka .alac".split()
+AUDIO_SUFFIXES = (
+    *(".mp3", ".mp2", ".flac", ".ogg", ".oga", ".opus", ".spx", ".m4a", ".wma", ".wav", ".aif"),
+    *(".aiff", ".aifc", ".aac", ".ape", ".wv", ".mpc", ".dsf", ".dff", ".mka"),
 )
 
 _URI = re.compile(r"[a-z][a-z0-9+.-]+://|spotify:", re.IGNORECASE)

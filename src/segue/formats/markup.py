@@ -100,7 +100,7 @@ def _xspf(root: Element) -> Entries:
 
     lists = _children(root, "trackList")
     tracks = [as_jspf(track) for found in lists for track in _children(found, "track")]
-    entries = Entries("XSPF", _rows(tracks, XSPF, [as_jspf(root)] * len(tracks)))
+    entries = Entries("XSPF", _rows(tracks, XSPF, [as_jspf(root)] * len(tracks)), unit="track")
     if not lists:
         entries.notes.append("it has no trackList")
     return entries
@@ -116,7 +116,7 @@ def _parse_plist(text: str) -> Any:
 def _itunes(library: Any) -> Entries:
     if type(library) is not dict or type(library.get("Tracks")) is not dict:
         raise UnrecognisedError("a property list that is no iTunes library")
-    entries = Entries("iTunes XML", _rows(list(library["Tracks"].values()), _ITUNES))
+    entries = Entries("iTunes XML", _rows(list(library["Tracks"].values()), _ITUNES), unit="track")
     lines = {key: line for line, key in enumerate(library["Tracks"], 1)}
     playlists = [p for p in descend([library], "Playlists")[0] if type(p) is dict]
     automatic = {"Master", "Distinguished Kind", "Smart Info", "Folder"}
@@ -137,7 +137,7 @@ def _itunes(library: Any) -> Entries:
 
 def _rekordbox(root: Element) -> Entries:
     tracks = [track.attrib for track in root.iterfind("COLLECTION/TRACK")]
-    entries = Entries("Rekordbox XML", _rows(tracks, _REKORDBOX))
+    entries = Entries("Rekordbox XML", _rows(tracks, _REKORDBOX), unit="track")
     by_id, by_location = (
         {track.get(key): line for line, track in enumerate(tracks, 1)}
         for key in ("TrackID", "Location")

@@ -26,7 +26,7 @@ def read_music(
 ) -> Reading:
     """The tracks of these audio files, but for those that `known` has as they are."""
     reading = Reading(source, MUSIC_FOLDER)
-    changed = []
+    changed: list[str] = []
     for path, status in files.items():
         same = tuple(known.get(path, ())) == (status.st_size, status.st_mtime_ns)
         (reading.unchanged if same else changed).append(path)

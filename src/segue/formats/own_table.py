@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import polars as pl
 
 from segue.core.errors import InputError
 from segue.formats import values
-from segue.formats.entries import EXTRA, PRIVATE, Entries
+from segue.formats.entries import EXTRA, NO_TITLE, PRIVATE, Entries
 from segue.formats.labels import FORMULA_START
 from segue.formats.options import ReadOptions
 
@@ -90,7 +91,7 @@ def read_frame(frame: pl.DataFrame, options: ReadOptions) -> Entries:
     kept = {name: text for name, text in texts.items() if text is not None}
     cells = pl.DataFrame({str(i): text for i, text in enumerate(kept.values())})
     lines = pl.int_range(1, frame.height + 1, eager=True)
-    return read_own(cells, list(kept), lines, options, guarded=False)
+    return replace(read_own(cells, list(kept), lines, options, guarded=False), unit="row")
 
 
 def read_own(
@@ -114,6 +115,8 @@ def read_own(
         length = values.milliseconds(pl.col("duration_ms"))
         rows = rows if "duration" in rows else rows.with_columns(duration=length)
         rows = rows.drop("duration_ms")
+    names = (c for c in ("artist", "title", "album", "track_id", "location") if c in rows)
+    rows = rows.with_columns(skip=values.cases((values.blank(*names), NO_TITLE)))
     entries = Entries(FORMAT, rows, in_utc=False)
     if not {"playlist", "time", "kind"} & set(rows.columns) and any(
         c[0] == EXTRA for c in rows.columns

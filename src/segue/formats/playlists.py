@@ -8,10 +8,9 @@ from typing import Any
 import polars as pl
 
 from segue.formats.entries import Entries
-from segue.formats.labels import EXACT_NAMES, NO_FILE, split_labels
+from segue.formats.labels import DASH, EXACT_NAMES, NO_FILE, split_labels
 from segue.formats.locations import ADDRESS, AUDIO_SUFFIXES, STREAM, from_file_uri
 from segue.formats.records import text_column
-
 
 _ADDRESS = re.compile(ADDRESS)
 # Attributes such as tvg-name="a, b" may stand between the length and the comma.
@@ -19,7 +18,6 @@ _EXTINF = re.compile(r'\s*([-\d.]*+)(?:[^",]++|"[^"]*+")*+,(.*)')
 _PLS_KEY = re.compile(r"(file|title|length)(\d{1,9})\s*=(.*)", re.IGNORECASE)
 _DIRECTIVES = {"#EXTALB": "album", "#EXTGENRE": "genre", "#EXTART": "album_artist"}
 _NUMBERING = re.compile(r"(?:\d{1,4}[.)]|\[?\d\d?:\d\d(?::\d\d)?\]?|[-*•])\s+(?:- )?")
-_DASH = re.compile(r"\s[-–—]\s")
 
 
 def read_m3u(lines: Sequence[str]) -> Entries:
@@ -72,7 +70,7 @@ def read_labels(lines: Sequence[str]) -> Entries | None:
     rows: list[tuple[int, str | None, str, str | None]] = []
     for number, text in texts.items():
         start = _NUMBERING.match(text) if numbered else None
-        artist, *title = _DASH.split(text[start.end() if start else 0 :], maxsplit=1)
+        artist, *title = DASH.split(text[start.end() if start else 0 :], maxsplit=1)
         rows.append(
             (number, artist, title[0], None)
             if title
@@ -88,9 +86,7 @@ def read_labels(lines: Sequence[str]) -> Entries | None:
 def lists_audio(lines: Sequence[str]) -> bool:
     """Whether these are the paths of an M3U file that has no header."""
     paths = [line.strip().lower() for line in lines[:200] if line.strip()[:1] not in ("", "#")]
-    return _nearly_all(
-        [path.endswith(tuple(AUDIO_SUFFIXES)) and "\t" not in path for path in paths]
-    )
+    return _nearly_all([path.endswith(AUDIO_SUFFIXES) and "\t" not in path for path in paths])
 
 
 def _nearly_all(flags: list[bool]) -> bool:
@@ -123,5 +119,6 @@ def _entries(format: str, entries: list[dict[str, Any]], name: str | None) -> En
 
 
 def _is_song(entry: dict[str, Any], address: str) -> bool:
-    is_file = address.lower().endswith(tuple(AUDIO_SUFFIXES))
+    """Streams end in ".mp3" too, but mostly on a port of their own."""
+    is_file = address.lower().endswith(AUDIO_SUFFIXES) and ":" not in address.split("/")[2]
     return bool(entry.get("names") or (entry["artist"] and is_file))

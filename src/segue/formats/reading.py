@@ -16,9 +16,11 @@ class Skip(NamedTuple):
     line: int | None = None
     """The first line, or entry, that it applies to."""
     rows: int = 1
+    unit: str = "line"
+    """What `line` counts."""
 
     def __str__(self) -> str:
-        where = "" if self.line is None else f" (first at line {self.line})"
+        where = "" if self.line is None else f" (first at {self.unit} {self.line})"
         return f"skipped {self.rows:,}: {self.reason}{where}"
 
 

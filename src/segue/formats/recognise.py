@@ -59,7 +59,7 @@ def _read_text(suffix: str, text: str, options: ReadOptions) -> Entries:
         return labels
     if len(header := header_of(text)) > 1:
         raise UnrecognisedError(
-            f"no artist and title columns, and no track_id, among {', '.join(map(repr, header)):.200}; "
+            f"no artist, title or track_id column among {', '.join(map(repr, header)):.200}; "
             "name them with --column artist=NAME --column title=NAME"
         )
     raise UnrecognisedError("not a playlist, history or table that Segue reads")

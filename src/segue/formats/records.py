@@ -1,8 +1,9 @@
 """Nested records, from JSON or XML, as flat frames of text.
 
 A path names a value by its keys, with dots between them: "artist.name". A list on the way stands
-for its first item, unless the key is a number. A path that starts with "../" is looked up in the record's parent, and "../#"
-is the parent's number.
+for its first item, unless the key is a number.
+A path that starts with "../" is looked up in the record's parent, and "../#" is the
+parent's number.
 """
 
 from collections.abc import Iterable, Sequence

@@ -42,7 +42,9 @@ def reading_of(entries: Entries, source: str, name: str, options: ReadOptions) -
     if is_log and options.history:
         rows = rows.with_columns(kind=pl.lit("played"))
     rows = rows.with_columns(omit=_reason_to_omit(rows.columns, is_log))
-    reading = Reading(source, entries.format, skipped=entries.skipped + skips(rows, "omit"))
+    reading = Reading(
+        source, entries.format, skipped=entries.skipped + skips(rows, "omit", entries.unit)
+    )
     reading.notes = entries.notes
     if rows["omit"].null_count() < rows.height:
         rows = rows.filter(pl.col("omit").is_null())

@@ -6,7 +6,6 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path, PurePath
 from typing import NamedTuple, TypeAlias
 from urllib.parse import unquote, urlsplit
@@ -29,10 +28,11 @@ _ADDRESS = re.compile(r"https?://", re.IGNORECASE)
 # In a folder or archive: files that must be readable, and files that are not worth opening.
 _MEANT = {".m3u", ".m3u8", ".pls", ".xspf", ".jspf", ".parquet"}
 _LIKELY = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xml", ".gz", ".zip", *_MEANT}
-_NEVER = AUDIO_SUFFIXES | set(
-    ".jpg .jpeg .png .gif .webp .bmp .pdf .html .htm .md .cue .lrc .nfo .sfv .md5 .accurip "
-    ".ini .db .mp4 .mkv .avi .webm .mov .m4v".split()
-)
+_NEVER = {
+    *(".jpg", ".jpeg", ".png", ".gif", ".webp", ".bmp", ".pdf", ".html", ".htm", ".md", ".db"),
+    *(".cue", ".lrc", ".nfo", ".sfv", ".md5", ".accurip", ".ini", ".m4b"),
+    *(".mp4", ".mkv", ".avi", ".webm", ".mov", ".m4v", *AUDIO_SUFFIXES),
+}
 _LARGEST_UNLIKELY = 64 << 20
 
 
@@ -179,7 +179,7 @@ class Finder:
 
 
 def _on_disk(path: Path) -> File:
-    return File(str(path), path.name, path.stat().st_size, partial(path.open, "rb"))
+    return File(str(path), path.name, path.stat().st_size, lambda: path.open("rb"))
 
 
 def _to_end(pipe: io.BufferedReader) -> bytes:

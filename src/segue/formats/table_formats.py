@@ -37,6 +37,9 @@ class TableFormat(NamedTuple):
     settle: Callable[[pl.DataFrame], pl.DataFrame] | None = None
 
 
+NOT_A_TRACK = "a row that is no track"
+
+
 def _credit(names: pl.Expr) -> pl.Expr:
     return names.str.replace_all(r"\,", ",", literal=True)
 
@@ -82,7 +85,7 @@ _TUNEMYMUSIC: Fields = {
     "external_id": pl.when(_TYPE.is_in(["playlist", "favorite"])).then(
         pl.coalesce("spotify:track:" + first("spotifyid"), "deezer:" + first("deezerid"))
     ),
-    "skip": cases((blank("trackname"), NO_TITLE)),
+    "skip": cases((blank("trackname"), NO_TITLE), (blank("type", "artistname"), NOT_A_TRACK)),
 }
 
 SOUNDIIZ: Fields = {
@@ -105,7 +108,10 @@ _ITUNES: Fields = {
     "disc_number": "discnumber",
     "track_number": "tracknumber",
     "location": "location",
-    "skip": cases((col("kind").str.contains(NOT_MUSIC_KINDS), "not music")),
+    "skip": cases(
+        (col("kind").str.contains(NOT_MUSIC_KINDS), "not music"),
+        (blank("artist", "size", "kind", "location"), NOT_A_TRACK),
+    ),
 }
 _ITUNES_NUMBERS = "genre size time discnumber disccount tracknumber trackcount year"
 _ITUNES_REST = "a b c d e kind f g h i j k l location"
@@ -119,6 +125,7 @@ _REKORDBOX: Fields = {
     "year": "year",
     "duration": "time",
     "location": "location",
+    "skip": cases((number(col("#")).is_null(), NOT_A_TRACK)),
 }
 
 _LASTFM: Fields = {
@@ -140,7 +147,7 @@ _ROCKBOX: Fields = {
     "duration": "length",
     "mbid": "mbid",
     "time": "time",
-    "skip": cases((blank("time"), "no time")),
+    "skip": cases((blank("time"), NOT_A_TRACK)),
     "omit": cases((trimmed(col("artist")) == "<Untagged>", "an untagged file")),
 }
 
@@ -196,9 +203,9 @@ TABLE_FORMATS = [
     TableFormat(
         "Exportify",
         _EXPORTIFY,
-        layout="trackuri trackname artisturis artistnames b albumname c albumartistnames albumreleasedate d "
-        "discnumber tracknumber trackdurationms e f g isrc h addedat",
-        pattern=r"spotify:\w+:(?:[^\t]*\t){10}\d*\t\d*\t\d+(?:\t[^\t]*){6}",
+        layout="trackuri trackname artisturis artistnames b albumname c albumartistnames "
+        "albumreleasedate d discnumber tracknumber trackdurationms e f g isrc h addedat",
+        pattern=r"spotify:\w+:[^\t]*\t[^\t]*\t(?:spotify:[^\t]*)?(?:\t[^\t]*){16}",
     ),
     TableFormat(
         "iTunes text",
@@ -218,7 +225,7 @@ TABLE_FORMATS = [
         "Last.fm CSV",
         _LASTFM,
         layout="artist album track uts",
-        pattern=r"(?:[^\t]*\t){3}\d\d? [A-Z][a-z]{2} \d{4},? \d\d?:\d\d\t*$",
+        pattern=r"(?:[^\t]*\t){3}\d\d? [A-Za-z]{3} \d{4},? \d\d?:\d\d\t*$",
     ),
     TableFormat(
         "Rockbox",

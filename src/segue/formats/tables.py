@@ -56,13 +56,13 @@ def _by_layout(text: str, rows: list[Row], header: Row | None) -> Entries | None
             layout = format.layout.split()
             if header and not own_table.agrees(header.cells, layout):
                 continue
+            # Above may stand titles, a header, or a track that was playing and so has no time.
             above = [r for r in rows if r.separator == row.separator and r.line < row.line]
-            above = [r for r in above if len(r.cells) == len(row.cells)]
-            start = above[0] if above else row
-            layout += [""] * (len(row.cells) - len(layout))
-            # A first row that lacks its time is a track that was playing, and no header.
-            headed = bool(above) and bool(start.cells[-1])
-            return _read_export(text, format, start, layout, headed=headed)
+            above = [r for r in above if sum(map(bool, r.cells)) >= len(layout) - 1]
+            headers = [r for r in above if sum(map(bool, r.cells)) >= len(layout)]
+            start = headers[-1] if headers else above[0] if above else row
+            layout += [""] * (len(start.cells) - len(layout))
+            return _read_export(text, format, start, layout, headed=bool(headers))
     return None
 
 
@@ -74,10 +74,9 @@ def _read_export(
     cells = read_cells(text, start, len(keys), quoted=quoted)
     if headed:
         cells = _below(start, cells)
-    if format.wall_clock:
-        cells = cells.filter(
-            ~(pl.col("0").str.starts_with("#") & pl.col("1").is_null()).fill_null(False)
-        )
+    if format.wall_clock:  # Rockbox repeats its "#" lines when logs are joined.
+        is_comment = pl.col("0").str.contains("^#(?:AUDIOSCROBBLER/|TZ/|CLIENT/|ARTIST$)")
+        cells = cells.filter(~is_comment.fill_null(False))
     columns = {key: str(i) for i, key in reversed(list(enumerate(keys)))}
     records = cells.select(**{k: v for k, v in columns.items() if k != "line"}, line="line")
     rows = mapped(records, format.fields)

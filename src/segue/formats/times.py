@@ -5,6 +5,7 @@ from typing import NamedTuple
 import polars as pl
 
 from segue.core.errors import InputError
+from segue.formats import values
 
 UTC = pl.Datetime("us", "UTC")
 
@@ -33,7 +34,7 @@ def parse_times(
     if pattern:
         given = _strptime(texts.str.strip_chars(), pattern)
         moments, clocks = (given, clocks) if "z" in pattern else (moments, given)
-    numbers = texts.str.strip_chars().cast(pl.Float64, strict=False)
+    numbers = _numbers(texts)
     if wall:
         clocks = clocks.fill_null(_epoch(numbers))
     else:
@@ -47,6 +48,13 @@ def parse_times(
         clocks = clocks.fill_null(_numeric_dates(_unread(left, moments, clocks), texts))
     utc = moments.dt.replace_time_zone("UTC").fill_null(_from_zone(clocks, zone or "UTC"))
     return Times(utc.alias(texts.name), zone is None and clocks.is_not_null().any())
+
+
+def _numbers(texts: pl.Series) -> pl.Series:
+    plain = texts.cast(pl.Float64, strict=False)
+    if plain.null_count() == texts.null_count() or texts.head(100).str.contains("[-:/]").all():
+        return plain
+    return pl.select(values.number(pl.lit(texts))).to_series()
 
 
 def _unread(texts: pl.Series, *read: pl.Series) -> pl.Series:

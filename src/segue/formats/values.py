@@ -5,11 +5,13 @@ from collections.abc import Callable
 import polars as pl
 
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+# What Unicode calls white space, and the zero bytes that fixed-width exports pad with.
+_SPACES = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\0"
 _LONGEST_SECONDS = 7 * 86_400
 
 
 def trimmed(text: pl.Expr) -> pl.Expr:
-    text = text.str.strip_chars()
+    text = text.str.strip_chars(_SPACES)
     return pl.when(text != "").then(text)
 
 
@@ -18,36 +20,64 @@ def name(text: pl.Expr) -> pl.Expr:
 
 
 def number(text: pl.Expr) -> pl.Expr:
-    """With a decimal point or comma. A comma before three digits separates thousands."""
-    digits = (
-        text.str.replace_all(r"[\s'’]", "")
-        .str.replace(r"^(\d+)\.(\d{3}),", "${1}${2},")
-        .str.replace_all(r",(\d{3})\b", "$1")
-        .str.replace(",", ".", literal=True)
-    )
-    value = digits.cast(pl.Float64, strict=False)
-    return pl.when(value.is_finite()).then(value)
+    """With a decimal point or comma, and any separator of thousands."""
+    return _numbers(text, _spelled)
+
+
+def whole(text: pl.Expr) -> pl.Expr:
+    """A count, in which a point before three digits separates thousands too."""
+    return number(text.str.replace(r"^\s*([0-9]{1,3})\.([0-9]{3})\s*$", "${1}${2}"))
 
 
 def milliseconds(text: pl.Expr) -> pl.Expr:
     """As the text of seconds, which is what a mapping gives."""
-    whole = text.str.replace(r"^\s*(\d{1,3})\.(\d{3})\s*$", "${1}${2}")
-    return (number(whole) / 1000).cast(pl.String)
+    return (whole(text) / 1000).round(3).cast(pl.String)
 
 
 def seconds(text: pl.Expr) -> pl.Expr:
     """From "225", "225s", "3:45" or "1:03:45"."""
+    value = _numbers(text, _spelled_seconds)
+    return pl.when(value <= _LONGEST_SECONDS).then(value)
+
+
+def _numbers(text: pl.Expr, spelled: Callable[[pl.Expr], pl.Expr]) -> pl.Expr:
+    """Plain numbers are a cast. Only a column with others pays for the patterns of `spelled`."""
+
+    def parse(texts: pl.Series) -> pl.Series:
+        found = texts.cast(pl.Float64, strict=False)
+        if found.null_count() > texts.null_count():
+            others = texts.to_frame("text").select(spelled(pl.col("text").str.normalize("NFKC")))
+            found = found.fill_null(others.to_series())
+        return found
+
+    value = text.map_batches(parse, pl.Float64, is_elementwise=True)
+    return pl.when(value.is_finite()).then(value)
+
+
+def _spelled(text: pl.Expr) -> pl.Expr:
+    text = text.str.replace_all(r"[\s'’]|ms\s*$", "")
+    return (
+        pl.when(text.str.contains(r"^-?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?$"))
+        .then(text.str.replace_all(",", "", literal=True))
+        .when(text.str.contains(r",|\..*\."))
+        .then(text.str.replace_all(".", "", literal=True).str.replace(",", ".", literal=True))
+        .otherwise(text)
+        .cast(pl.Float64, strict=False)
+    )
+
+
+def _spelled_seconds(text: pl.Expr) -> pl.Expr:
     clock = text.str.extract_groups(r"^\s*(?:(\d+):)?(\d+):(\d\d(?:\.\d+)?)\s*$").struct
     hours, minutes, rest = (clock[i].cast(pl.Float64, strict=False) for i in range(3))
-    value = pl.coalesce(
-        number(text.str.strip_chars_end("s ")), hours.fill_null(0) * 3600 + minutes * 60 + rest
-    )
-    return pl.when(value <= _LONGEST_SECONDS).then(value)
+    # "215,123" has a decimal comma: no track lasts for days.
+    plain = text.str.replace(r"\s*s(?:ec)?\s*$", "").str.replace(r"^(\d{2,3}),(\d{3})$", "$1.$2")
+    return pl.coalesce(hours.fill_null(0) * 3600 + minutes * 60 + rest, _spelled(plain))
 
 
 def ordinal(text: pl.Expr) -> pl.Expr:
     """A track or disc number, from "3" or "3/12". Zero stands for unknown."""
-    return text.str.extract(r"^\s*0*([1-9][0-9]{0,5})\b").cast(pl.Int32)
+    value = _numbers(text, lambda other: _spelled(other.str.replace("/.*", "")))
+    return pl.when(value.is_between(1, 1e6)).then(value).cast(pl.Int32)
 
 
 def year(text: pl.Expr) -> pl.Expr:
