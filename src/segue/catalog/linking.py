@@ -66,13 +66,13 @@ def links_of(entries: pl.DataFrame) -> pl.DataFrame:
         by_service=column(entries, "external_id").str.extract(_LASTING_ID),
         title=title_key(title),
         file=column(entries, "location"),
-        elsewhere=column(entries, "external_id"),
+        elsewhere=pl.coalesce(column(entries, name) for name in ("external_id", "mbid", "isrc")),
     ).hstack(keys)
 
     def name(credit: pl.Expr) -> pl.Expr:
         return credit + "/" + pl.col("title")
 
-    place = "@" + pl.coalesce("file", "elsewhere", "by_mbid", "by_isrc")
+    place = "@" + pl.coalesce("file", "elsewhere")
     untagged = pl.when(pl.col("file").is_null()).then(name(pl.lit("")))
     names = known.select(
         by_name=pl.coalesce(name(pl.col("main")), untagged, place),

@@ -92,6 +92,12 @@ class Values:
     def find(self, keys: pl.Series) -> Indices:
         return find_sorted(*self._sorted, keys)
 
+    @cached_property
+    def spellings(self) -> pl.Series:
+        """What typed names are matched with, by code, in the form of `Catalog.spellings`."""
+        spelled = pl.format(" {} | ", words(pl.col("name"))).fill_null("")
+        return self.names.frame.select(spelled).to_series()
+
     def to_arrays(self) -> dict[str, Array]:
         return {
             "codes": self.own.codes,

@@ -7,10 +7,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
-
 from segue.core.errors import InputError, StorageError
 from segue.core.files import check_version
+from segue.library.locks import exclusive
 from segue.library.schema import FORMAT_VERSION, SCHEMA
 
 _WAIT_SECONDS = 120
@@ -73,8 +72,7 @@ class Database:
         """Build it under another name, so that no one ever opens half a schema."""
         draft = self.path.with_suffix(".draft")
         try:
-            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with FileLock(self.path.with_suffix(".lock")):
+            with exclusive(self.path.with_suffix(".lock"), "the making of the library"):
                 if self.path.exists():
                     return
                 draft.unlink(missing_ok=True)

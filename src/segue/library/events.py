@@ -6,7 +6,9 @@ from datetime import UTC, datetime
 
 import polars as pl
 
+from segue.catalog.tables import number_rows
 from segue.core.errors import InputError
+from segue.library.snapshot import Snapshot
 
 KINDS = ("played", "skipped", "liked", "banned")
 SUBJECTS = {"track": "title", "album": "album", "artist": "artist", "genre": "genre"}
@@ -59,3 +61,14 @@ def fetch_events(db: sqlite3.Connection, condition: str, *parameters: object) ->
     while rows := cursor.fetchmany(ROWS_AT_ONCE):
         batches.append(pl.DataFrame(rows, STORED, orient="row"))
     return pl.concat(batches, rechunk=True)
+
+
+def current_ids(events: pl.DataFrame, snapshot: Snapshot) -> pl.DataFrame:
+    """Give each event the id that its track has now. The track may have come after the event."""
+    if events.is_empty() or snapshot["aliases"].is_empty():
+        return events
+    numbers, first = number_rows(events.select("reference", "track_id"))
+    reference, track_id = events["reference"].gather(first), events["track_id"].gather(first)
+    by_id = snapshot.aliased(track_id).fill_null(track_id)
+    ids = snapshot.aliased(reference).fill_null(by_id)
+    return events.with_columns(track_id=ids.gather(numbers))

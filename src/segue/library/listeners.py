@@ -12,16 +12,16 @@ import polars as pl
 from segue.catalog.identity import derived_id
 from segue.core.errors import InputError, NotFoundError
 from segue.library.database import Database
-from segue.library.events import INSERT, STORED, Event, fetch_events
+from segue.library.events import INSERT, STORED, Event, current_ids, fetch_events
+from segue.library.snapshot import Snapshot
 
 MAX_NAME_LENGTH = 64
 
 
 class Listeners:
-    def __init__(self, database: Database, current: Callable[[pl.DataFrame], pl.DataFrame]) -> None:
-        """`current` brings the track ids of stored events up to date."""
+    def __init__(self, database: Database, snapshot: Callable[[], Snapshot]) -> None:
         self._database = database
-        self._current = current
+        self._snapshot = snapshot
 
     def add(self, name: str) -> str:
         """Returns their first token. A listener whom an import made has none until this."""
@@ -108,7 +108,8 @@ class Listeners:
         with self._database.connection() as db:
             newest = "listener = ? ORDER BY time DESC, rowid DESC LIMIT ?"
             events = fetch_events(db, newest, name, -1 if limit is None else limit).reverse()
-        return self._current(events).drop("reference", "origin").with_columns(_as_time("time"))
+        events = current_ids(events, self._snapshot())
+        return events.drop("reference", "origin").with_columns(_as_time("time"))
 
     def export(self, name: str) -> dict[str, Any]:
         """Every row about them, by table, but for the hashes of their tokens."""

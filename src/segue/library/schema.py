@@ -53,6 +53,39 @@ CREATE TABLE stations (
     id TEXT NOT NULL,
     plan TEXT NOT NULL,
     created REAL NOT NULL,
+    picks INTEGER NOT NULL DEFAULT 0,
+    opened INTEGER NOT NULL DEFAULT 0, -- The picks made before it was given its start tracks.
+    version INTEGER NOT NULL DEFAULT 0, -- Goes up with each change, for other processes to see.
+    UNIQUE (listener, id)
+);
+
+CREATE TABLE slots (
+    station INTEGER NOT NULL REFERENCES stations ON DELETE CASCADE,
+    place INTEGER NOT NULL,
+    pick INTEGER NOT NULL,
+    track_id TEXT,
+    artist TEXT,
+    title TEXT,
+    album TEXT,
+    seconds REAL NOT NULL,
+    reason TEXT NOT NULL,
+    relaxed TEXT NOT NULL,
+    requested INTEGER NOT NULL,
+    state TEXT NOT NULL,
+    reserved REAL NOT NULL,
+    expires REAL NOT NULL,
+    confirmed REAL,
+    heard REAL,
+    PRIMARY KEY (station, place)
+) WITHOUT ROWID;
+CREATE INDEX slots_unconfirmed ON slots (track_id) WHERE state = 'reserved';
+
+CREATE TABLE saved_playlists (
+    listener TEXT NOT NULL REFERENCES listeners ON DELETE CASCADE,
+    id TEXT NOT NULL,
+    name TEXT NOT NULL,
+    created REAL NOT NULL,
+    tracks TEXT NOT NULL,
     UNIQUE (listener, id)
 );
 """
