@@ -4,8 +4,28 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast, overload
 
 import numba
+from numba.core import event
+
+from segue.core import progress
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    """Says why the first run is slow. Code that comes from the cache raises no such event."""
+
+    given = False
+
+    def on_start(self, started: event.Event) -> None:
+        if not self.given:
+            self.given = True
+            progress.note("Compiling for this processor. This is done once and then kept.")
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())
 
 
 @overload

@@ -48,6 +48,10 @@ class Predictor(ABC):
 
     catalog: Catalog
 
+    def __init_subclass__(cls) -> None:
+        if "name" not in vars(cls):
+            cls.name = cls.__name__
+
     @classmethod
     @abstractmethod
     def fit(cls, corpus: Corpus) -> Self:

@@ -44,4 +44,7 @@ def fit_predictor(corpus: "Corpus", model: "str | type[Predictor]", **settings: 
         raise InputError(f"a model needs at least two tracks; the corpus has {len(corpus.listed)}")
     if len(corpus.plays) == 0:
         raise InputError("a model needs at least one playlist; the corpus has none")
-    return kind.fit(corpus, **settings)
+    predictor = kind.fit(corpus, **settings)
+    if not hasattr(predictor, "catalog"):
+        predictor.catalog = corpus.catalog
+    return predictor

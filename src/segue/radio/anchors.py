@@ -1,0 +1,64 @@
+"""Keeps a station near where it started, by choosing the history that the model is shown."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from segue.catalog.matching import find_value
+from segue.core.arrays import Indices, Mask
+from segue.models.base import Predictor, best_of
+from segue.radio.filters import tracks_with
+from segue.radio.steering import Steering
+
+REMEMBERED = 40
+TRACKS_PER_ARTIST = 4
+RETURN_EVERY = 5
+WEAVE_EVERY = 3
+
+
+class Anchors:
+    """The tracks that a steering names, and a few of the best known of each artist it names."""
+
+    def __init__(
+        self,
+        predictor: Predictor,
+        steering: Steering,
+        playable: Mask | None,
+        rng: np.random.Generator,
+    ) -> None:
+        catalog = predictor.catalog
+        self.start: list[int] = catalog.indices(steering.start).tolist()
+        self.of_artists: list[int] = []
+        """One track to open with for each named artist."""
+        groups = [[track] for track in self.start + catalog.indices(steering.near).tolist()]
+        if steering.artists:
+            renown = predictor.scores(np.empty(0, np.int32))
+            for name in steering.artists:
+                own = tracks_with(catalog, "artist", [find_value(catalog, "artist", name)])
+                if playable is not None and (own & playable).any():
+                    own &= playable
+                tracks = np.flatnonzero(own)
+                groups.append(tracks[best_of(renown[tracks], TRACKS_PER_ARTIST)].tolist())
+                self.of_artists.append(int(rng.choice(groups[-1])))
+        self.several = len(groups) > 1
+        # Every track or artist that was named takes the same share of the turns.
+        self._turns = [g[turn % len(g)] for turn in range(TRACKS_PER_ARTIST) for g in groups]
+
+    def history(self, heard: Sequence[int], played: int) -> Indices:
+        """The last tracks `heard`, with anchors woven in, for pick number `played`.
+
+        With several anchors each comes last in turn, so that a model that looks back only one
+        track serves them all too.
+        """
+        woven = list(heard[-REMEMBERED:])
+        if not self._turns:
+            return np.array(woven, np.int32)
+        turn = played // RETURN_EVERY
+        for place in range(len(woven) - WEAVE_EVERY + 1, 0, -WEAVE_EVERY):
+            woven.insert(place, self._turns[(turn + place // WEAVE_EVERY) % len(self._turns)])
+        if not heard or (self.several and played % RETURN_EVERY == 0):
+            woven.append(self._turns[turn % len(self._turns)])
+        return np.array(woven, np.int32)
+
+    def picks_until_return(self, played: int) -> int | None:
+        return RETURN_EVERY - played % RETURN_EVERY if self.several else None

@@ -1,0 +1,91 @@
+"""Which tracks a station may play at all. Unlike rotation rules, these never give way."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from segue.catalog.catalog import Catalog
+from segue.catalog.matching import find_track, find_value
+from segue.core.arrays import Array, Mask
+from segue.core.errors import InputError
+from segue.radio.steering import Steering
+
+NUMBER_RANGE = re.compile(r"(\d+(?:\.\d+)?)\.\.(\d+(?:\.\d+)?)")
+
+
+def tracks_with(catalog: Catalog, attribute: str, codes: Array | Sequence[int]) -> Mask:
+    """The tracks that have any of these values; for artists, as guests too."""
+    if attribute != "artist":
+        return np.isin(catalog.attribute(attribute).codes, codes)
+    credits = catalog.credits
+    found = np.zeros(len(catalog), np.bool_)
+    named = np.flatnonzero(np.isin(credits.artists, codes))
+    found[np.searchsorted(credits.offsets, named, "right") - 1] = True
+    return found
+
+
+def allowed_tracks(catalog: Catalog, steering: Steering) -> Mask | None:
+    """The tracks that pass the steering's lists, or None if it has none."""
+    masks = [_matching(catalog, key, names) for key, names in steering.allow.items()]
+    masks += [~_matching(catalog, key, names) for key, names in steering.exclude.items()]
+    if steering.owned:
+        if not catalog.has("owned"):
+            raise InputError("no track is owned yet; import a music folder or sync a server")
+        masks.append(catalog.tracks["owned"].fill_null(False).to_numpy())
+    return np.logical_and.reduce(masks) if masks else None
+
+
+def _matching(catalog: Catalog, attribute: str, names: Sequence[str]) -> Mask:
+    found = np.zeros(len(catalog), np.bool_)
+    if attribute in ("track", "track_id"):
+        found[[find_track(catalog, name) for name in names]] = True
+        return found
+    if not catalog.has(attribute):
+        raise InputError(f"no track has a value for {attribute!r}")
+    codes = []
+    for name in names:
+        if span := NUMBER_RANGE.fullmatch(name):
+            numbers = catalog.tracks[attribute].cast(pl.Float64, strict=False)
+            found |= numbers.is_between(*map(float, span.groups())).fill_null(False).to_numpy()
+        else:
+            codes.append(find_value(catalog, attribute, name))
+    return found | tracks_with(catalog, attribute, codes)
+
+
+class Bans:
+    """One listener's bans over one catalog. What the catalog lacks is passed over."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._mask: Mask | None = None
+        self._waiting: list[tuple[str, str]] = []
+
+    def add(self, subject: str, name_or_id: str) -> None:
+        """Ban a track by its id, in all its versions, or an artist, album or genre by name."""
+        self._waiting.append((subject, name_or_id))
+
+    def covers(self, track: int) -> bool:
+        return self.mask is not None and bool(self.mask[track])
+
+    @property
+    def mask(self) -> Mask | None:
+        """The banned tracks, or None if there are no bans."""
+        if self._waiting:
+            waiting = self._waiting[:]
+            masks = [] if self._mask is None else [self._mask]
+            for subject in {subject for subject, _ in waiting}:
+                masks.append(self._banned(subject, [n for s, n in waiting if s == subject]))
+            self._mask = np.logical_or.reduce(masks)
+            del self._waiting[: len(waiting)]
+        return self._mask
+
+    def _banned(self, subject: str, names: list[str]) -> Mask:
+        catalog = self._catalog
+        if subject == "track":
+            tracks = catalog.lookup(names)
+            return np.isin(catalog.songs, catalog.songs[tracks[tracks >= 0]])
+        if not catalog.has(subject):
+            return np.zeros(len(catalog), np.bool_)
+        return tracks_with(catalog, subject, catalog.codes(subject, names))

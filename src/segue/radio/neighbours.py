@@ -1,0 +1,44 @@
+"""What follows a track, an artist, a genre or a value of any other attribute."""
+
+import numpy as np
+import polars as pl
+
+from segue.core.arrays import Floats
+from segue.models.base import Predictor, best_of
+from segue.radio.filters import tracks_with
+from segue.radio.playlist import NAMES
+
+SPOKESMEN = 16
+"""How many of a value's most played tracks are asked what follows them."""
+
+
+def following_tracks(predictor: Predictor, track: int, n: int) -> pl.DataFrame:
+    """`track_id`, `artist`, `title`, `score` and `reason` of the likeliest other tracks."""
+    history = np.array([track], np.int32)
+    tracks, scores = predictor.top(history, n + 1)
+    others = np.flatnonzero((tracks != track) & (scores > 0))[:n]
+    reasons = [predictor.explain(history, int(other)) for other in tracks[others]]
+    return predictor.catalog.tracks.select(NAMES)[tracks[others]].with_columns(
+        score=scores[others], reason=pl.Series(reasons, dtype=pl.String)
+    )
+
+
+def following_values(predictor: Predictor, attribute: str, code: int, n: int) -> pl.DataFrame:
+    """The likeliest other values, in a column named `attribute`, and their share as `score`."""
+    shares = _shares_after(predictor, attribute, code)
+    unknown = predictor.catalog.attribute(attribute).unknown
+    shares[[value for value in (code, unknown) if 0 <= value < len(shares)]] = 0
+    best = best_of(shares, min(n, int(np.count_nonzero(shares > 0))))
+    names = predictor.catalog.names(attribute).gather(best)
+    return pl.DataFrame({attribute: names, "score": shares[best]})
+
+
+def _shares_after(predictor: Predictor, attribute: str, code: int) -> Floats:
+    catalog = predictor.catalog
+    values = catalog.attribute(attribute)
+    tracks = np.flatnonzero(tracks_with(catalog, attribute, [code])).astype(np.int32)
+    shares = np.zeros(values.size)
+    for track in tracks[best_of(catalog.popularity[tracks], SPOKESMEN)]:
+        scores = np.maximum(predictor.scores(np.array([track], np.int32)), 0)
+        shares += np.bincount(values.codes, scores, values.size) * (catalog.popularity[track] + 1)
+    return shares / (shares.sum() or 1)

@@ -1,0 +1,51 @@
+"""Rotation rules: how often an artist, album or song may come back."""
+
+from dataclasses import dataclass, fields
+from enum import IntFlag
+
+from segue.core.errors import InputError
+
+MOST = 1_000_000
+
+
+class Breach(IntFlag):
+    """The rules, in the order in which they give way when no track keeps them all."""
+
+    TRACK_REST = 1
+    ARTIST_SPACING = 2
+    MARGIN = 4
+    """No breach yet, but one if the queued tracks are cut short. It is never reported."""
+    ALBUM_LIMIT = 8
+    ARTIST_LIMIT = 16
+    ALBUM_RUN = 32
+    ARTIST_RUN = 64
+    SONG_REPEAT = 128
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(str(rule.name).lower().replace("_", " ") for rule in self)
+
+
+@dataclass(frozen=True)
+class Rules:
+    """Limits on a station's rotation. 0 turns a rule off."""
+
+    window: float = 3 * 3600
+    """The seconds of any stretch in which the three limits hold."""
+    artist_limit: int = 4
+    album_limit: int = 3
+    song_limit: int = 1
+    """Counts every version of a song."""
+    artist_run: int = 3
+    """The most tracks in a row."""
+    album_run: int = 2
+    artist_gap: int = 3
+    """The fewest other tracks between two of one artist."""
+    track_gap: int = 200
+    """The fewest other tracks before a track returns."""
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if not isinstance(value, int | float) or not 0 <= value <= MOST:
+                raise InputError(f"{field.name} must be from 0 to {MOST:,}, not {value!r}")

@@ -1,0 +1,256 @@
+"""The station loop: the model proposes, filters and rules dispose, each pick has its reason."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from segue.catalog.catalog import UNKNOWN_DURATION
+from segue.core.arrays import Array, Floats, Indices, Mask
+from segue.core.errors import InputError
+from segue.models.base import Candidates, Predictor, best_of
+from segue.models.hmm import Hmm
+from segue.radio.anchors import REMEMBERED, Anchors
+from segue.radio.bridge import Bridge
+from segue.radio.chain_player import ChainPlayer
+from segue.radio.filters import Bans, allowed_tracks
+from segue.radio.outsiders import Kinship, kinship
+from segue.radio.rotation import Rotation
+from segue.radio.rules import Breach, Rules
+from segue.radio.steering import Steering
+
+SECOND_CHOICES = 30
+"""How many of the whole catalog's tracks are in the draw when no proposed track will do."""
+LEAST_CHANCE = 1e-30
+
+
+class Source(Protocol):
+    """Where candidates come from: a `Predictor`, or something laid over one."""
+
+    def propose(self, history: Indices, rng: np.random.Generator) -> Candidates: ...
+    def scores(self, history: Indices) -> Floats: ...
+    def explain(self, history: Indices, track: int) -> str: ...
+
+
+class Pick(NamedTuple):
+    track: int
+    reason: str
+    relaxed: tuple[str, ...] = ()
+    """The rules that this pick breaks. `reason` names them too."""
+
+
+class Airing(NamedTuple):
+    """A track that a station played or has queued. Names serve where the id is unknown."""
+
+    track_id: str | None
+    seconds: float | None = None
+    """Its time on air; by default, its duration."""
+    skipped: bool = False
+    artist: str | None = None
+    title: str | None = None
+    album: str | None = None
+
+
+class Station:
+    """An endless sequence of tracks. One thread at a time may use it.
+
+    `source` stands in for the predictor's proposals, `tilt` multiplies the chances of the tracks
+    that it is given, and `bans` are read anew for every pick.
+    """
+
+    def __init__(
+        self,
+        predictor: Predictor,
+        steering: Steering | None = None,
+        rules: Rules | None = None,
+        *,
+        seed: int | None = None,
+        bans: Bans | None = None,
+        source: Source | None = None,
+        tilt: Callable[[Indices], Array] | None = None,
+    ) -> None:
+        self.predictor, self.catalog = predictor, predictor.catalog
+        self.steering, self.rules = steering or Steering(), rules or Rules()
+        self.shortfall: str | None = None
+        """Why the last request was not filled, if it was not."""
+        self.margin = 0.0
+        """Seconds of air time in doubt, by which the window grows if the catalog allows it."""
+        self.avoid: Indices = np.empty(0, np.int32)
+        """Artists that may air at any moment, and are kept off the air on the same terms."""
+        self._outsiders: dict[Airing, Kinship] = {}
+        self._source = predictor if source is None else source
+        self._bans, self._tilt = bans, tilt
+        self._rng = np.random.default_rng(seed)
+        self._allowed = allowed_tracks(self.catalog, self.steering)
+        self._anchors = Anchors(predictor, self.steering, self.playable(), self._rng)
+        self._chain_player = (
+            ChainPlayer(self._source, self.steering.sharpness)
+            if isinstance(self._source, Hmm)
+            else None
+        )
+        self.replay([])
+
+    def replay(self, log: Sequence[Airing], since: int | None = None) -> None:
+        """Go on from this history, oldest first, in place of what the station has picked.
+
+        Its last `since` airings, by default all, were made under this steering. If they are fewer
+        than the start tracks, the station first plays those that they lack.
+        """
+        self.rotation = Rotation(self.catalog, self.rules)
+        self._heard: list[int] = []
+        self._played = len(log)
+        tracks = self.catalog.lookup([airing.track_id or "" for airing in log]).tolist()
+        for airing, track in zip(log, tracks, strict=True):
+            if track < 0:
+                self._play_outsider(airing)
+                continue
+            self.rotation.play(track, airing.seconds)
+            if not airing.skipped:
+                self._heard.append(track)
+        steered = tracks if since is None else tracks[max(0, len(tracks) - since) :]
+        opening = self._anchors.start + self._anchors.of_artists
+        begun = len(steered) >= len(opening)
+        self._opening = [] if begun else [track for track in opening if track not in steered]
+
+    def playable(self) -> Mask | None:
+        """The tracks that the filters and bans let through, or None if there are neither."""
+        banned = None if self._bans is None else self._bans.mask
+        if banned is None:
+            return self._allowed
+        return ~banned if self._allowed is None else self._allowed & ~banned
+
+    def next(self, n: int = 1) -> list[Pick]:
+        """The next `n` tracks; none if nothing is playable, and then `shortfall` says why."""
+        playable = self.playable()
+        if playable is not None and not playable.any():
+            self.shortfall = "the filters and bans leave no track to play"
+            return []
+        self.shortfall = None
+        self.rotation.take_care(self.margin, self.avoid)
+        picks = self._open(n, playable)
+        while len(picks) < n:
+            history = self._anchors.history(self._heard, self._played)
+            run = self._run_chain(history, n - len(picks), playable)
+            picks += run or [self._pick(self._source, history, playable)]
+        return picks
+
+    def route(self, to: str, n: int | None = None, seconds: float | None = None) -> list[Pick]:
+        """A smooth path that ends on the track `to`, of `n` tracks or about `seconds`."""
+        target, playable = int(self.catalog.indices([to])[0]), self.playable()
+        if playable is not None and not playable[target]:
+            raise InputError(f"cannot end on {self.catalog.label(target)}: it is filtered out")
+        if n is not None and n <= len(self._opening):
+            raise InputError(f"a path needs more than {n} tracks to hold its start and its end")
+        picks = self._open(len(self._opening), playable)
+        if not self._heard and n != 1:
+            picks += self.next()
+        bridge = Bridge(self.predictor, (self._heard or [target])[-1], target)
+        reserved = self._reserved_for(target)
+        # The distance left is counted in tracks or in seconds, whichever was asked for.
+        lengths = self.catalog.durations if n is None else np.ones(len(self.catalog))
+        left = (n or seconds or 0) - lengths[[target, *(pick.track for pick in picks)]].sum()
+        whole, step = left, float(np.median(lengths))
+        while left > step / 2:
+            bridge.aim(1 - (left - step / 2) / whole, step / whole)
+            history = np.array(self._heard[-2:], np.int32)
+            picks.append(self._pick(bridge, history, playable, reserved))
+            left -= max(lengths[picks[-1].track], 1)
+        return [*picks, self._play(target, "where you asked to end")]
+
+    def _open(self, n: int, playable: Mask | None) -> list[Pick]:
+        picks: list[Pick] = []
+        while self._opening and len(picks) < n:
+            track = self._opening.pop(0)
+            if playable is not None and not playable[track]:
+                continue
+            if track in self._anchors.start:
+                picks.append(self._play(track, "where you asked to start"))
+            elif not self.rotation.breaches(np.array([track], np.int32))[0]:
+                picks.append(self._play(track, "by an artist you asked for"))
+        return picks
+
+    def _run_chain(self, history: Indices, n: int, playable: Mask | None) -> list[Pick]:
+        if self._chain_player is None:
+            return []
+        n = min(n, self._anchors.picks_until_return(self._played) or n)
+        tracks, reasons = self._chain_player.play(
+            history, n, self.rotation, playable, self._tilt, self._rng
+        )
+        self._remember(tracks)
+        return list(map(Pick, tracks, reasons))
+
+    def _pick(
+        self, source: Source, history: Indices, playable: Mask | None, reserved: Array | None = None
+    ) -> Pick:
+        tracks, chances, drawn = source.propose(history, self._rng)
+        fit = self._breaches(tracks, reserved) == 0
+        if playable is not None:
+            fit &= playable[tracks]
+        weights = self._weigh(tracks[fit], chances[fit], self.steering.sharpness - drawn)
+        if weights.any():
+            tracks = tracks[fit]
+        else:
+            tracks, weights = self._search_catalog(source.scores(history), playable, reserved)
+        totals = weights.cumsum()
+        track = int(tracks[totals.searchsorted(self._rng.random() * totals[-1], "right")])
+        return self._play(track, source.explain(history, track))
+
+    def _search_catalog(
+        self, scores: Floats, playable: Mask | None, reserved: Array | None
+    ) -> tuple[Indices, Floats]:
+        """The likeliest of the playable tracks that break the rules least, and their weights."""
+        tracks = np.arange(len(scores)) if playable is None else np.flatnonzero(playable)
+        tracks = tracks.astype(np.int32)
+        breaches = self._breaches(tracks, reserved)
+        least = breaches.min()
+        tracks = tracks[breaches == least]
+        if least & Breach.SONG_REPEAT:
+            tracks = self._longest_rested(tracks)
+        # A slight shuffle gives every track of a tie its turn.
+        chances = np.maximum(scores[tracks], LEAST_CHANCE)
+        chances *= 1 + 1e-9 * self._rng.random(len(tracks))
+        best = best_of(chances, SECOND_CHOICES)
+        weights = self._weigh(tracks[best], chances[best], self.steering.sharpness)
+        return tracks[best], np.maximum(weights, LEAST_CHANCE)
+
+    def _longest_rested(self, tracks: Indices) -> Indices:
+        """Leave out the most recently heard, up to two thirds of them."""
+        among = set(tracks.tolist())
+        recent = [track for track in dict.fromkeys(reversed(self._heard)) if track in among]
+        return tracks[~np.isin(tracks, recent[: len(tracks) * 2 // 3])]
+
+    def _weigh(self, tracks: Indices, chances: Floats, power: float) -> Floats:
+        if not len(tracks):
+            return chances
+        weights: Floats = (chances / np.float64(chances.max())) ** power
+        return weights if self._tilt is None else weights * self._tilt(tracks)
+
+    def _breaches(self, tracks: Indices, reserved: Array | None) -> Array:
+        breaches = self.rotation.breaches(tracks)
+        return breaches if reserved is None else breaches | reserved[tracks]
+
+    def _reserved_for(self, target: int) -> Array:
+        """For each track, the rules that could keep `target` from following it."""
+        after_target = Rotation(self.catalog, Rules(artist_limit=1, album_limit=1))
+        after_target.play(target)
+        return after_target.breaches(np.arange(len(self.catalog), dtype=np.int32))
+
+    def _play(self, track: int, reason: str) -> Pick:
+        broken = self.rotation.play(track)
+        self._remember([track])
+        if not broken:
+            return Pick(track, reason)
+        relaxed = Breach(broken).labels
+        return Pick(track, f"{reason} (relaxed: {', '.join(relaxed)})", relaxed)
+
+    def _remember(self, tracks: list[int]) -> None:
+        self._heard += tracks
+        del self._heard[:-REMEMBERED]
+        self._played += len(tracks)
+
+    def _play_outsider(self, airing: Airing) -> None:
+        names = airing._replace(seconds=None, skipped=False)
+        if names not in self._outsiders:
+            self._outsiders[names] = kinship(self.catalog, names.artist, names.title, names.album)
+        seconds = UNKNOWN_DURATION if airing.seconds is None else airing.seconds
+        self.rotation.play_outsider(*self._outsiders[names], seconds)
