@@ -6,7 +6,7 @@ what to count in one part, and a subclass of `Playlists` decides where the parts
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from functools import partial
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -36,22 +36,22 @@ class Part(NamedTuple):
     first: int
     """The number of its first playlist in the whole corpus."""
 
-    def play_counts(self, tracks: int) -> Floats:
-        counts = np.zeros(tracks)
+    def add_play_counts(self, counts: Floats) -> None:
         _count_plays(self.offsets, self.plays, self.weights, counts)
-        return counts
 
 
 Coding: TypeAlias = tuple[Indices, int]
 """Each track's value, and the number of values."""
 Tally: TypeAlias = Callable[[Part], Graph]
-PairsOf: TypeAlias = Callable[[Part], Pairs]
+RowsOf: TypeAlias = Callable[[Part], Rows]
 
 
 class Playlists(ABC):
     catalog: Catalog
     """With genres voted from all the playlists."""
     offsets: Offsets
+    play_counts: Floats
+    """Of each track, with the playlists' weights applied."""
 
     @staticmethod
     def of(corpus: Corpus) -> "Playlists":
@@ -63,11 +63,6 @@ class Playlists(ABC):
     @property
     def plays(self) -> int:
         return int(self.offsets[-1])
-
-    @property
-    @abstractmethod
-    def play_counts(self) -> Floats:
-        """Of each track, with the playlists' weights applied."""
 
     def similarity(
         self,
@@ -99,10 +94,8 @@ class Playlists(ABC):
         most_edges = sum(min(pairs.sum(), size * min(size, keep or size)) for _, size in codings)
         if reason := self._lack_of_room(pairings, pairs, most_edges, keep):
             raise InputError(f"with horizon={horizon}, {reason}")
-        return [
-            self._sum_pairs(pairing, coding, keep)
-            for pairing, coding in zip(pairings, codings, strict=True)
-        ]
+        sizes = (size for _, size in codings)
+        return [self._sum(of, size, keep) for of, size in zip(pairings, sizes, strict=True)]
 
     @abstractmethod
     def total(self, tally: Tally, size: int, width: int) -> Graph:
@@ -123,11 +116,11 @@ class Playlists(ABC):
         return self.select(np.sort(order[: max(count, 1)]))
 
     @abstractmethod
-    def _sum_pairs(self, pairing: PairsOf, coding: Coding, keep: int | None) -> Graph: ...
+    def _sum(self, rows_of: RowsOf, width: int, keep: int | None) -> Graph: ...
 
     @abstractmethod
     def _lack_of_room(
-        self, pairings: Sequence[PairsOf], pairs: Floats, most_edges: float, keep: int | None
+        self, pairings: Sequence[RowsOf], pairs: Floats, most_edges: float, keep: int | None
     ) -> str | None:
         """Why these graphs cannot be built, if so. `pairs` counts those of each playlist."""
 
@@ -137,11 +130,14 @@ class InMemory(Playlists):
 
     def __init__(self, corpus: Corpus) -> None:
         self.corpus, self.catalog, self.offsets = corpus, corpus.catalog, corpus.offsets
-        self.part = as_part(corpus.offsets, corpus.plays, corpus.weights, 0)
-
-    @cached_property
-    def play_counts(self) -> Floats:
-        return self.part.play_counts(len(self.catalog))
+        self.part = Part(
+            np.require(corpus.offsets, np.int64, "CW"),
+            np.require(corpus.plays, np.int32, "CW"),
+            np.require(corpus.weights, np.float32, "CW"),
+            first=0,
+        )
+        self.play_counts = np.zeros(len(self.catalog))
+        self.part.add_play_counts(self.play_counts)
 
     def total(self, tally: Tally, size: int, width: int) -> Graph:
         return tally(self.part)
@@ -152,11 +148,11 @@ class InMemory(Playlists):
     def select(self, playlists: Offsets) -> Corpus:
         return self.corpus if len(playlists) == len(self) else self.corpus.select(playlists)
 
-    def _sum_pairs(self, pairing: PairsOf, coding: Coding, keep: int | None) -> Graph:
-        return pruned(pairing(self.part), keep).graph()
+    def _sum(self, rows_of: RowsOf, width: int, keep: int | None) -> Graph:
+        return pruned(rows_of(self.part), keep).graph()
 
     def _lack_of_room(
-        self, pairings: Sequence[PairsOf], pairs: Floats, most_edges: float, keep: int | None
+        self, pairings: Sequence[RowsOf], pairs: Floats, most_edges: float, keep: int | None
     ) -> str | None:
         room = USABLE_MEMORY * machine_memory()
         if most_edges * EDGE_BYTES <= room:
@@ -168,16 +164,6 @@ class InMemory(Playlists):
             f"the graphs need about {show_bytes(need)} of memory and {show_bytes(room)} is usable; "
             "set a lower horizon, or build them on disk with `segue fit --memory`"
         )
-
-
-def as_part(offsets: Offsets, plays: Indices, weights: Weights, first: int) -> Part:
-    """With the one layout that the kernels are compiled for."""
-    return Part(
-        np.require(offsets, np.int64, "CW"),
-        np.require(plays, np.int32, "CW"),
-        np.require(weights, np.float32, "CW"),
-        first,
-    )
 
 
 def pruned(rows: Rows, keep: int | None) -> Rows:

@@ -1,5 +1,6 @@
 """Graphs that are made a block of rows at a time, so that only the result needs room."""
 
+import sys
 import threading
 from abc import ABC, abstractmethod
 from collections import deque
@@ -47,7 +48,7 @@ class Rows(ABC):
         shares = edges / np.diff(self.work)[rows]
         return int(np.average(shares, weights=times) * self.work[-1])
 
-    def blocks(self) -> Iterator[Graph]:
+    def blocks(self, most_threads: int = sys.maxsize) -> Iterator[Graph]:
         """All rows in order, computed on all cores and only a little ahead of their use."""
         local = threading.local()
 
@@ -55,7 +56,7 @@ class Rows(ABC):
             local.row = accumulator(self.width)
 
         ranges = row_ranges(self.work, BLOCK_WORK)
-        threads = thread_count()
+        threads = min(thread_count(), most_threads)
         pending: deque[Future[Graph]] = deque()
         with (
             progress.task("Summing rows", len(ranges)) as advance,

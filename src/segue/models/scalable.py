@@ -1,7 +1,7 @@
 """Models that can be fitted without the whole corpus in memory."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, ClassVar, Self
 
 from segue.core.errors import InputError
@@ -17,10 +17,15 @@ class ScalablePredictor(Predictor):
 
     @classmethod
     def fit(cls, corpus: Corpus | Playlists, **settings: Any) -> Self:
-        known = list(inspect.signature(cls.fit_playlists).parameters)[1:]
-        for name in settings.keys() - known:
-            choices = ", ".join(known) or "none"
-            raise InputError(f"{cls.name} has no setting {name!r}; it has {choices}")
+        cls.check_settings(settings)
         playlists = Playlists.of(corpus) if isinstance(corpus, Corpus) else corpus
         fitted: Self = cls.fit_playlists(playlists, **settings)
         return fitted
+
+    @classmethod
+    def check_settings(cls, names: Iterable[str]) -> None:
+        known = list(inspect.signature(cls.fit_playlists).parameters)[1:]
+        for name in names:
+            if name not in known:
+                choices = ", ".join(known) or "none"
+                raise InputError(f"{cls.name} has no setting {name!r}; it has {choices}")
