@@ -7,10 +7,10 @@ from typing import NamedTuple, Self
 import numpy as np
 import polars as pl
 
-from segue.catalog.credits import named, parts_of
-from segue.catalog.identity import title_guests, words
-from segue.catalog.tables import Table, as_indices, column, find_sorted, number_rows, renumber
-from segue.catalog.values import Attribute, Values, key_of
+from segue.catalog.credits import credit_keys
+from segue.catalog.identity import words
+from segue.catalog.tables import Table, as_indices, column, find_sorted, renumber
+from segue.catalog.values import Attribute, Values, keys_of
 from segue.catalog.versions import album_codes, song_codes
 from segue.core.arrays import Array, Arrays, Floats, Indices, Offsets, prefixed, section
 from segue.core.errors import InputError, NotFoundError
@@ -18,6 +18,7 @@ from segue.core.errors import InputError, NotFoundError
 __all__ = ["UNKNOWN_DURATION", "Attribute", "Catalog", "Credits"]
 
 UNKNOWN_DURATION = 210.0
+_IDS_FOR_A_SEARCH = 5_000
 
 
 class Credits(NamedTuple):
@@ -47,6 +48,7 @@ class Catalog:
         self._derived: dict[str, Array] = {}
         self._spellings: Table | None = None
         self._numbers: dict[str, int] = {}
+        self._searches = 0
 
     def __len__(self) -> int:
         return len(self.popularity)
@@ -63,11 +65,12 @@ class Catalog:
         """The number of each track, or -1 where it is not here."""
         if isinstance(track_ids, pl.Series):
             return find_sorted(self._sorted_ids, self._id_order, track_ids.cast(pl.String))
-        ids = [str(track_id) for track_id in track_ids]
-        # Histories come again and again, and a dictionary of all ids is slow to build and large.
-        if unseen := [track_id for track_id in ids if track_id not in self._numbers]:
-            found = self.lookup(pl.Series(unseen, dtype=pl.String)).tolist()
-            self._numbers.update((i, n) for i, n in zip(unseen, found, strict=True) if n >= 0)
+        ids = list(track_ids)
+        try:
+            return np.fromiter(map(self._numbers.__getitem__, ids), np.int32, len(ids))
+        except KeyError:
+            ids = [str(track_id) for track_id in ids]
+        self._learn([track_id for track_id in ids if track_id not in self._numbers])
         return np.array([self._numbers.get(track_id, -1) for track_id in ids], np.int32)
 
     def indices(self, track_ids: Iterable[str] | pl.Series) -> Indices:
@@ -95,23 +98,17 @@ class Catalog:
         """The code of each name, by its normalised form, or -1. A whole credit gives its lead."""
         if not isinstance(names, pl.Series):
             names = pl.Series(list(names), dtype=pl.String, strict=False)
-        texts = names.cast(pl.String).to_frame("name")
-        rows, first = number_rows(texts)
-        keys = texts[first].select(key_of(attribute, pl.col("name"))).to_series()
-        return self.values(attribute).find(keys)[rows]
+        return self.values(attribute).find(keys_of(attribute, names.cast(pl.String)))
 
     def credited(self, artist: str | None, title: str | None = None) -> Indices:
         """The known artists that a credit and title name, for a track that is not here."""
-        texts = {"artist": [artist], "artists": [None], "guests": [title]}
-        credit = pl.DataFrame(texts, dict.fromkeys(texts, pl.String))
-        names = named(credit.with_columns(guests=title_guests(pl.col("guests")), tracks=1))
         artists = self.values("artist")
-        codes = artists.find(names["key"])
-        # A credit that the catalog knows as one band stays whole; any other may be a list.
-        lists = names.filter("joint").join(artists.keys.frame.filter("whole"), on="key", how="anti")
-        if lists.height:
-            codes = np.concatenate([codes, artists.find(parts_of(lists)["part_key"])])
-        return np.array([code for code in dict.fromkeys(codes.tolist()) if code >= 0], np.int32)
+        codes: list[int] = []
+        for key, parts in credit_keys(artist, title):
+            code, *members = artists.find(pl.Series([key, *parts], dtype=pl.String)).tolist()
+            # A credit that the catalog knows as one band stays whole; any other may be a list.
+            codes += [code] if artists.is_whole(key) else [code, *members]
+        return np.array([code for code in dict.fromkeys(codes) if code >= 0], np.int32)
 
     def values(self, attribute: str) -> Values:
         if attribute not in self._values:
@@ -214,6 +211,17 @@ class Catalog:
             if stored := section(name, arrays):
                 catalog._values[name] = Values.from_arrays(stored)
         return catalog
+
+    def _learn(self, ids: list[str]) -> None:
+        """A dictionary of all ids is slow to build, so search until that has cost as much."""
+        if len(self._numbers) >= len(self):
+            return
+        self._searches += 1
+        if self._searches * _IDS_FOR_A_SEARCH > len(self):
+            self._numbers = dict(zip(self._labels[0].to_list(), range(len(self)), strict=True))
+        else:
+            found = self.lookup(pl.Series(ids, dtype=pl.String)).tolist()
+            self._numbers.update((i, n) for i, n in zip(ids, found, strict=True) if n >= 0)
 
     def _once(self, name: str, derive: Callable[[], Array]) -> Array:
         if name not in self._derived:

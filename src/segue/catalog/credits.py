@@ -4,11 +4,11 @@
 so it parts them only on evidence from the rest of the catalog.
 """
 
-from functools import cache
+from functools import cache, lru_cache
 
 import polars as pl
 
-from segue.catalog.identity import artist_key, credit_guests, main_credit, words
+from segue.catalog.identity import artist_key, credit_guests, main_credit, title_guests, words
 
 _JOINT = r"(?i:,\s*(?:&|and)\s+|,\s*|\s+(?:&|and|with|vs\.?|\+|/|×)\s+)|\s+x\s+"
 _CUT = "\x1f"
@@ -36,11 +36,11 @@ def credited_names(credits: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     credit). Returns (`row`, `name`, `key`) with each row's lead first, and the joint credits that
     were parted as (`key`, `lead`), both keys.
     """
-    names = named(credits)
+    names = _named(credits)
     joint = names.filter("joint").unique("name", maintain_order=True)
     if joint.is_empty():
         return _distinct(names), pl.DataFrame(schema={"key": pl.String, "lead": pl.String})
-    parts = parts_of(joint)
+    parts = _parts(joint)
     bands = pl.concat([_famous_bands(), _unparted(names, parts)]).implode()
     members = _members(parts.filter(~pl.col("key").is_in(bands)), bands)
     parted = names.join(members, on="name", how="left", maintain_order="left_right").with_columns(
@@ -50,7 +50,20 @@ def credited_names(credits: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     return _distinct(parted), leads.select("key", lead="member_key")
 
 
-def named(credits: pl.DataFrame) -> pl.DataFrame:
+@lru_cache(maxsize=65_536)
+def credit_keys(artist: str | None, title: str | None) -> list[tuple[str, list[str]]]:
+    """The key of each name in one credit, with the keys of its parts if it may be a list."""
+    texts = {"artist": [artist], "artists": [None], "guests": [title]}
+    credit = pl.DataFrame(texts, dict.fromkeys(texts, pl.String))
+    names = _named(credit.with_columns(guests=title_guests(pl.col("guests")), tracks=1))
+    keys: dict[str, list[str]] = {key: [] for key in names["key"]}
+    if (lists := names.filter("joint", ~pl.col("key").is_in(_famous_bands().implode()))).height:
+        for key, part in _parts(lists).select("key", "part_key").iter_rows():
+            keys[key].append(part)
+    return list(keys.items())
+
+
+def _named(credits: pl.DataFrame) -> pl.DataFrame:
     """A row for each name between sure separators, in order, with its `key`."""
     artist = pl.col("artist")
     rows = credits.with_row_index("row")
@@ -69,7 +82,7 @@ def named(credits: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def parts_of(names: pl.DataFrame) -> pl.DataFrame:
+def _parts(names: pl.DataFrame) -> pl.DataFrame:
     """A row for each `part` of each name. Its `piece` is the part with the separator before it."""
     pieces = pl.col("name").str.replace_all(_JOINT, _CUT + "$0").str.split(_CUT)
     return (

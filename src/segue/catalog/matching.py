@@ -106,7 +106,9 @@ def _fitting(texts: pl.Series, popularity: Array, query: str, limit: int) -> Ind
     text, parts = pl.col("text").str, query.split()
     whole = [f" {' '.join([*parts[:cut], '|', *parts[cut:]])} " for cut in range(1, len(parts))]
     named = text.ends_with(f"| {query} ") | text.starts_with(f" {query} |")
-    begun = text.contains(f"| {query}", literal=True) | text.starts_with(f" {query}")
+    begun = text.contains(f"| {query}", literal=True) | text.contains(
+        f"^ (?:the )?{pl.escape_regex(query)}"
+    )
     ranked = pl.DataFrame(
         {"row": rows, "text": texts, "plays": popularity[rows.to_numpy()]}
     ).select(

@@ -1,7 +1,7 @@
 """The values of one attribute, such as artist or genre, as dense codes."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -38,6 +38,22 @@ def key_of(attribute: str, name: pl.Expr) -> pl.Expr:
     return compact(words(name)) if attribute in ("genre", "album") else name_key(name)
 
 
+def keys_of(attribute: str, names: pl.Series) -> pl.Series:
+    if len(names) == 1:
+        return pl.Series([_key(attribute, names[0])], dtype=pl.String)
+    rows, first = number_rows(names.to_frame("name"))
+    keys = names.gather(first).to_frame("name").select(key_of(attribute, pl.col("name")))
+    return keys.to_series().gather(rows)
+
+
+@lru_cache(maxsize=65_536)
+def _key(attribute: str, name: str | None) -> str | None:
+    """One name takes Polars as long as thousands, and a server meets the same ones all day."""
+    names = pl.DataFrame({"name": [name]}, {"name": pl.String})
+    key: str | None = names.select(key_of(attribute, pl.col("name"))).item()
+    return key
+
+
 @dataclass(frozen=True, eq=False)
 class Values:
     """Track `t` has the values `members[offsets[t] : offsets[t + 1]]`, its own one first.
@@ -56,10 +72,11 @@ class Values:
     @classmethod
     def of(cls, tracks: pl.DataFrame, attribute: str) -> Self:
         if attribute == "artist":
+            guests = title_guests(column(tracks, "title")), column(tracks, "guests")
             texts = tracks.select(
                 column(tracks, "artist"),
                 column(tracks, "artists"),
-                guests=title_guests(column(tracks, "title")),
+                guests=pl.concat_str(guests, separator=";", ignore_nulls=True).replace("", None),
             )
         else:
             texts = tracks.select(name=column(tracks, attribute))
@@ -91,6 +108,12 @@ class Values:
 
     def find(self, keys: pl.Series) -> Indices:
         return find_sorted(*self._sorted, keys)
+
+    def is_whole(self, key: str) -> bool:
+        """Whether the key is a value's own, and not that of a credit which was parted."""
+        keys = self.keys.frame
+        place = keys["key"].search_sorted(key, "left")
+        return place < keys.height and keys["key"][place] == key and keys["whole"][place]
 
     @cached_property
     def spellings(self) -> pl.Series:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from segue.catalog.identity import credit_guests, title_guests
 from segue.catalog.linking import IDENTIFYING, identify, links_of, tidied
 from segue.catalog.tables import column, first_known, number_rows
 from segue.core.arrays import Array, Indices, Offsets, offsets_of
@@ -114,7 +115,16 @@ def merge(entries: pl.DataFrame, ids: pl.Series) -> tuple[pl.DataFrame, Indices]
     numbers, first = number_rows(ids.to_frame())
     names = ("track_id", "artist", "title")
     entries = entries.with_columns(ids, column(entries, "artist"), column(entries, "title"))
-    return first_known(entries.select(*names, pl.exclude(names)), numbers, first), numbers
+    tracks = first_known(entries.select(*names, pl.exclude(names)), numbers, first)
+    # The first spelling is shown, but another may name a guest that it does not.
+    later = np.setdiff1d(np.arange(len(numbers)), first, assume_unique=True)
+    guests = pl.coalesce(credit_guests(pl.col("artist")), title_guests(pl.col("title")))
+    told = entries[later].select(track=pl.Series(numbers[later]), guests=guests).drop_nulls()
+    if told.height:
+        told = told.unique("track", keep="first")
+        known = tracks.select(column(tracks, "guests")).to_series().clone()
+        tracks = tracks.with_columns(known.scatter(told["track"], told["guests"]))
+    return tracks, numbers
 
 
 def numeric(values: pl.Series) -> pl.Series:

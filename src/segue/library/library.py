@@ -17,7 +17,7 @@ from segue.library.listeners import Listeners, check_name
 from segue.library.locks import exclusive
 from segue.library.snapshot import Snapshot
 from segue.models.base import Predictor
-from segue.models.registry import DEFAULT_MODEL
+from segue.models.registry import DEFAULT_MODEL, fit_predictor
 
 if TYPE_CHECKING:
     from segue.corpus.curation import Limits
@@ -82,14 +82,33 @@ class Library:
             source="source",
         )
 
+    def sources(self) -> pl.DataFrame:
+        """Each `source`, its `format`, and its numbers of `playlists` and of `tracks` outside them."""
+        snapshot = self.snapshot()
+        sources = snapshot["sources"]
+        for table, name in (("imported", "playlists"), ("holdings", "tracks")):
+            counts = snapshot[table]["source"].value_counts(name=name)
+            sources = sources.join(counts, on="source", how="left", maintain_order="left")
+        return sources.fill_null(0)
+
     def playlists_path(self) -> Path:
         """The corpus as Parquet: a row per playlist, whose `tracks` are numbers in the catalog."""
         snapshot = self.snapshot()
         return snapshot.folder / snapshot.files["playlists"]
 
-    def model(self, name: str = DEFAULT_MODEL) -> Predictor:
-        """Fitted first, with the settings that it last had, if it is missing or stale."""
-        return self.models.current(name, self.snapshot())
+    def model(self, name: str = DEFAULT_MODEL, listener: str | None = None) -> Predictor:
+        """Fitted first, with the settings that it last had, if it is missing or stale.
+
+        While the library has no playlists, a `listener` gets a model of their own history, which
+        is neither stored nor shared.
+        """
+        snapshot = self.snapshot()
+        if listener is not None and snapshot["sources"].is_empty():
+            from segue.library.listening import listening_corpus
+
+            if corpus := listening_corpus(self.listeners.events(listener)):
+                return fit_predictor(corpus, name)
+        return self.models.current(name, snapshot)
 
     def fit(self, name: str = DEFAULT_MODEL, **settings: Any) -> Predictor:
         return self.models.fit(name, self.snapshot(), settings)
@@ -124,14 +143,17 @@ class Library:
         work.summary.changed = after.files != before.files
         return work.summary
 
-    def remove(self, *names: str) -> "Removed":
-        """Remove playlists by name, or all that came from a file, folder or address."""
+    def remove(self, *names: str, source: str | None = None) -> "Removed":
+        """Remove playlists by name, or all that came from a file, folder or address.
+
+        `source` says whose playlist is meant, where several have the name.
+        """
         from segue.library.assembly import Assembly
         from segue.library.contents import Contents
         from segue.library.removal import without
 
         with self._changing() as before:
-            contents, removed = without(Contents.of(before), names)
+            contents, removed = without(Contents.of(before), names, source)
             after = before.written(Assembly(contents).tables(before))
             with self.database.transaction() as db:
                 after.publish(db)

@@ -1,0 +1,84 @@
+"""`segue import`"""
+
+from dataclasses import asdict, replace
+from typing import Annotated, Any
+
+import typer
+
+from segue.cli.options import LibraryOption, TableFormat, TableFormatOption
+from segue.cli.output import print_rows, print_text, printable
+from segue.cli.reading import (
+    ColumnOption,
+    DateFormatOption,
+    EncodingOption,
+    GapOption,
+    TimezoneOption,
+    read_options,
+)
+from segue.core import progress
+
+app = typer.Typer()
+
+
+def _limit(help: str) -> Any:
+    return typer.Option(min=0, metavar="N", rich_help_panel="Limits of --curated", help=help)
+
+
+@app.command("import")
+def import_(
+    sources: Annotated[
+        list[str],
+        typer.Argument(metavar="PATH...", help="Files, folders, zip archives and web addresses."),
+    ],
+    listener: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Whose history and favourites these are. Kept private."),
+    ] = None,
+    column: ColumnOption = None,
+    encoding: EncodingOption = None,
+    timezone: TimezoneOption = None,
+    date_format: DateFormatOption = None,
+    gap: GapOption = 30,
+    curated: Annotated[
+        bool, typer.Option("--curated", help="Keep only long, varied playlists.")
+    ] = False,
+    min_minutes: Annotated[float | None, _limit("The shortest playlist: 120.")] = None,
+    min_artists: Annotated[int | None, _limit("The fewest artists: 7.")] = None,
+    per_album: Annotated[int | None, _limit("The most tracks of an album: 3.")] = None,
+    album_run: Annotated[int | None, _limit("The most of an album in a row: 2.")] = None,
+    per_artist: Annotated[int | None, _limit("The most tracks of an artist: 4.")] = None,
+    artist_run: Annotated[int | None, _limit("The most of an artist in a row: 3.")] = None,
+    format: TableFormatOption = TableFormat.TABLE,
+    library: LibraryOption = None,
+) -> None:
+    """Add playlists, histories, favourites and music folders to the library."""
+    import polars as pl
+
+    from segue.corpus.curation import Limits
+    from segue.formats.read import read_sources
+    from segue.library.library import Library
+
+    asked: dict[str, Any] = {
+        "min_minutes": min_minutes,
+        "min_artists": min_artists,
+        "per_album": per_album,
+        "album_run": album_run,
+        "per_artist": per_artist,
+        "artist_run": artist_run,
+    }
+    limits = {name: limit for name, limit in asked.items() if limit is not None}
+    options = read_options(column, encoding, timezone, date_format, gap, listener is not None)
+    store = Library(library)
+    readings = read_sources(sources, replace(options, known_files=store.known_files()))
+    summary = store.add(readings, listener, Limits(**limits) if curated or limits else None)
+
+    if format is TableFormat.TABLE:
+        print_text("".join(f"{printable(line)}\n" for line in summary.lines()))
+    else:
+        print_rows(pl.DataFrame([asdict(taken) for taken in summary.taken.values()]), format)
+        for line in summary.lines():
+            progress.note(line)
+    for failure in summary.failures:
+        progress.note(f"error: {failure}")
+    if summary.failures:
+        raise typer.Exit(2)

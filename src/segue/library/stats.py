@@ -1,0 +1,63 @@
+"""Figures that describe a library's corpus. Counts are integers, and shares are fractions."""
+
+from typing import TypeAlias
+
+import numpy as np
+import polars as pl
+
+from segue.corpus.corpus import Corpus
+
+Figures: TypeAlias = dict[str, int | float]
+
+
+def corpus_figures(corpus: Corpus) -> Figures:
+    """Album order is counted apart: it would cover every owned track, and say nothing."""
+    real = corpus.playlists["source"].is_not_null().to_numpy()
+    playlists = corpus if real.all() else corpus.select(np.flatnonzero(real))
+    catalog, plays = corpus.catalog, playlists.play_counts
+    artists = catalog.attribute("artist")
+    figures: Figures = {
+        "playlists": len(playlists),
+        "plays": len(playlists.plays),
+        "tracks": len(catalog),
+        "artists": artists.size - (artists.unknown >= 0),
+        "genres": catalog.names("genre").count() if catalog.has("genre") else 0,
+        "median_playlist_length": int(np.median(np.diff(playlists.offsets))) if real.any() else 0,
+        "tracks_played_once": int((plays == 1).sum()),
+        "tracks_in_no_playlist": int((plays == 0).sum()),
+        "albums_as_weak_playlists": int((~real).sum()),
+    }
+    owned = catalog.tracks["owned"].to_numpy()
+    if owned.any():
+        heard = np.zeros(artists.size, bool)
+        heard[artists.codes[(plays > 0) & (artists.codes != artists.unknown)]] = True
+        figures |= {
+            "owned_tracks": int(owned.sum()),
+            "owned_tracks_in_playlists": int((plays[owned] > 0).sum()),
+            "share_of_owned_tracks_in_playlists": float((plays[owned] > 0).mean()),
+            "share_of_owned_tracks_by_an_artist_in_playlists": float(
+                heard[artists.codes[owned]].mean()
+            ),
+        }
+    return figures
+
+
+def graph_figures(components: pl.DataFrame) -> Figures:
+    """From `evaluation.structure.components`."""
+    names = {
+        "nodes": "nodes",
+        "edges": "edges",
+        "largest_weak": "largest_weak_component",
+        "largest_strong": "largest_strong_component",
+    }
+    return {
+        f"{layer['layer']}_graph_{name}": layer[column]
+        for layer in components.iter_rows(named=True)
+        for column, name in names.items()
+    }
+
+
+def as_table(figures: Figures) -> pl.DataFrame:
+    """For a person to read."""
+    values = [f"{v:.1%}" if isinstance(v, float) else f"{v:,}" for v in figures.values()]
+    return pl.DataFrame({"figure": [name.replace("_", " ") for name in figures], "value": values})
