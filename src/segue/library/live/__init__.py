@@ -1,0 +1,1 @@
+"""Stations that are on air: they outlive restarts and refits, and know what was heard."""

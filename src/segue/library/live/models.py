@@ -1,0 +1,58 @@
+"""The models in use, each replaced in one step when the library changes."""
+
+import threading
+import time
+
+from segue.core.errors import InputError
+from segue.library.library import Library
+from segue.library.live.records import NotReadyError
+from segue.models.base import Predictor
+from segue.models.registry import DEFAULT_MODEL, predictor_class
+from segue.radio.station import Station
+
+RETRY_SECONDS = 60
+
+
+class ModelsInUse:
+    def __init__(self, library: Library) -> None:
+        self._library = library
+        self._in_use: dict[str, Predictor] = {}
+        self._failed_at: tuple[object, float] = (None, 0)
+        self._loading = threading.Lock()
+
+    def get(self, name: str = DEFAULT_MODEL) -> Predictor:
+        """Waits only for a model's first use. After that the old one serves during a refit."""
+        if predictor := self._in_use.get(name):
+            return predictor
+        predictor_class(name)
+        return self._load(name)
+
+    def peek(self) -> Predictor | None:
+        """The default model, if it is there without waiting."""
+        return self._in_use.get(DEFAULT_MODEL)
+
+    def refresh(self) -> None:
+        """Bring every model in use up to date. A failure is not tried again at once."""
+        stamp, (failed, when) = self._library.stamp(), self._failed_at
+        if stamp == failed and time.monotonic() - when < RETRY_SECONDS:
+            return
+        try:
+            for name in dict.fromkeys([DEFAULT_MODEL, *self._in_use]):
+                self._load(name)
+        except Exception as error:
+            self._failed_at = stamp, time.monotonic()
+            if not isinstance(error, NotReadyError):
+                raise
+
+    def _load(self, name: str) -> Predictor:
+        with self._loading:
+            try:
+                predictor = self._library.model(name)
+            except InputError as error:  # There is too little to learn from.
+                self._in_use.pop(name, None)
+                raise NotReadyError(str(error)) from None
+            if predictor is not self._in_use.get(name):
+                # Kernels load, or compile, on first use, which no listener should wait for.
+                Station(predictor).next(2)
+                self._in_use[name] = predictor
+            return predictor

@@ -1,0 +1,124 @@
+"""What follows from a listener's report: an event, a lesson, and a confirmed reservation."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+from segue.catalog.catalog import UNKNOWN_DURATION
+from segue.core.errors import InputError, NotFoundError
+from segue.library.events import SUBJECTS, Event
+from segue.library.library import Library
+from segue.library.live.audience import Audience
+from segue.library.live.directory import Directory
+from segue.library.live.models import ModelsInUse
+from segue.library.live.names import Names, names_of
+from segue.library.live.records import Receipt, Report, Slot, State
+from segue.library.live.studio import Studio
+from segue.library.live.tuner import Tuner
+
+CONFIRMING = (State.STARTED, State.PLAYED, State.SKIPPED)
+
+
+class Reports:
+    def __init__(
+        self,
+        library: Library,
+        models: ModelsInUse,
+        audience: Audience,
+        studio: Studio,
+        clock: Callable[[], float],
+    ) -> None:
+        self._library, self._models, self._clock = library, models, clock
+        self._audience, self._studio = audience, studio
+        self._directory = Directory(library.database)
+
+    def take(self, who: str, report: Report) -> Receipt:
+        """Call it while holding the listener's lock."""
+        if report.kind in CONFIRMING and (report.subject != "track" or report.name):
+            raise InputError(f"only a track can be {report.kind}")
+        if report.kind in CONFIRMING and report.track_id and not report.station_id:
+            report = report._replace(station_id=self._directory.holding(who, report.track_id))
+        station_id, slot = report.station_id, self._slot(who, report)
+        names, seconds = self._track(report, slot)
+        event = None if report.kind == State.STARTED else self._event(who, report, names, slot)
+        aired = None
+        with self._studio.transaction(durable=event is not None):
+            if event and not self._library.listeners.record(who, event):
+                return Receipt(False, [])
+            revision = self._library.listeners.revision(who)
+            if station_id and report.kind in CONFIRMING:
+                slot = slot or self._studio.enter(who, station_id, names, seconds)
+                state = State(report.kind)
+                aired = self._studio.confirm(who, station_id, slot, state, report.seconds)
+        if event:
+            self._audience.hear(who, event, revision)
+        if station_id and report.kind == "banned":
+            return Receipt(True, self._studio.recall(who, station_id, Tuner.first_banned))
+        if station_id and slot and aired and aired.place != slot.place:
+            clashing = self._studio.recall(who, station_id, lambda t, q: t.first_clash(q, aired))
+            return Receipt(True, clashing)
+        return Receipt(True, [])
+
+    def identify(self, given: Names) -> tuple[Names, float]:
+        """A track's names and seconds from the catalog; failing that, the names as given."""
+        if given.track_id:
+            predictor = self._models.peek()
+            if predictor and (track := int(predictor.catalog.lookup([given.track_id])[0])) >= 0:
+                catalog = predictor.catalog
+            else:
+                catalog = self._library.catalog()
+                track = int(catalog.lookup(self._library.resolve([given.track_id]))[0])
+            if track >= 0:
+                return names_of(catalog, track), float(catalog.durations[track])
+        if given.artist or given.title:
+            return given, UNKNOWN_DURATION
+        if given.track_id:
+            raise NotFoundError(f"unknown track id {given.track_id!r}")
+        raise InputError("name the track by its track_id, or by artist and title")
+
+    def _slot(self, who: str, report: Report) -> Slot | None:
+        if report.station_id is None:
+            if report.pick is not None:
+                raise InputError("a pick needs the station_id that it belongs to")
+            return None
+        with self._studio.log(self._directory.find(who, report.station_id)) as log:
+            slot = None if report.pick is None else log.numbered(report.pick)
+            if slot and report.track_id and slot.track_id not in (None, report.track_id):
+                ours, theirs = self._library.resolve([str(slot.track_id), report.track_id])
+                if ours != theirs:
+                    raise InputError(f"pick {slot.pick} is not the track {report.track_id!r}")
+            if not slot and report.track_id:
+                return log.awaiting(report.track_id)
+        if not slot and report.pick is not None:
+            raise NotFoundError(f"the station has no pick {report.pick}")
+        return slot
+
+    def _track(self, report: Report, slot: Slot | None) -> tuple[Names, float]:
+        if report.name:
+            return Names(), 0
+        if slot:
+            return self.identify(Names(slot.track_id, slot.artist, slot.title, slot.album))
+        if not report.track_id:
+            raise InputError("the event needs a track_id, a pick, or a subject and its name")
+        return self.identify(Names(report.track_id))
+
+    def _event(self, who: str, report: Report, names: Names, slot: Slot | None) -> Event:
+        about = names._asdict()
+        if report.subject != "track":
+            name = report.name or about.get(report.subject)
+            if not name:
+                raise InputError(f"the track has no {report.subject}")
+            about = {"artist": names.artist} if report.subject == "album" else {}
+            about[SUBJECTS[report.subject]] = name
+        elif report.name:
+            raise InputError("a name needs a subject: artist, album or genre")
+        picked = report.station_id if slot and not slot.requested else None
+        return Event(
+            report.kind,
+            report.subject,
+            **about,
+            time=report.time or datetime.fromtimestamp(self._clock(), UTC),
+            seconds=report.seconds,
+            station_id=report.station_id,
+            model=self._directory.summaries(who, picked)[0].plan.model if picked else None,
+            id=report.id,
+        )
