@@ -64,10 +64,10 @@ def read_cells(text: str, start: Row, width: int, *, quoted: bool = True) -> pl.
     if cells.height < lines - body.endswith("\n"):
         breaks = pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True))
         line += breaks.cum_sum() - breaks
-    filled = pl.col(names).str.strip_chars() != ""
+    filled = pl.col(names).str.strip_chars().str.len_bytes() > 0
     surplus = pl.any_horizontal(pl.col(names[width:]).str.strip_chars() != "").fill_null(False)
-    rows = cells.lazy().with_columns(line=line, surplus=surplus).filter(pl.any_horizontal(filled))
-    return rows.drop(names[width:]).collect()
+    rows = cells.with_columns(line=line, surplus=surplus).filter(pl.any_horizontal(filled))
+    return rows.drop(names[width:])
 
 
 def check_shape(rows: int, width: int, characters: int) -> None:

@@ -12,6 +12,7 @@ A reader gives a frame of text with `line`, any track and playlist columns of `R
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import polars as pl
 
@@ -36,10 +37,9 @@ def _positive(value: pl.Expr) -> pl.Expr:
 
 
 _TYPES: dict[str, Callable[[pl.Expr], pl.Expr]] = {
-    "line": lambda line: line,
     "position": values.whole,
     "weight": lambda text: _positive(values.number(text)),
-    "duration": lambda text: _positive(values.seconds(text)),
+    "duration": values.length,
     "seconds": lambda text: values.seconds(text).clip(0),
     "year": values.year,
     "disc_number": values.ordinal,
@@ -47,7 +47,7 @@ _TYPES: dict[str, Callable[[pl.Expr], pl.Expr]] = {
     "isrc": values.isrc,
     "mbid": values.mbid,
     # Ids are kept as given, and a path must keep the form that its file system uses.
-    **dict.fromkeys(["track_id", "location", "time", "started", "date"], values.trimmed),
+    **dict.fromkeys(["line", "track_id", "location", "time", "started", "date"], lambda kept: kept),
 }
 
 
@@ -59,7 +59,7 @@ class Entries:
     skipped: list[Skip] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     unit: str = "line"
-    """What the column `line` counts: lines, or entries where the format has no lines to speak of."""
+    """What the column `line` counts: lines, or entries in a format that has none."""
     in_utc: bool = True
     """Whether the format's times are UTC where they name no zone."""
     wall_clock: bool = False
@@ -101,8 +101,16 @@ def tidy(entries: Entries, options: ReadOptions) -> Entries:
 
 
 def typed(text: pl.DataFrame) -> pl.DataFrame:
-    columns = (_TYPES.get(c, values.name)(pl.nth(i)).alias(c) for i, c in enumerate(text.columns))
-    return text.lazy().select(columns).collect()
+    trim, convert = _conversions(tuple(text.columns))
+    return text.select(trim).select(convert)
+
+
+@lru_cache(maxsize=64)
+def _conversions(columns: tuple[str, ...]) -> tuple[list[pl.Expr], list[pl.Expr]]:
+    """Kept, because for a small file building them takes as long as running them."""
+    places = {column: pl.nth(i) for i, column in enumerate(columns)}
+    trim = [at if c == "line" else values.trimmed(at) for c, at in places.items()]
+    return trim, [_TYPES.get(c, values.composed)(at).alias(c) for c, at in places.items()]
 
 
 def skips(rows: pl.DataFrame, column: str, unit: str = "line") -> list[Skip]:
@@ -142,8 +150,9 @@ def _with_times(rows: pl.DataFrame, entries: Entries, options: ReadOptions) -> p
                 pl.lit(None, pl.Date if column == "date" else UTC).alias(column)
             )
         elif column == "date":
-            days = parse_times(rows[column], pattern=options.date_format).utc.dt.date()
-            rows = rows.with_columns(days)
+            distinct = rows[column].unique(maintain_order=True)  # Every play repeats its list's.
+            days = parse_times(distinct, pattern=options.date_format).utc.dt.date()
+            rows = rows.with_columns(rows[column].replace_strict(distinct, days))
         else:
             times = parse_times(
                 rows[column], zone=zone, pattern=options.date_format, wall=entries.wall_clock
@@ -162,7 +171,8 @@ def _report_unreadable(entries: Entries, text: pl.DataFrame, parsed: pl.Series) 
     bad = bad if is_strict else bad.filter(has_content)
     if bad.is_empty():
         return
-    example = f"{entries.unit} {bad['line'][0]}: cannot read {bad[parsed.name][0][:40]!r} as a {parsed.name}"
+    line, value = bad["line"][0], bad[parsed.name][0][:40]
+    example = f"{entries.unit} {line}: cannot read {value!r} as a {parsed.name}"
     if is_strict:
         raise InputError(example)
     entries.notes.append(f"{example}; left {bad.height:,} such empty")

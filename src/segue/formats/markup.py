@@ -19,7 +19,7 @@ from segue.formats.reading import Skip
 from segue.formats.records import descend, flatten, text_column
 from segue.formats.table_formats import NOT_MUSIC_KINDS
 from segue.formats.text import UnrecognisedError
-from segue.formats.values import cases, each, is_true, milliseconds, name
+from segue.formats.values import cases, composed, each, is_true, milliseconds, trimmed
 
 MAX_FOLDER_DEPTH = 100
 _DECLARATION = re.compile(r"\A\s*(?:<\?xml[^>]*>)?")
@@ -166,5 +166,5 @@ def _members(playlists: list[tuple[Any, list[int | None]]]) -> pl.DataFrame:
     lists = pl.DataFrame(
         {"playlist": text_column([title for title, _ in playlists]), "line": lines}
     )
-    lists = lists.with_row_index("group").with_columns(playlist=name(col("playlist")))
+    lists = lists.with_row_index("group").with_columns(playlist=composed(trimmed(col("playlist"))))
     return with_distinct_names(lists.filter(col("line").list.len() > 0)).explode("line")

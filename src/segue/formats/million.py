@@ -18,9 +18,20 @@ from segue.core import progress
 from segue.core.arrays import Array, Indices, offsets_of
 from segue.core.threads import in_threads
 from segue.corpus.corpus import Corpus
+from segue.formats.archives import MAX_FILE_BYTES
 from segue.formats.entries import Entries, field_names, mapped, tidy
 from segue.formats.json_formats import MILLION_PLAYLIST, MILLION_TRACK
-from segue.formats.million_scan import END, HASH, PLAYLIST, POSITION, START, gather, number, scan
+from segue.formats.million_scan import (
+    END,
+    HASH,
+    PADDING,
+    PLAYLIST,
+    POSITION,
+    START,
+    gather,
+    number,
+    scan,
+)
 from segue.formats.options import ReadOptions
 from segue.formats.records import flatten
 
@@ -102,11 +113,14 @@ def _tidied(rows: pl.DataFrame) -> pl.DataFrame:
 
 def _scan(path: Path) -> _Slice | None:
     try:
-        data = np.fromfile(path, np.uint8)
+        with path.open("rb") as file:
+            data = np.empty(min(path.stat().st_size, MAX_FILE_BYTES) + len(PADDING), np.uint8)
+            size = file.readinto(data[: -len(PADDING)].data)
     except OSError:
         return None
-    plays = np.empty((len(data) // _SHORTEST_PLAY_BYTES + 1, 5), np.int64)
-    count = scan(data, plays)
+    data[size : size + len(PADDING)] = list(PADDING)
+    plays = np.empty((size // _SHORTEST_PLAY_BYTES + 1, 5), np.int64)
+    count = scan(data, size, plays)
     if count <= 0:
         return None
     plays = plays[:count].copy()
@@ -114,7 +128,7 @@ def _scan(path: Path) -> _Slice | None:
     # What is left without the plays is a small document: the playlists, with no tracks.
     firsts = np.flatnonzero(np.diff(plays[:, PLAYLIST], prepend=-1))
     lasts = np.append(firsts[1:], count) - 1
-    starts, ends = np.append(0, plays[lasts, END]), np.append(plays[firsts, START], len(data))
+    starts, ends = np.append(0, plays[lasts, END]), np.append(plays[firsts, START], size)
     try:
         text = b"".join(data[a:b].tobytes() for a, b in zip(starts, ends, strict=True))
         lists = json.loads(text)["playlists"]
@@ -133,7 +147,7 @@ def _scan(path: Path) -> _Slice | None:
 
 def _tracks(data: Array, plays: Array) -> pl.DataFrame:
     lines = np.empty((plays[:, END] - plays[:, START] + 1).sum(), np.uint8)
-    gather(data, plays, lines)
+    lines = lines[: gather(data, plays, lines)]
     schema = dict.fromkeys(field_names(MILLION_TRACK), pl.String)
     return (
         pl.read_ndjson(lines.tobytes(), schema=schema)

@@ -1,83 +1,125 @@
 """The kernels that `million` reads slices with."""
 
+from typing import Any
+
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import intrinsic
 
 from segue.core.arrays import Array, Indices, Mask
 from segue.core.jit import kernel
 
 START, END, PLAYLIST, POSITION, HASH = range(5)
+PADDING = b'"' * 32
+"""Follows the text, so that every search ends and every word can be loaded."""
 
 _PLAYLIST_DEPTH, _PLAY_DEPTH = 3, 5
-_QUOTE, _BACKSLASH, _COLON, _SPACE, _NEWLINE, _ZERO = b'"\\: \n0'
+_QUOTE, _COLON, _SPACE, _NEWLINE, _ZERO = b'": \n0'
 _OPEN, _CLOSE, _OPEN_LIST, _CLOSE_LIST = b"{}[]"
-_URI_KEY, _POSITION_KEY = tuple(b'track_uri"'), tuple(b'pos"')
-_FNV_PRIME = 0x100000001B3
+
+
+def _packed(text: bytes) -> np.uint64:
+    return np.uint64(int.from_bytes(text, "little"))
+
+
+_ONES, _HIGH_BITS, _SPACES, _QUOTES, _SLASHES = (_packed(bytes([b] * 8)) for b in b'\1\x80 "\\')
+_URI_KEY, _URI_KEY_END = _packed(b"track_ur"), _packed(b'ack_uri"')
+_POSITION_KEY, _HALF = _packed(b'pos"'), _packed(b"\xff" * 4)
+_MIXER = np.uint64(0x2545F4914F6CDD1D)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _word(typing: Any, data: Any, at: Any) -> Any:
+    """The eight bytes from `at` on, the first one lowest, so that one test covers them all."""
+
+    def load(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        start = context.make_array(data)(context, builder, arguments[0]).data
+        place = builder.bitcast(builder.gep(start, [arguments[1]]), ir.IntType(64).as_pointer())
+        return builder.load(place, align=1)
+
+    return types.uint64(data, types.int64), load
+
+
+@kernel(inline="always")
+def _past_spaces(data: Array, at: int) -> int:
+    while _word(data, at) == _SPACES:
+        at += 8
+    return at + (int(np.int64(trailing_zeros(_word(data, at) ^ _SPACES))) >> 3)
+
+
+@kernel(inline="always")
+def _closing_quote(data: Array, at: int) -> int:
+    while True:
+        quotes, slashes = _word(data, at) ^ _QUOTES, _word(data, at) ^ _SLASHES
+        # The lowest bit set here marks the first byte that is zero in either.
+        found = ((quotes - _ONES) & ~quotes | (slashes - _ONES) & ~slashes) & _HIGH_BITS
+        if found:
+            at += int(np.int64(trailing_zeros(found))) >> 3
+            if data[at] == _QUOTE:
+                return at
+        at += 2 if found else 8
+
+
+@kernel(inline="always")
+def _hash(data: Array, start: int, end: int) -> int:
+    """Zero for no text."""
+    value = np.uint64(end - start)
+    for at in range(start, end, 8):
+        value = (value ^ (_word(data, at) << np.uint64(8 * max(0, at + 8 - end)))) * _MIXER
+        value = (value ^ (value >> np.uint64(32))) * _MIXER
+    return int(np.int64(value))
 
 
 @kernel
-def scan(data: Array, plays: Array) -> int:
+def scan(data: Array, size: int, plays: Array) -> int:
     """Fill a row of `plays` for each object at the depth of a slice's tracks.
 
     Returns their number, or -1 if one has no `track_uri` or the text ends early.
     """
-    size = len(data)
     depth = count = at = 0
     playlist = -1
+    start = end = 0  # Of the last string.
+    awaited = -1  # The column that the next value goes into.
     while at < size:
-        byte = data[at]
+        byte = data[np.uint64(at)]
         at += 1
-        if byte <= _SPACE:
-            continue
         if byte == _QUOTE:
-            start = at
-            while at < size and data[at] != _QUOTE:
-                at += 2 if data[at] == _BACKSLASH else 1
-            at += 1
-            if depth != _PLAY_DEPTH or at >= size:
-                continue
-            is_uri, is_position = at - start == len(_URI_KEY), at - start == len(_POSITION_KEY)
-            for i in range(len(_URI_KEY)):
-                is_uri = is_uri and data[start + i] == _URI_KEY[i]
-            for i in range(len(_POSITION_KEY)):
-                is_position = is_position and data[start + i] == _POSITION_KEY[i]
-            if not (is_uri or is_position):
-                continue
-            is_key = False
-            while at < size - 1 and (data[at] <= _SPACE or data[at] == _COLON):
-                is_key = is_key or data[at] == _COLON
-                at += 1
-            value = 0
-            if is_key and is_position:
-                while at < size and _ZERO <= data[at] <= _ZERO + 9:
-                    value = value * 10 + data[at] - _ZERO
-                    at += 1
-                plays[count, POSITION] = value
-            elif is_key and data[at] == _QUOTE:
-                at += 1
-                while at < size and data[at] != _QUOTE:
-                    if data[at] == _BACKSLASH:
+            start, end = at, _closing_quote(data, at)
+            at = end + 1
+            if awaited == HASH:
+                plays[count, HASH] = _hash(data, start, end)
+            awaited = -1
+        elif byte == _NEWLINE:
+            at = _past_spaces(data, at)
+        elif byte == _COLON and depth == _PLAY_DEPTH:
+            awaited = -1
+            if _word(data, start) == _URI_KEY and _word(data, start + 2) == _URI_KEY_END:
+                awaited = HASH
+            elif _word(data, start) & _HALF == _POSITION_KEY:
+                awaited = POSITION
+        elif byte <= _SPACE:
+            continue
+        elif awaited == POSITION and _ZERO <= byte <= _ZERO + 9:
+            plays[count, POSITION] = plays[count, POSITION] * 10 + byte - _ZERO
+        else:
+            awaited = -1
+            if byte == _OPEN or byte == _OPEN_LIST:  # noqa: SIM109
+                depth += 1
+                playlist += depth == _PLAYLIST_DEPTH
+                if depth == _PLAY_DEPTH:
+                    if count == len(plays) or byte == _OPEN_LIST:
                         return -1
-                    value = (value ^ data[at]) * _FNV_PRIME
-                    at += 1
-                at += 1
-                plays[count, HASH] = value
-        elif byte == _OPEN or byte == _OPEN_LIST:  # noqa: SIM109
-            depth += 1
-            if depth == _PLAYLIST_DEPTH:
-                playlist += 1
-            elif depth == _PLAY_DEPTH:
-                if count == len(plays) or byte == _OPEN_LIST:
-                    return -1
-                plays[count, START] = at - 1
-                plays[count, PLAYLIST] = playlist
-                plays[count, POSITION] = plays[count, HASH] = 0
-        elif byte == _CLOSE or byte == _CLOSE_LIST:  # noqa: SIM109
-            if depth == _PLAY_DEPTH:
-                if plays[count, HASH] == 0:
-                    return -1
-                plays[count, END] = at
-                count += 1
-            depth -= 1
+                    plays[count, START], plays[count, PLAYLIST] = at - 1, playlist
+                    plays[count, POSITION] = plays[count, HASH] = 0
+            elif byte == _CLOSE or byte == _CLOSE_LIST:  # noqa: SIM109
+                if depth == _PLAY_DEPTH:
+                    if plays[count, HASH] == 0:
+                        return -1
+                    plays[count, END] = at
+                    count += 1
+                depth -= 1
     return count if depth == 0 else -1
 
 
@@ -98,12 +140,16 @@ def number(hashes: Array, table: Array, count: int, numbers: Indices, is_new: Ma
 
 
 @kernel
-def gather(data: Array, plays: Array, lines: Array) -> None:
-    """Copy each play into `lines` as one line of JSON."""
-    at = 0
+def gather(data: Array, plays: Array, lines: Array) -> int:
+    """Copy each play into `lines` as one line of JSON, unindented. Returns the bytes filled."""
+    filled = 0
     for play in range(len(plays)):
-        for i in range(plays[play, START], plays[play, END]):
-            lines[at] = max(data[i], np.uint8(_SPACE))
-            at += 1
-        lines[at] = _NEWLINE
-        at += 1
+        at, end = plays[play, START], plays[play, END]
+        while at < end:
+            byte = data[np.uint64(at)]
+            lines[np.uint64(filled)] = max(byte, _SPACE)
+            filled += 1
+            at = _past_spaces(data, at + 1) if byte == _NEWLINE else at + 1
+        lines[filled] = _NEWLINE
+        filled += 1
+    return filled

@@ -105,7 +105,8 @@ def read_own(
     """`cells` is text, a column for each name in `header`."""
     chosen = _choose(header, options)
     if guarded:
-        cells = cells.select(pl.all().str.replace(f"^'({FORMULA_START})", "$1"))
+        marked = (column for column in cells if column.str.starts_with("'").any())
+        cells = cells.with_columns(c.str.replace(f"^'({FORMULA_START})", "$1") for c in marked)
     columns = {name: cells.to_series(i) for name, i in chosen.items()}
     for i, cell in enumerate(header):
         if (name := cell.strip().lower()) and i not in chosen.values() and name not in chosen:

@@ -1,5 +1,7 @@
 """Sorts the entries of a file into what an import takes: playlists, tracks and events."""
 
+from functools import lru_cache
+
 import polars as pl
 
 from segue.core.errors import InputError
@@ -38,10 +40,12 @@ def reading_of(entries: Entries, source: str, name: str, options: ReadOptions) -
     is_log = (
         entries.format == own_table.FORMAT and "time" in known and not known & {"playlist", "kind"}
     )
-    rows = rows.select(column for column in rows.columns if column in known or column == "line")
+    rows = pl.DataFrame(
+        [column for column in rows if column.name in known or column.name == "line"]
+    )
     if is_log and options.history:
         rows = rows.with_columns(kind=pl.lit("played"))
-    rows = rows.with_columns(omit=_reason_to_omit(rows.columns, is_log))
+    rows = rows.with_columns(omit=_reason_to_omit(tuple(rows.columns), is_log))
     reading = Reading(
         source, entries.format, skipped=entries.skipped + skips(rows, "omit", entries.unit)
     )
@@ -72,7 +76,8 @@ def reading_of(entries: Entries, source: str, name: str, options: ReadOptions) -
     return reading
 
 
-def _reason_to_omit(columns: list[str], is_log: bool) -> pl.Expr:
+@lru_cache(maxsize=64)
+def _reason_to_omit(columns: tuple[str, ...], is_log: bool) -> pl.Expr:
     def lacks(*names: str) -> pl.Expr:
         return pl.all_horizontal(
             pl.lit(True), *(pl.col(n).is_null() for n in names if n in columns)
@@ -118,4 +123,4 @@ def _plays(rows: pl.DataFrame, *, dated: bool) -> pl.DataFrame:
         rows = rows.with_columns(date=pl.col("time").min().over("playlist").dt.date())
     ours = PLAYLIST_COLUMNS + TRACK_COLUMNS
     extras = tuple(c for c in rows.columns if c.startswith(EXTRA) and c[1:] not in ours)
-    return _chosen(rows, ours + extras).rename(lambda column: column.removeprefix(EXTRA))
+    return pl.DataFrame([c.alias(c.name.removeprefix(EXTRA)) for c in _chosen(rows, ours + extras)])

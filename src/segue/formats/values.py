@@ -11,12 +11,13 @@ _LONGEST_SECONDS = 7 * 86_400
 
 
 def trimmed(text: pl.Expr) -> pl.Expr:
-    text = text.str.strip_chars(_SPACES)
-    return pl.when(text != "").then(text)
+    return text.str.strip_chars(_SPACES).replace("", None)
 
 
-def name(text: pl.Expr) -> pl.Expr:
-    return trimmed(text).str.normalize("NFC")
+def composed(text: pl.Expr) -> pl.Expr:
+    """In NFC. Most names are ASCII, and asking is far cheaper than normalising."""
+    beyond_ascii = pl.when(text.str.len_bytes() > text.str.len_chars()).then(text)
+    return beyond_ascii.str.normalize("NFC").fill_null(text)
 
 
 def number(text: pl.Expr) -> pl.Expr:
@@ -26,7 +27,7 @@ def number(text: pl.Expr) -> pl.Expr:
 
 def whole(text: pl.Expr) -> pl.Expr:
     """A count, in which a point before three digits separates thousands too."""
-    return number(text.str.replace(r"^\s*([0-9]{1,3})\.([0-9]{3})\s*$", "${1}${2}"))
+    return number(text.str.replace(r"^([0-9]{1,3})\.([0-9]{3})$", "${1}${2}"))
 
 
 def milliseconds(text: pl.Expr) -> pl.Expr:
@@ -36,11 +37,12 @@ def milliseconds(text: pl.Expr) -> pl.Expr:
 
 def seconds(text: pl.Expr) -> pl.Expr:
     """From "225", "225s", "3:45" or "1:03:45"."""
-    value = _numbers(text, _spelled_seconds)
-    return pl.when(value <= _LONGEST_SECONDS).then(value)
+    return _numbers(text, _spelled_seconds, -_LONGEST_SECONDS, _LONGEST_SECONDS)
 
 
-def _numbers(text: pl.Expr, spelled: Callable[[pl.Expr], pl.Expr]) -> pl.Expr:
+def _numbers(
+    text: pl.Expr, spelled: Callable[[pl.Expr], pl.Expr], least: float = -1e300, most: float = 1e300
+) -> pl.Expr:
     """Plain numbers are a cast. Only a column with others pays for the patterns of `spelled`."""
 
     def parse(texts: pl.Series) -> pl.Series:
@@ -48,10 +50,9 @@ def _numbers(text: pl.Expr, spelled: Callable[[pl.Expr], pl.Expr]) -> pl.Expr:
         if found.null_count() > texts.null_count():
             others = texts.to_frame("text").select(spelled(pl.col("text").str.normalize("NFKC")))
             found = found.fill_null(others.to_series())
-        return found
+        return found.set(~found.is_between(least, most), None)
 
-    value = text.map_batches(parse, pl.Float64, is_elementwise=True)
-    return pl.when(value.is_finite()).then(value)
+    return text.map_batches(parse, pl.Float64, is_elementwise=True)
 
 
 def _spelled(text: pl.Expr) -> pl.Expr:
@@ -76,8 +77,12 @@ def _spelled_seconds(text: pl.Expr) -> pl.Expr:
 
 def ordinal(text: pl.Expr) -> pl.Expr:
     """A track or disc number, from "3" or "3/12". Zero stands for unknown."""
-    value = _numbers(text, lambda other: _spelled(other.str.replace("/.*", "")))
-    return pl.when(value.is_between(1, 1e6)).then(value).cast(pl.Int32)
+    return _numbers(text, lambda t: _spelled(t.str.replace("/.*", "")), 1, 1e6).cast(pl.Int32)
+
+
+def length(text: pl.Expr) -> pl.Expr:
+    """As `seconds`, for a track. Zero and -1 stand for unknown."""
+    return _numbers(text, _spelled_seconds, 1e-3, _LONGEST_SECONDS)
 
 
 def year(text: pl.Expr) -> pl.Expr:

@@ -31,10 +31,10 @@ def read_yes(playlist_files: list[Path]) -> Corpus:
     if len(ids) != names.height or ids.n_unique() < len(ids):
         raise InputError(f"the first line of {playlist_files[0].name} does not match {SONGS}")
     unescaped = pl.all().str.replace(r"^\\t", "").str.replace_all(r"\\([/\\])", "$1")
-    tracks = names.select(unescaped).select(
+    tracks = names.select(values.trimmed(unescaped)).select(
         track_id="yes:" + pl.lit(ids).cast(pl.String),
-        artist=values.name(pl.col("artist")).replace("-", None),
-        title=values.name(pl.col("title")),
+        artist=values.composed(pl.col("artist")).replace("-", None),
+        title=values.composed(pl.col("title")),
     )
     if (folder / "tags.txt").is_file() and (folder / "tag_hash.txt").is_file():
         tracks = tracks.with_columns(genre=genre_from_tags(_tags(folder, tracks.height)))
