@@ -79,6 +79,10 @@ def second_of(time: datetime | None) -> float:
     return time.replace(tzinfo=time.tzinfo or UTC).timestamp()
 
 
+def day_of(time: datetime | None) -> int:
+    return int(second_of(time) // DAY)
+
+
 def _artists_by_name(catalog: Catalog, credits: pl.Series) -> tuple[pl.Series, pl.Series]:
     if credits.null_count() == len(credits):
         return pl.repeat(-1, len(credits), eager=True), credits.clear()

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -10,7 +11,7 @@ import polars as pl
 from segue.catalog.catalog import Catalog
 from segue.core.arrays import Array, Floats, Indices, Weights
 from segue.models.base import best_of
-from segue.radio.personal.events import DAY, Signal, Signals
+from segue.radio.personal.events import DAY, Signal, Signals, complete, day_of, signals_of
 
 BETA = 1 / 30
 PSI = 0.5
@@ -76,6 +77,10 @@ class History:
         columns = (entries[name].to_numpy() for name in ("day", "weight", "plays"))
         return cls(catalog, signals.strangers, artists, whose.astype(np.int32), *columns)
 
+    @classmethod
+    def from_events(cls, catalog: Catalog, events: pl.DataFrame) -> Self:
+        return cls.of(catalog, signals_of(catalog, complete(events)), day_of(None))
+
     def extended(self, signals: Sequence[Signal]) -> Self:
         """With these dated signals too."""
         _, artist, second, weight, played = np.array(signals).reshape(-1, 5).T
@@ -105,8 +110,8 @@ class History:
         kept = silent & (plays >= FAVOURITE_PLAYS) & (self._total(self.weights) > 0)
         return Faded(self.artists[kept], plays[kept], last[kept])
 
-    def top_artists(self, today: int, n: int) -> pl.DataFrame:
-        artists, weights = self.profile(today)
+    def top_artists(self, n: int, now: datetime | None = None) -> pl.DataFrame:
+        artists, weights = self.profile(day_of(now))
         best = best_of(weights, n)
         return pl.DataFrame({"artist": self.names(artists[best]), "weight": weights[best]})
 
@@ -121,7 +126,7 @@ class History:
             }
         )
 
-    def over_time(self, periods: int, n: int) -> pl.DataFrame:
+    def over_time(self, periods: int = 12, n: int = 8) -> pl.DataFrame:
         """The weights of the `n` artists that have mattered most, at evenly spaced dates."""
         # A stray date, such as 1970, must not squeeze all the others into the last period.
         first, last = np.quantile(self.days if len(self.days) else 0, [0.01, 1], method="lower")

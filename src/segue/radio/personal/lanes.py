@@ -22,6 +22,10 @@ SHARE_PER_ARTIST = 0.06
 """A lane of few artists is narrowed, as rotation would keep most of it off the air anyway."""
 
 VOTING_PLAYLISTS = 1000
+MOST_RETRIEVED = 10_000
+ENOUGH_NEW = 30
+GENRE_SAY = 0.3
+"""Where playlists name too few new artists, genres name more, with up to this much of a vote."""
 UNPLAYABLE_SAY = 0.2
 """How much an artist that is banned or filtered out still counts in choosing those playlists."""
 VOTE_POWER = 2.5
@@ -112,9 +116,15 @@ def _votes_for_new(
     """The playlists nearest to the profile vote for the artists that the listener has not met."""
     # The root lets the whole profile choose the playlists, and not just its few favourites.
     query = np.sqrt(profile.weights) * np.where(available[profile.artists], 1, UNPLAYABLE_SAY)
-    playlists, scores = neighbours.retriever.best(profile.artists, query, VOTING_PLAYLISTS)
-    votes = neighbours.votes(playlists, scores**2)
-    votes[history.artists[history.artists < neighbours.size]] = 0
+    # An album matches best of all and brings nobody new, so albums must not use up the places.
+    places = min(VOTING_PLAYLISTS + neighbours.single_artist_playlists, MOST_RETRIEVED)
+    playlists, scores = neighbours.retriever.best(profile.artists, query, places)
+    unmet = available.copy()
+    unmet[history.artists[history.artists < neighbours.size]] = False
+    votes = neighbours.playlist_votes(playlists, scores**2) * unmet
+    if np.count_nonzero(votes) < ENOUGH_NEW:
+        by_genre = neighbours.genre_votes(*profile) * unmet
+        votes += GENRE_SAY * (votes.max() or 1) * by_genre
     return votes
 
 

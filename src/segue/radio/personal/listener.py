@@ -2,6 +2,7 @@
 
 import weakref
 from datetime import datetime
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -60,7 +61,7 @@ class Listener:
         return len(self.profile.artists) > 0
 
     def top_artists(self, n: int = 20) -> pl.DataFrame:
-        return self._memory.recall()[0].top_artists(self._memory.today, n)
+        return self._memory.recall()[0].top_artists(n, self._now)
 
     def faded(self, n: int = 20) -> pl.DataFrame:
         return self._memory.recall()[0].faded_artists(n)
@@ -123,7 +124,7 @@ class Listener:
             playlists, _ = self._neighbours.retriever.best(*self._query(steering, members))
             source = self.predictor.over(playlists)
         elif steering.start or steering.near or steering.artists:
-            tilt = self._tilt_towards_profile
+            tilt = partial(self._tilt_towards_profile, members)
         else:
             layout = repr(steering), members is None or members.tobytes()
 
@@ -177,7 +178,7 @@ class Listener:
             )
         return lanes
 
-    def _tilt_towards_profile(self, tracks: Indices) -> Array:
-        profile = self._memory.recall(exact=False)[1]
-        known = np.isin(self._neighbours.artist_of[tracks], profile.artists)
+    def _tilt_towards_profile(self, members: Indices | None, tracks: Indices) -> Array:
+        liked = self._memory.recall(exact=False)[1].artists if members is None else members
+        known = np.isin(self._neighbours.artist_of[tracks], liked)
         return self._memory.tilt(tracks) * np.where(known, KNOWN_ARTIST_PREFERENCE, 1)

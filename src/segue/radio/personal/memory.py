@@ -4,7 +4,7 @@ import threading
 from datetime import datetime
 
 from segue.core.arrays import Array, Indices
-from segue.radio.personal.events import DAY, Signal, Signals, second_of
+from segue.radio.personal.events import DAY, Signal, Signals, day_of, second_of
 from segue.radio.personal.feedback import REMEMBERED, REMEMBERED_DAYS, Feedback
 from segue.radio.personal.history import History, Profile
 from segue.radio.personal.neighbours import Neighbours
@@ -18,16 +18,12 @@ class Memory:
     def __init__(self, neighbours: Neighbours, signals: Signals, now: datetime | None) -> None:
         self._neighbours, self._now = neighbours, now
         self._lock = threading.Lock()
-        self._history = History.of(neighbours.catalog, signals, self.today)
+        self._history = History.of(neighbours.catalog, signals, day_of(self._now))
         self._unsettled: list[Signal] = []
         self._feedback = Feedback(neighbours)
         for row in signals.frame.select(Signal._fields).tail(REMEMBERED).rows():
             self._feedback.add(Signal(*row))
         self._settle()
-
-    @property
-    def today(self) -> int:
-        return int(second_of(self._now) // DAY)
 
     def add(self, signal: Signal) -> None:
         signal = signal._replace(second=min(signal.second, second_of(self._now)))
@@ -43,7 +39,7 @@ class Memory:
     def recall(self, exact: bool = True) -> tuple[History, Profile]:
         """The profile covers the model's artists only. Unless `exact`, both may lag a little."""
         with self._lock:
-            if (exact and self._unsettled) or self._settled_on != self.today:
+            if (exact and self._unsettled) or self._settled_on != day_of(self._now):
                 self._settle()
             return self._history, self._profile
 
@@ -54,7 +50,7 @@ class Memory:
     def _settle(self) -> None:
         if self._unsettled:
             self._history = self._history.extended(self._unsettled)
-        self._unsettled, self._settled_on = [], self.today
+        self._unsettled, self._settled_on = [], day_of(self._now)
         self._feedback.forget_before((self._settled_on - REMEMBERED_DAYS + 1) * DAY)
         artists, weights = self._history.profile(self._settled_on)
         self._profile = Profile.of(artists, weights * (artists < self._neighbours.size))

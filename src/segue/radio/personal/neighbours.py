@@ -34,11 +34,15 @@ class Neighbours:
     def retriever(self) -> Retriever:
         return retriever_for(self.index, self.offsets, self.plays, self.artist_of)
 
+    @cached_property
+    def single_artist_playlists(self) -> int:
+        return int(np.count_nonzero(self.index.impacts == 1))
+
     def tracks_of(self, artists: Indices) -> tuple[Offsets, Indices]:
         """A ragged row for each artist, of the tracks that they lead."""
         return take_rows(*self._discographies, artists)
 
-    def votes(self, playlists: Indices, weights: Floats) -> Floats:
+    def playlist_votes(self, playlists: Indices, weights: Floats) -> Floats:
         """For every artist, its share of each of these playlists times that playlist's weight."""
         offsets, tracks = take_rows(self.offsets, self.plays, playlists)
         lengths = np.diff(offsets)
@@ -46,6 +50,16 @@ class Neighbours:
             self.artist_of[tracks], np.repeat(weights / lengths, lengths), self.size
         )
         return np.where(np.arange(self.size) == self.unknown, 0.0, votes)
+
+    def genre_votes(self, artists: Indices, weights: Floats) -> Floats:
+        """For every artist, how much these artists play its tracks' genres, up to 1."""
+        offsets, tracks = self.tracks_of(artists)
+        sizes = np.diff(offsets)
+        genres = self.genre_of + 1
+        liking = np.bincount(genres[tracks], np.repeat(weights / sizes, sizes), genres.max() + 1)
+        liking[0] = 0
+        votes = np.bincount(self.artist_of, liking[genres]) / np.bincount(self.artist_of)
+        return np.where(np.arange(self.size) == self.unknown, 0.0, votes / (liking.max() or 1))
 
     def _kin(self, artist: int) -> tuple[Indices, Weights]:
         """The other artists most often in its playlists, and their closeness, up to 1."""

@@ -1,0 +1,197 @@
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from segue.cli.options import LibraryOption, ModelOption, TableFormat, TableFormatOption
+from segue.cli.output import print_rows, print_text
+from segue.core import progress
+from segue.core.errors import InputError
+from segue.core.files import replacing
+from segue.models.registry import DEFAULT_MODEL
+
+if TYPE_CHECKING:
+    from segue.library.library import Library
+
+app = typer.Typer(help="Manage listeners: their profiles, bans and tokens.", no_args_is_help=True)
+
+Name = Annotated[str, typer.Argument(metavar="NAME", help="The listener.")]
+Count = Annotated[int, typer.Option("-n", min=1, max=100_000, help="How many artists.")]
+Artists = Annotated[
+    list[str] | None, typer.Option("--artist", metavar="NAME", help="An artist. Repeatable.")
+]
+Tracks = Annotated[
+    list[str] | None, typer.Option("--track", metavar="TRACK", help='"Artist - Title", or an id.')
+]
+Albums = Annotated[list[str] | None, typer.Option("--album", metavar="NAME", help="An album.")]
+Genres = Annotated[list[str] | None, typer.Option("--genre", metavar="NAME", help="A genre.")]
+
+CAPTIONS = {
+    "top": "Top artists",
+    "faded": "Faded favourites",
+    "outcome": "How each model has done",
+    "ban": "Bans",
+}
+
+
+@app.command()
+def add(name: Name, artists: Artists = None, library: LibraryOption = None) -> None:
+    """Add a listener, with any artists that they like, and print their token."""
+    from segue.library.opinions import like_artists
+
+    folder = _open(library)
+    with folder.database.transaction():
+        token = folder.listeners.add(name)
+        like_artists(folder, name, artists or [])
+    print(token)
+
+
+@app.command("list")
+def list_(format: TableFormatOption = TableFormat.TABLE, library: LibraryOption = None) -> None:
+    """List the listeners."""
+    print_rows(_open(library).listeners.table(), format)
+
+
+@app.command()
+def show(
+    name: Name,
+    n: Count = 15,
+    format: TableFormatOption = TableFormat.TABLE,
+    library: LibraryOption = None,
+) -> None:
+    """Show their top artists, what has faded, how each model has done, and their bans."""
+    import polars as pl
+
+    from segue.library.opinions import banned
+    from segue.radio.personal.history import History
+    from segue.radio.personal.outcomes import outcomes
+
+    folder = _open(library)
+    events = folder.listeners.events(name)
+    history = History.from_events(folder.catalog(), events)
+    tables = history.top_artists(n), history.faded_artists(n), outcomes(events), banned(events)
+    sections = dict(zip(CAPTIONS, tables, strict=True))
+    if format is not TableFormat.TABLE:
+        rows = (t.select(pl.lit(s).alias("section"), pl.all()) for s, t in sections.items())
+        print_rows(pl.concat(rows, how="diagonal"), format)
+        return
+    for place, (section, table) in enumerate(sections.items()):
+        print_text("\n" * (place > 0) + CAPTIONS[section] + ("\n" if table.height else ": none\n"))
+        if table.height:
+            print_rows(table)
+
+
+@app.command()
+def tastes(
+    name: Name,
+    model: ModelOption = DEFAULT_MODEL,
+    format: TableFormatOption = TableFormat.TABLE,
+    library: LibraryOption = None,
+) -> None:
+    """List their distinct tastes. `segue radio --taste N` plays one."""
+    import polars as pl
+
+    from segue.radio.personal.listener import Listener
+
+    folder = _open(library)
+    events = folder.listeners.events(name)
+    rows = Listener(folder.model(model), events).tastes()
+    print_rows(rows.with_columns(pl.col("artists").list.head(6).list.join("; ")), format)
+
+
+@app.command()
+def timeline(
+    name: Name,
+    n: Count = 5,
+    format: TableFormatOption = TableFormat.TABLE,
+    library: LibraryOption = None,
+) -> None:
+    """Show how the weights of their main artists have changed."""
+    from segue.radio.personal.history import History
+
+    folder = _open(library)
+    history = History.from_events(folder.catalog(), folder.listeners.events(name))
+    print_rows(history.over_time(n=n), format)
+
+
+@app.command()
+def ban(
+    name: Name,
+    artists: Artists = None,
+    tracks: Tracks = None,
+    albums: Albums = None,
+    genres: Genres = None,
+    library: LibraryOption = None,
+) -> None:
+    """Never play these to them, whether or not the library has them yet."""
+    from segue.library import opinions
+
+    done = opinions.ban(_open(library), name, _named(artists, tracks, albums, genres))
+    for subject, thing in done.iter_rows():
+        progress.note(f"Banned the {subject} {thing}.")
+
+
+@app.command()
+def unban(
+    name: Name,
+    artists: Artists = None,
+    tracks: Tracks = None,
+    albums: Albums = None,
+    genres: Genres = None,
+    library: LibraryOption = None,
+) -> None:
+    """Lift bans."""
+    from segue.library import opinions
+
+    done = opinions.unban(_open(library), name, _named(artists, tracks, albums, genres))
+    for subject, thing in done.iter_rows():
+        progress.note(f"Lifted the ban of the {subject} {thing}.")
+
+
+@app.command()
+def token(name: Name, library: LibraryOption = None) -> None:
+    """Print a new token for them. All their earlier ones stop working."""
+    folder = _open(library)
+    with folder.database.transaction():
+        folder.listeners.revoke(name)
+        new = folder.listeners.add_token(name)
+    print(new)
+
+
+@app.command()
+def export(
+    name: Name,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to this file.")
+    ] = None,
+    library: LibraryOption = None,
+) -> None:
+    """Print all that is stored about them, as JSON."""
+    text = json.dumps(_open(library).listeners.export(name), ensure_ascii=False) + "\n"
+    if output is None:
+        print_text(text)
+        return
+    with replacing(output, 0o600) as file:
+        file.write(text.encode())
+
+
+@app.command()
+def remove(name: Name, library: LibraryOption = None) -> None:
+    """Erase them and all that is stored about them. This cannot be undone."""
+    _open(library).listeners.remove(name)
+    progress.note(f"Removed {name} and all that was stored about them.")
+
+
+def _open(path: Path | None) -> "Library":
+    from segue.library.library import Library
+
+    return Library(path)
+
+
+def _named(*lists: list[str] | None) -> list[tuple[str, str]]:
+    subjects = zip(("artist", "track", "album", "genre"), lists, strict=True)
+    named = [(subject, text) for subject, texts in subjects for text in texts or []]
+    if not named:
+        raise InputError("name something with --artist, --track, --album or --genre")
+    return named
