@@ -44,7 +44,7 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
-    # Loading numba and Polars makes many objects and no garbage, so collect rarely, and not at exit.
+    # Loading numba and Polars makes many objects and no garbage: collect rarely, and not at exit.
     gc.set_threshold(1_000_000)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     status = run(sys.argv[1:])

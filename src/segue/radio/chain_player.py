@@ -42,7 +42,7 @@ class ChainPlayer:
         tilt: Callable[[Indices], Array] | None,
         rng: np.random.Generator,
     ) -> tuple[list[int], list[str]]:
-        """Up to `n` tracks, entered in `rotation`, and their reasons. Fewer if the rules bar all."""
+        """Up to `n` tracks, entered in `rotation`, with reasons. Fewer if the rules bar all."""
         chain = self._model.chain
         appeal = np.ones(len(chain.tracks)) if tilt is None else tilt(chain.tracks).astype(float)
         if playable is not None:
