@@ -86,7 +86,12 @@ def read_labels(lines: Sequence[str]) -> Entries | None:
 def lists_audio(lines: Sequence[str]) -> bool:
     """Whether these are the paths of an M3U file that has no header."""
     paths = [line.strip().lower() for line in lines[:200] if line.strip()[:1] not in ("", "#")]
-    return _nearly_all([path.endswith(AUDIO_SUFFIXES) and "\t" not in path for path in paths])
+    return _nearly_all(
+        [
+            (path.endswith(AUDIO_SUFFIXES) or bool(_ADDRESS.match(path))) and "\t" not in path
+            for path in paths
+        ]
+    )
 
 
 def _nearly_all(flags: list[bool]) -> bool:

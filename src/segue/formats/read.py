@@ -16,7 +16,7 @@ from segue.formats.entries import tidy
 from segue.formats.options import ReadOptions
 from segue.formats.reading import OTHER_FILES, Failure, Reading, Skip
 from segue.formats.sorting import reading_of
-from segue.formats.sources import DataSet, Finder, Found, Parsed
+from segue.formats.sources import DataSet, Finder, Found, Parsed, shown
 
 Source: TypeAlias = str | os.PathLike[str]
 
@@ -28,7 +28,7 @@ def read_sources(
 ) -> Iterator[Reading | Failure]:
     """What each file, folder, archive or address holds. A bad file does not stop the others."""
     for source in _each(sources):
-        yield from _readings(str(source), Finder(options).find(source), options)
+        yield from _readings(shown(source), Finder(options).find(source), options)
 
 
 def read_upload(
@@ -51,7 +51,7 @@ def read_corpus(sources: Source | Iterable[Source], **settings: Any) -> Corpus:
     A listening history counts as its sequences. Any bad file is an error.
     """
     options = ReadOptions(**settings)
-    found = {str(source): list(Finder(options).find(source)) for source in _each(sources)}
+    found = {shown(source): list(Finder(options).find(source)) for source in _each(sources)}
     music = [f for each in found.values() for f in each if not _is_other_files(f)]
     if len(music) == 1 and isinstance(music[0], DataSet):
         return _without_empty_playlists(music[0].corpus)
@@ -101,8 +101,7 @@ def _readings(
     if held is not None:
         skipped = [skip for reading in held for skip in reading.skipped]
         notes = [note for reading in held for note in reading.notes]
-        shown = held[0].source.removesuffix("/*") if len(held) == 1 else source
-        yield Failure(shown.partition("?")[0], _why_no_music(skipped, notes))
+        yield Failure(source, _why_no_music(skipped, notes))
 
 
 def _is_empty(reading: Reading) -> bool:

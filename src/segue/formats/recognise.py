@@ -22,6 +22,7 @@ _M3U = re.compile(r"(?im)(?:^|\r)[ \t]*#(?:EXTM3U|EXTINF:|PLAYLIST:)")
 _PLS = re.compile(r"(?im)(?:^|\r)[ \t]*(?:\[playlist\]\s*?$|file\d+=)")
 _JSON = re.compile(r'\s*+(?:\[\s*+)*+(?:\{\s*+["}]|\]\s*+\Z)')
 _XML = re.compile(r"\s*+<(?:[?!]|(?:\w+:)?playlist|plist|DJ_PLAYLISTS|html)")
+_PATH = re.compile(r"(?m)://|[/\\][^/\\\n]{1,255}\.\w{2,4}\r?$")
 _BINARY = re.compile(r"[\0-\x08\x0e-\x1a]")
 
 
@@ -44,16 +45,15 @@ def _read_text(suffix: str, text: str, options: ReadOptions) -> Entries:
         return read_json(text, options)
     if _XML.match(text):
         return read_xml(text)
-    is_m3u = _M3U.search(head) or _PLS.search(head)
-    if is_m3u and (is_m3u.start() == 0 or suffix not in (".csv", ".tsv")):
-        lines = lines_of(text)
-        return playlists.read_m3u(lines) if is_m3u.re is _M3U else playlists.read_pls(lines)
-    if suffix in (".m3u", ".m3u8") and playlists.lists_audio(lines_of(head)):
-        return playlists.read_m3u(lines_of(text))
-    if table := read_table(text, options):
+    # A playlist's mark may follow comments, but a table's cell may hold one as well.
+    mark = _M3U.search(head) or _PLS.search(head)
+    opens_with_mark = mark and not head[: mark.start()].strip()
+    if not opens_with_mark and (table := read_table(text, options)):
         return table
     lines = lines_of(text)
-    if playlists.lists_audio(lines) or (suffix in (".m3u", ".m3u8") and " - " not in head):
+    if mark and mark.re is _PLS:
+        return playlists.read_pls(lines)
+    if mark or playlists.lists_audio(lines) or (suffix in (".m3u", ".m3u8") and _PATH.search(head)):
         return playlists.read_m3u(lines)
     if labels := playlists.read_labels(lines):
         return labels

@@ -116,7 +116,7 @@ def _events(rows: pl.DataFrame) -> pl.DataFrame:
 
 def _plays(rows: pl.DataFrame, *, dated: bool) -> pl.DataFrame:
     if "position" in rows:
-        start = pl.int_range(pl.len()).min().over("playlist")
+        start = pl.col("line").min().over("playlist")
         place = pl.col("position").forward_fill().over("playlist")
         rows = rows.sort(start, place, maintain_order=True)
     if dated and "time" in rows and "date" not in rows:

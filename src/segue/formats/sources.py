@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path, PurePath
 from typing import NamedTuple, TypeAlias
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 from segue.core import progress
 from segue.core.errors import InputError, SegueError
@@ -24,7 +24,7 @@ from segue.formats.reading import OTHER_FILES, Failure, Reading, Skip
 from segue.formats.recognise import read_entries
 from segue.formats.text import UnrecognisedError
 
-_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
+_ADDRESS = re.compile(r"(https?://)(?:[^/?#]*@)?([^?#]*)([^#]*)", re.IGNORECASE)
 # In a folder or archive: files that must be readable, and files that are not worth opening.
 _MEANT = {".m3u", ".m3u8", ".pls", ".xspf", ".jspf", ".parquet"}
 _LIKELY = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xml", ".gz", ".zip", *_MEANT}
@@ -62,19 +62,17 @@ class Finder:
 
     def find(self, source: str | os.PathLike[str]) -> Iterator[Found]:
         source = os.fspath(source)
-        shown = source
         try:
             if _ADDRESS.match(source):
-                shown = "an address"
-                shown, name = _without_secrets(source)
                 if self.options.fetch is None:
                     raise InputError("addresses cannot be fetched here")
                 data = self.options.fetch(source, archives.MAX_FILE_BYTES)
-                yield from self.in_file(archives.in_memory(shown, name, data))
+                name = unquote(shown(source).partition("#")[0].rstrip("/").rpartition("/")[2])
+                yield from self.in_file(archives.in_memory(shown(source), name, data))
             else:
-                yield from self._at(Path(os.path.abspath(Path(source).expanduser())))  # noqa: PTH100
+                yield from self._at(Path(shown(source)))
         except (SegueError, OSError) as error:
-            yield _failure(shown, error)
+            yield _failure(shown(source), error)
 
     def in_file(self, file: File) -> Iterator[Found]:
         yield from self._unpack(file, Allowance(file.size), 0, named=True)
@@ -199,13 +197,12 @@ def _failure(source: str, error: Exception) -> Failure:
     return Failure(_storable(source), getattr(error, "strerror", None) or str(error))
 
 
-def _without_secrets(address: str) -> tuple[str, str]:
-    """The address without any login or query, which a digest stands for; and its file's name."""
-    try:
-        parts = urlsplit(address)
-    except ValueError:
-        raise InputError("it is not a valid address") from None
-    shown = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
-    if parts.query:
-        shown += "#" + hashlib.sha256(os.fsencode(parts.query)).hexdigest()[:8]
-    return shown, unquote(parts.path.rstrip("/").rpartition("/")[2]) or str(parts.hostname)
+def shown(source: str | os.PathLike[str]) -> str:
+    """An absolute path; or an address without its login, and with a digest for its query."""
+    source = os.fspath(source)
+    if not (address := _ADDRESS.match(source)):
+        # Links are not resolved: playlists name their files by the paths that the user knows.
+        return os.path.abspath(os.path.expanduser(source))  # noqa: PTH100, PTH111
+    scheme, place, query = address.groups()
+    digest = "#" + hashlib.sha256(os.fsencode(query)).hexdigest()[:8] if query else ""
+    return scheme + place + digest
