@@ -70,7 +70,7 @@ class Walk:
 
 
 def random_playlists(seed, tracks=14, playlists=9, longest=7):
-    """With repeats, one-track playlists, dead ends, missing values and artists in several genres."""
+    """With repeats, one-track playlists, dead ends, gaps and artists in several genres."""
     rng = random.Random(seed)
     catalog = {
         f"t{number}": {

@@ -172,5 +172,5 @@ def test_a_manifest_of_something_else_is_not_overwritten(model, tmp_path):
 
 def test_a_file_in_the_way_is_named(model, tmp_path):
     (tmp_path / "taken").write_text("mine")
-    with pytest.raises(StorageError, match="cannot save a model in .*taken"):
+    with pytest.raises(StorageError, match=r"cannot save a model in .*taken"):
         save_predictor(model, tmp_path / "taken")

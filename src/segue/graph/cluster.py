@@ -25,7 +25,7 @@ from segue.graph.rows import Rows, Sum, row_ranges
 
 try:
     from dask.sizeof import sizeof
-    from distributed import Client, wait
+    from distributed import Client
 except ImportError as error:
     raise MissingExtraError("Fitting on a cluster", "cluster") from error
 
@@ -90,7 +90,7 @@ class OnCluster(OnDisk):
             while not future.done():
                 self.client.wait_for_workers(1, timeout=PATIENCE_SECONDS)
                 with suppress(TimeoutError):
-                    wait(future, timeout=1)
+                    future.exception(timeout=1)
             return future.result()
         # Whatever a worker raised arrives here, as do Dask's own errors, which have no common root.
         except Exception as error:

@@ -15,6 +15,7 @@ from segue.catalog.catalog import Catalog
 from segue.core.arrays import Floats, Indices, Offsets, Weights
 from segue.core.errors import InputError
 from segue.core.jit import kernel
+from segue.core.threads import in_threads
 from segue.corpus.corpus import Corpus
 from segue.graph.decay import DEFAULT_DECAY, DEFAULT_HORIZON, Decay, gap_weights
 from segue.graph.graph import EDGE_BYTES, Graph
@@ -44,6 +45,7 @@ Coding: TypeAlias = tuple[Indices, int]
 """Each track's value, and the number of values."""
 Tally: TypeAlias = Callable[[Part], Graph]
 RowsOf: TypeAlias = Callable[[Part], Rows]
+Job: TypeAlias = tuple[RowsOf, int, int | None]
 
 
 class Playlists(ABC):
@@ -94,8 +96,8 @@ class Playlists(ABC):
         most_edges = sum(min(pairs.sum(), size * min(size, keep or size)) for _, size in codings)
         if reason := self._lack_of_room(pairings, pairs, most_edges, keep):
             raise InputError(f"with horizon={horizon}, {reason}")
-        sizes = (size for _, size in codings)
-        return [self._sum(of, size, keep) for of, size in zip(pairings, sizes, strict=True)]
+        jobs = [(of, size, keep) for of, (_, size) in zip(pairings, codings, strict=True)]
+        return self._sum_each(jobs)
 
     @abstractmethod
     def total(self, tally: Tally, size: int, width: int) -> Graph:
@@ -114,6 +116,9 @@ class Playlists(ABC):
         order = rng.permutation(len(self))
         count = np.searchsorted(np.cumsum(np.diff(self.offsets)[order]), max_plays, "right")
         return self.select(np.sort(order[: max(count, 1)]))
+
+    def _sum_each(self, jobs: Sequence[Job]) -> list[Graph]:
+        return [self._sum(*job) for job in jobs]
 
     @abstractmethod
     def _sum(self, rows_of: RowsOf, width: int, keep: int | None) -> Graph: ...
@@ -147,6 +152,10 @@ class InMemory(Playlists):
 
     def select(self, playlists: Offsets) -> Corpus:
         return self.corpus if len(playlists) == len(self) else self.corpus.select(playlists)
+
+    def _sum_each(self, jobs: Sequence[Job]) -> list[Graph]:
+        # Side by side, so that no core idles while one graph's places are being sorted.
+        return in_threads(lambda job: self._sum(*job), jobs)
 
     def _sum(self, rows_of: RowsOf, width: int, keep: int | None) -> Graph:
         return pruned(rows_of(self.part), keep).graph()

@@ -83,7 +83,7 @@ def _rank(
     fresh_rank: Indices,
 ) -> None:
     last = layers[len(layers) - 1]
-    parents, (reach, floors, crowds, by_edge, by_track) = last.parents, law
+    parents, (_, floors, crowds, by_edge, by_track) = last.parents, law
     source, degree = -1, 0
     for query in batch:
         start, position = starts[query], positions[query]

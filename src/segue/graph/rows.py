@@ -50,12 +50,12 @@ class Rows(ABC):
 
     def blocks(self, most_threads: int = sys.maxsize) -> Iterator[Graph]:
         """All rows in order, computed on all cores and only a little ahead of their use."""
+        ranges = row_ranges(self.work, BLOCK_WORK)
         local = threading.local()
 
         def equip() -> None:
             local.row = accumulator(self.width)
 
-        ranges = row_ranges(self.work, BLOCK_WORK)
         threads = min(thread_count(), most_threads)
         pending: deque[Future[Graph]] = deque()
         with (

@@ -19,6 +19,8 @@ Direction: TypeAlias = Literal["forward", "backward", "both"]
 
 BREAK = -1
 LOOKAHEAD = 8
+"""How many steps of a loop it takes for a prefetch to arrive."""
+CACHE_LINE = 16
 
 
 def similarity(
@@ -90,14 +92,17 @@ def _translate(
     tallies: Offsets,
 ) -> None:
     """Write the values with a `BREAK` around each playlist; count each one's places and pairs."""
-    stream[0] = BREAK
+    stream[0], last = BREAK, len(plays) - 1
     for playlist in range(len(offsets) - 1):
         start, stop = offsets[playlist], offsets[playlist + 1]
         for play in range(start, stop):
-            value = codes[plays[play]]
+            prefetch(codes, plays[min(play + 4 * LOOKAHEAD, last)])
+            prefetch(tallies, 2 * codes[plays[min(play + 2 * LOOKAHEAD, last)]] + 2)
+            value = codes[np.uint32(plays[play])]
             stream[play + playlist + 1] = value
-            tallies[value + 1, 0] += 1
-            tallies[value + 1, 1] += min(ahead, stop - play - 1) + min(behind, play - start)
+            pairs = min(ahead, stop - play - 1) + min(behind, play - start)
+            tallies[np.uint32(value + 1), 0] += 1
+            tallies[np.uint32(value + 1), 1] += pairs
         stream[stop + playlist + 1] = BREAK
 
 
@@ -132,8 +137,8 @@ def _sum_pairs(
     for source in range(len(block.offsets) - 1):
         for i in range(starts[source], starts[source + 1]):
             coming = places[min(i + LOOKAHEAD, len(places) - 1)]
-            prefetch(stream, coming - min(len(behind), 15))
-            prefetch(stream, coming + min(len(ahead), 15))
+            prefetch(stream, coming - min(len(behind), CACHE_LINE))
+            prefetch(stream, coming + min(len(ahead), CACHE_LINE))
             place = places[i]
             share = float(shares[i]) if len(shares) else 1.0
             if share <= 0:

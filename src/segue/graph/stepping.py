@@ -43,7 +43,7 @@ def _draw(
     drawn: Indices,
     shares: Floats,
 ) -> None:
-    """Draw `i` is among the edges in `slices[i]`, or else by plays among the nodes in `bounds[i]`."""
+    """Draw `i` is among the edges in `slices[i]`, or by plays among the nodes in `bounds[i]`."""
     i = 0
     while i < len(dice):
         first_node, first_edge, stop_edge = bounds[i, 0], slices[i, 0], slices[i, 1]
