@@ -68,6 +68,8 @@ class Client:
         self._interval = 1 / per_second
         self._free_at = 0.0
         self._turn = threading.Lock()
+        if not all(value.isascii() and value.isprintable() for value in (headers or {}).values()):
+            raise InputError(f"the token for {name} has a character that no token has")
         agent = f"Segue/{version('segue')}" + (f" ( {contact} )" if contact else "")
         self._http = httpx.Client(
             headers={"User-Agent": agent, **(headers or {})}, timeout=TIMEOUT, follow_redirects=True
@@ -95,11 +97,9 @@ class Client:
         """Like `get`. A call that is not `repeatable` is sent again only if it had no effect."""
         return self._attempt(self._request("POST", path, data=form), self._document, repeatable)
 
-    def stream(
-        self, path: str, query: Mapping[str, Any], headers: Mapping[str, str]
-    ) -> httpx.Response:
+    def stream(self, address: str | httpx.URL, headers: Mapping[str, str]) -> httpx.Response:
         """A reply of any status, with its body unread. The caller closes it."""
-        return self._attempt(self._request("GET", path, query, headers=headers), lambda r: r)
+        return self._attempt(self._http.build_request("GET", address, headers=headers), lambda r: r)
 
     def check(self, document: Json) -> None:
         """Raise `RefusedError` or `BusyError` if a reply's JSON is an error, as in an HTTP 200."""

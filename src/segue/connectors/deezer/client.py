@@ -17,6 +17,7 @@ QUOTA, FORBIDDEN, BAD_TOKEN, BUSY, NOT_FOUND = 4, 200, 300, 700, 800
 
 class Deezer(Client):
     def __init__(self, address: str, token: str | None = None) -> None:
+        self.token = token
         super().__init__("Deezer", address, secrets=(token,), per_second=PER_SECOND)
 
     def check(self, document: Json) -> None:

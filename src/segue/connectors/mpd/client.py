@@ -1,8 +1,10 @@
-"""A connection to MPD, and the reading of its library."""
+"""A connection to MPD."""
 
 import os
+import socket
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -67,3 +69,23 @@ def tag(song: Song, name: str) -> str | None:
     """The first value, where a file repeats a tag."""
     value: str | list[str] | None = song.get(name)
     return value[0] if isinstance(value, list) else value
+
+
+def wait(connection: Connection, subsystems: tuple[str, ...], seconds: float) -> list[str]:
+    """The subsystems that changed, as soon as any has; none after `seconds`."""
+    connection.idletimeout = seconds + TIMEOUT
+    # python-mpd2 cannot end its own `idle`. MPD ignores a `noidle` that comes too late.
+    with socket.socket(fileno=socket.dup(connection.fileno())) as line:
+        alarm = threading.Timer(seconds, _interrupt, [line])
+        alarm.start()
+        try:
+            changed: list[str] = connection.idle(*subsystems)
+        finally:
+            alarm.cancel()
+            alarm.join()
+    return changed
+
+
+def _interrupt(line: socket.socket) -> None:
+    with suppress(OSError):
+        line.sendall(b"noidle\n")

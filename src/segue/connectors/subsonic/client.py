@@ -59,7 +59,8 @@ class Subsonic(Client):
 
     def audio(self, song: str, headers: Mapping[str, str]) -> httpx.Response:
         """A song's stream, unread. A refusal comes as a document, whatever the status."""
-        return self.stream("rest/stream.view", self._login | {"id": song}, headers)
+        query = self._login | {"id": song}
+        return self.stream(httpx.URL(f"{self.address}/rest/stream.view", params=query), headers)
 
     @cached_property
     def _login(self) -> Json:

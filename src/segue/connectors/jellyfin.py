@@ -1,0 +1,65 @@
+"""`segue sync jellyfin`: its tracks and their ids, which its instant-mix plugin asks by."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import polars as pl
+
+from segue.connectors import collection
+from segue.connectors.http import Client, Json
+from segue.connectors.run import Run
+from segue.core.errors import InputError
+from segue.formats import entries
+from segue.formats.values import blank, cases, number
+
+PAGE = 1_000
+TICKS_A_SECOND = 10_000_000
+
+_ITEM: entries.Fields = {
+    "id": "Id",
+    "artist": "Artists",
+    "artists": "credits",
+    "title": "Name",
+    "album": "Album",
+    "album_artist": "AlbumArtist",
+    "genre": "GenreItems.Name",
+    "year": "ProductionYear",
+    "duration": (number(pl.col("RunTimeTicks")) / TICKS_A_SECOND).round(1).cast(pl.String),
+    "disc_number": "ParentIndexNumber",
+    "track_number": "IndexNumber",
+    "mbid": "ProviderIds.MusicBrainzRecording",
+    "skip": cases((blank("Name"), entries.NO_TITLE)),
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    url: str = ""
+
+
+def sync(run: Run, settings: Settings) -> None:
+    if not settings.url:
+        raise InputError("give the server's address with --url")
+    if not (key := run.secret("API_KEY")):
+        raise run.missing_secret("API_KEY")
+    login = {"Authorization": f'MediaBrowser Token="{key}"'}
+    with Client("Jellyfin", settings.url, secrets=(key,), headers=login) as server:
+        collection.store(run, collection.read_pages(run, partial(_items, server), _ITEM))
+
+
+def _items(server: Client, offset: int) -> list[Json]:
+    items: list[Json] = server.get(
+        "Items",
+        includeItemTypes="Audio",
+        recursive=True,
+        fields="Genres,ProviderIds",
+        sortBy="DateCreated,SortName",
+        enableImages=False,
+        enableTotalRecordCount=False,
+        startIndex=offset,
+        limit=PAGE,
+    )["Items"]
+    for item in items:
+        if len(item.get("Artists") or ()) > 1:
+            item["credits"] = "; ".join(item["Artists"])
+    return items

@@ -1,0 +1,56 @@
+"""One run of one sync: where it stores things, and a count of what it did."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from segue.connectors.secrets import FILE_NAME, secret
+from segue.connectors.state import State
+from segue.core import progress
+from segue.core.errors import InputError, SegueError
+from segue.corpus.curation import Limits
+from segue.formats.reading import Reading
+from segue.library.library import Library
+
+
+class Run:
+    def __init__(
+        self, library: Library, service: str, listener: str | None, full: bool = False
+    ) -> None:
+        self.library, self.service, self.listener = library, service, listener
+        self.full = full
+        """Whether to fetch again what seems not to have changed."""
+        self.state = State(library.database, service, listener)
+        self.shared_state = State(library.database, service)
+        self.tally: Counter[str] = Counter()
+        self.trouble: SegueError | None = None
+        """Why it stopped, or what failed in a part that the rest went on without."""
+
+    def __str__(self) -> str:
+        return self.service + (f" for {self.listener}" if self.listener else "")
+
+    def secret(self, kind: str) -> str | None:
+        return secret(self.library.path, self._secret_name(kind), self.listener)
+
+    def missing_secret(self, kind: str) -> InputError:
+        file = self.library.path / FILE_NAME
+        return InputError(f"set {self._secret_name(kind)}, in the environment or in {file}")
+
+    def needs_listener(self, what: str) -> str:
+        if self.listener is None:
+            raise InputError(f"{what} needs --listener NAME")
+        return self.listener
+
+    def add(self, readings: Sequence[Reading], curated: Limits | None = None) -> None:
+        if not readings:
+            return
+        summary = self.library.add(readings, self.listener, curated)
+        self.tally.update({"playlists stored": summary.playlists, "new events": summary.events})
+        self.tally.update({f"rejected: {rule}": n for rule, n in summary.rejected.items()})
+        for reading in readings:
+            for skip in reading.skipped:
+                self.tally[f"skipped: {skip.reason}"] += skip.rows
+        for failure in summary.failures:
+            progress.note(str(failure))
+
+    def _secret_name(self, kind: str) -> str:
+        return f"SEGUE_{self.service.upper()}_{kind}"

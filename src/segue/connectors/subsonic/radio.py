@@ -1,0 +1,67 @@
+"""A listener's radio as a playlist on the server, refreshed in place."""
+
+from segue.connectors.collection import on_server
+from segue.connectors.http import Json
+from segue.connectors.run import Run
+from segue.connectors.subsonic.client import Subsonic
+from segue.core.errors import InputError, ServiceError
+from segue.radio.personal.listener import Listener
+from segue.radio.playlist import make_playlist
+
+MARK = "Made by Segue."
+COMMENT = f"{MARK} Each sync replaces these tracks; rename the playlist to keep them."
+
+
+def is_ours(run: Run, playlist: Json) -> bool:
+    """By its comment; or, as some servers keep none, by the id and time that it was made with."""
+    marked = str(playlist.get("comment")).startswith(MARK)
+    return marked or _identity(playlist) in run.shared_state.get("made", [])
+
+
+def write_radio(run: Run, server: Subsonic, name: str, n: int, model: str) -> None:
+    who, library = run.needs_listener("--playlist"), run.library
+    station = Listener(library.model(model, who), library.listeners.events(who)).station(
+        on_server("subsonic")
+    )
+    ids = dict(library.external_ids("subsonic").select("track_id", "external_id").iter_rows())
+    songs = [ids[track] for track in make_playlist(station, min(n, len(ids)))["track_id"]]
+    playlist = _find(run, server, name) or _create(run, server, name)
+    if not playlist.get("comment"):
+        server.change("updatePlaylist", playlistId=playlist["id"], comment=COMMENT)
+    server.change("createPlaylist", playlistId=playlist["id"], songId=songs)
+    run.tally[f"tracks written to {name}"] = len(songs)
+
+
+def _find(run: Run, server: Subsonic, name: str) -> Json | None:
+    namesakes = [
+        playlist
+        for playlist in server.playlists()
+        if playlist["name"] == name
+        and playlist.get("owner", server.user).lower() == server.user.lower()
+    ]
+    if run.state.get("creating") == name:
+        # The last call to make it may have worked although its reply never came.
+        new = [_identity(playlist) for playlist in namesakes if not playlist.get("songCount")]
+        run.shared_state.update({"made": run.shared_state.get("made", []) + new[:1]})
+        run.state.remove(["creating"])
+    ours = next((playlist for playlist in namesakes if is_ours(run, playlist)), None)
+    if namesakes and ours is None:
+        raise InputError(
+            f"{server.user} has a playlist named {name!r} that Segue did not make, "
+            "so it is left alone; choose another name with --playlist"
+        )
+    return ours
+
+
+def _create(run: Run, server: Subsonic, name: str) -> Json:
+    run.state.update({"creating": name})
+    server.change("createPlaylist", repeatable=False, name=name)
+    # Old servers do not say what they made.
+    if (playlist := _find(run, server, name)) is None:
+        raise ServiceError(f"Subsonic: the server did not make the playlist {name!r}")
+    return playlist
+
+
+def _identity(playlist: Json) -> list[str]:
+    """An id alone may name someone's own playlist once the server is rebuilt."""
+    return [str(playlist.get(field)) for field in ("id", "created", "name")]

@@ -1,0 +1,79 @@
+"""`segue sync subsonic`."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import polars as pl
+
+from segue.connectors import collection
+from segue.connectors.http import RefusedError
+from segue.connectors.playlists import sync_playlists
+from segue.connectors.run import Run
+from segue.connectors.subsonic import history, radio
+from segue.connectors.subsonic.client import NOT_FOUND, Subsonic, listed
+from segue.connectors.subsonic.songs import SONG, song_rows, with_credits
+from segue.core.errors import InputError
+from segue.formats.entries import skips
+from segue.formats.reading import Reading
+from segue.models.registry import DEFAULT_MODEL
+
+ARTISTS = "artists"
+"""The key under which the shared state holds each artist's name, by the server's id."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    url: str = ""
+    user: str = ""
+    play_counts: bool = True
+    playlist: str = ""
+    n: int = 50
+    model: str = DEFAULT_MODEL
+
+
+def connect(run: Run, settings: Settings) -> Subsonic:
+    user = settings.user or run.listener
+    if not (settings.url and user):
+        raise InputError("give the server's address and an account, with --url and --user")
+    password, api_key = run.secret("PASSWORD"), run.secret("API_KEY")
+    if not (password or api_key):
+        raise run.missing_secret("PASSWORD")
+    return Subsonic(settings.url, user, password, api_key)
+
+
+def sync(run: Run, settings: Settings) -> None:
+    if settings.playlist:
+        run.needs_listener("--playlist")
+    with connect(run, settings) as server:
+        songs = collection.read_pages(run, lambda offset: with_credits(server.songs(offset)), SONG)
+        collection.store(run, songs)
+        artists = songs.select("artist_id", "lead").drop_nulls().unique("artist_id")
+        run.shared_state.update({ARTISTS: dict(artists.iter_rows())})
+
+        # Learning from its own picks would only deepen the model's habits.
+        playlists = [
+            playlist for playlist in server.playlists() if not radio.is_ours(run, playlist)
+        ]
+        # A playlist's time of change misses a song that was retagged or removed.
+        versions = dict.fromkeys(str(playlist["id"]) for playlist in playlists)
+        sync_playlists(run, run.state, versions, partial(_playlist, server), complete=True)
+
+        if run.listener:
+            run.add([history.stars(server.call("getStarred2").get("starred2") or {})])
+            if settings.play_counts:
+                history.top_up_plays(run, run.listener, songs)
+        if settings.playlist:
+            radio.write_radio(run, server, settings.playlist.strip(), settings.n, settings.model)
+
+
+def _playlist(server: Subsonic, id: str, source: str) -> Reading | None:
+    try:
+        playlist = server.call("getPlaylist", id=id)["playlist"]
+    except RefusedError as refusal:
+        if refusal.code == NOT_FOUND:
+            return None
+        raise
+    rows = song_rows(listed(playlist, "entry"))
+    plays = collection.described("subsonic", rows.filter(pl.col("skip").is_null()))
+    plays = plays.with_columns(playlist=pl.lit(str(playlist["name"])))
+    return Reading(source, "subsonic", plays, skipped=skips(rows, "skip", "entry"))

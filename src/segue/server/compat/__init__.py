@@ -1,0 +1,1 @@
+"""Calls that other programs already make, and audio that other servers hold."""
