@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from segue.core.arrays import Array, Indices
+from segue.core.arrays import Array, Indices, Offsets, offsets_of
 
 
 class Table:
@@ -87,3 +87,15 @@ def find_sorted(keys: pl.Series, codes: Indices, wanted: pl.Series) -> Indices:
     places = np.minimum(keys.search_sorted(wanted, "left").to_numpy(), len(keys) - 1)
     found = keys.gather(places).eq_missing(wanted).to_numpy()
     return np.where(found, codes[places], np.int32(-1))
+
+
+def flattened(lists: pl.Series) -> tuple[Offsets, Indices]:
+    """A column of lists, none of them empty, as a ragged array."""
+    return offsets_of(lists.list.len().to_numpy()), as_indices(lists.explode())
+
+
+def nested(offsets: Offsets, values: Indices) -> pl.Series:
+    """The inverse of `flattened`."""
+    rows = pl.Series(np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets)))
+    frame = pl.DataFrame({"row": rows.set_sorted(), "values": values})
+    return frame.group_by("row", maintain_order=True).agg("values")["values"]

@@ -67,7 +67,7 @@ class Values:
     names: Table
     """`name`, by code."""
     keys: Table
-    """`key` and `code`, sorted by key. A key that is not `whole` is a joint credit, for its lead."""
+    """`key` and `code`, sorted by key. One that is not `whole` is a joint credit's lead."""
 
     @classmethod
     def of(cls, tracks: pl.DataFrame, attribute: str) -> Self:
@@ -145,7 +145,7 @@ class Values:
     def _numbered(
         cls, offsets: Offsets, members: Indices, names: pl.Series, keys: pl.DataFrame
     ) -> Self:
-        """Drop the values that no track has, and put the rest in the order that the class states."""
+        """Drop the values that no track has, and order the rest as the class states."""
         unknown = len(names)
         known = offsets[1:] > offsets[:-1]
         own = np.full(len(known), unknown, np.int32)

@@ -7,14 +7,14 @@ import polars as pl
 
 from segue.catalog.catalog import Catalog
 from segue.catalog.linking import LINKS, identify
-from segue.catalog.tables import as_indices, column
+from segue.catalog.tables import as_indices, column, flattened, nested
 from segue.core.arrays import Indices
 from segue.corpus.corpus import Corpus
 from segue.corpus.frames import merge
 from segue.library.albums import album_playlists
 from segue.library.contents import Contents
 from segue.library.paths import file_title, find_files
-from segue.library.snapshot import Snapshot, flattened, nested
+from segue.library.snapshot import Snapshot
 
 
 class Assembly:

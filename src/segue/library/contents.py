@@ -12,9 +12,9 @@ import polars as pl
 
 from segue.catalog.identity import artist_key, main_credit, title_key
 from segue.catalog.linking import LINKS, links_of
-from segue.catalog.tables import number_rows
+from segue.catalog.tables import flattened, nested, number_rows
 from segue.core.arrays import Indices
-from segue.library.snapshot import TABLES, Snapshot, flattened, nested
+from segue.library.snapshot import TABLES, Snapshot
 
 
 @dataclass(frozen=True)

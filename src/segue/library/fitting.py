@@ -1,4 +1,4 @@
-"""The library's fitted models, each of which remembers the corpus and settings that it came from."""
+"""The library's fitted models. Each remembers the corpus and the settings that it came from."""
 
 import json
 from pathlib import Path
@@ -49,10 +49,21 @@ class Models:
         return self.origin(name).get("corpus") == snapshot.corpus_version
 
     def _fit(self, name: str, snapshot: Snapshot, settings: dict[str, Any]) -> None:
+        kept = {key: value for key, value in settings.items() if key != "cluster"}
+        in_parts = "memory" in settings or "cluster" in settings
+        if in_parts:
+            # A later refit stays on disk, but never calls on a cluster unasked.
+            kept.setdefault("memory", None)
+        folder, origin = self._folder / name, {"corpus": snapshot.corpus_version, "settings": kept}
         with progress.task(f"Fitting {name}"):
-            predictor = fit_predictor(snapshot.corpus, name, **settings)
-            origin = {"corpus": snapshot.corpus_version, "settings": settings}
-            save_predictor(predictor, self._folder / name, origin)
+            if in_parts:
+                from segue.graph.partitions import Partitions
+                from segue.models.in_parts import fit_in_parts
+
+                playlists = Partitions(snapshot.catalog, [snapshot.path("playlists")])
+                fit_in_parts(playlists, name, folder, origin=origin, **settings)
+            else:
+                save_predictor(fit_predictor(snapshot.corpus, name, **settings), folder, origin)
 
     def _open(self, name: str) -> Predictor:
         manifest = read_manifest(self._folder / name)

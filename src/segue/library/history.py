@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from segue.catalog.identity import album_key, artist_key, name_key
@@ -18,6 +19,7 @@ from segue.library.snapshot import Snapshot
 SAME_PLAY_SECONDS = 90
 """Services differ this much over when one play began: some keep only the minute."""
 
+_ROUNDS = 10
 _HEARD = pl.col("kind").is_in(["played", "skipped"])
 
 
@@ -133,23 +135,24 @@ def _subjects(events: pl.DataFrame) -> pl.Series:
 def _without_echoes(plays: pl.DataFrame, origin: str) -> pl.DataFrame:
     """Drop the new plays of this format that another format has too, each standing for one."""
     dated = plays.select("about", "time", "origin", "reading").with_row_index("row").drop_nulls()
-    ours = pl.col("origin") == origin
-    others = dated.filter(~ours).select("about", "time", other="row", then="time").sort("time")
-    if others.is_empty():
-        return plays
-    echoes = (
-        dated.filter(ours, pl.col("reading") >= 0)
-        .sort("time")
-        .join_asof(
+    dated = dated.sort("time", maintain_order=True)
+    ours = dated.filter(pl.col("origin") == origin, pl.col("reading") >= 0)
+    others = dated.filter(pl.col("origin") != origin).select("about", "time", other="row")
+    echo = np.zeros(plays.height, bool)
+    # Two of ours may be nearest to one of theirs; the loser may still have another within reach.
+    for _ in range(_ROUNDS):
+        near = ours.join_asof(
             others,
             on="time",
             by="about",
             strategy="nearest",
             tolerance=SAME_PLAY_SECONDS,
             check_sortedness=False,
-        )
-        .drop_nulls("other")
-        .sort((pl.col("time") - pl.col("then")).abs(), maintain_order=True)
-        .unique("other", keep="first")
-    )
-    return plays.filter(~pl.int_range(pl.len(), dtype=pl.UInt32).is_in(echoes["row"].implode()))
+        ).drop_nulls("other")
+        pairs = near.unique("other", keep="first")
+        echo[pairs["row"].to_numpy()] = True
+        if pairs.height == near.height:
+            break
+        ours = near.join(pairs, on="row", how="anti", maintain_order="left").drop("other")
+        others = others.join(pairs, on="other", how="anti", maintain_order="left")
+    return plays.filter(~echo)

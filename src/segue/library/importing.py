@@ -117,7 +117,7 @@ class Import:
         return self._intake.applied_to(before, but=clashes["source"])
 
     def _curated(self, contents: Contents, ours: pl.Expr, limits: Limits) -> Contents:
-        # Judged over the whole catalog, which may know the lengths and albums that a playlist lacks.
+        # Judged over the whole catalog, which may know lengths and albums that a playlist lacks.
         judged = contents.imported.select(ours).to_series().to_numpy()
         verdict = curate(Assembly(contents).corpus.select(np.flatnonzero(judged)), limits)
         kept = ~judged

@@ -1,4 +1,4 @@
-"""Gather readings into compact contents, many at a time, since a small file costs as much as a batch."""
+"""Gather readings into contents, in batches, since one small file costs as much as many."""
 
 from dataclasses import replace
 

@@ -83,18 +83,13 @@ class Library:
         )
 
     def sources(self) -> pl.DataFrame:
-        """Each `source`, its `format`, and its numbers of `playlists` and of `tracks` outside them."""
+        """Each `source` and `format`, with its numbers of `playlists` and of listed `tracks`."""
         snapshot = self.snapshot()
         sources = snapshot["sources"]
         for table, name in (("imported", "playlists"), ("holdings", "tracks")):
             counts = snapshot[table]["source"].value_counts(name=name)
             sources = sources.join(counts, on="source", how="left", maintain_order="left")
         return sources.fill_null(0)
-
-    def playlists_path(self) -> Path:
-        """The corpus as Parquet: a row per playlist, whose `tracks` are numbers in the catalog."""
-        snapshot = self.snapshot()
-        return snapshot.folder / snapshot.files["playlists"]
 
     def model(self, name: str = DEFAULT_MODEL, listener: str | None = None) -> Predictor:
         """Fitted first, with the settings that it last had, if it is missing or stale.

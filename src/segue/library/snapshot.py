@@ -15,8 +15,8 @@ import numpy as np
 import polars as pl
 
 from segue.catalog.catalog import Catalog
-from segue.catalog.tables import as_indices, find_sorted
-from segue.core.arrays import Indices, Offsets, offsets_of
+from segue.catalog.tables import find_sorted, flattened
+from segue.core.arrays import Indices
 from segue.core.errors import StorageError
 from segue.core.files import replacing
 from segue.corpus.corpus import Corpus
@@ -74,6 +74,9 @@ class Snapshot:
         playlists = self._read("playlists")
         return Corpus(self.catalog, *flattened(playlists["tracks"]), playlists.drop("tracks"))
 
+    def path(self, name: str) -> Path:
+        return self.folder / self.files[name]
+
     def aliased(self, names: pl.Series) -> pl.Series:
         """The track id that each alias stands for; null for anything else."""
         aliases = self["aliases"]
@@ -108,7 +111,7 @@ class Snapshot:
     def _read(self, name: str) -> pl.DataFrame:
         if name not in self.files:
             return pl.DataFrame(schema=TABLES[name])
-        path = self.folder / self.files[name]
+        path = self.path(name)
         try:
             content = path.read_bytes()
         except OSError as error:
@@ -116,18 +119,6 @@ class Snapshot:
         if _file_name(name, content) != path.name:
             raise StorageError(f"the library is damaged: {path} is not as it was written")
         return pl.read_parquet(content).rechunk()
-
-
-def flattened(lists: pl.Series) -> tuple[Offsets, Indices]:
-    """A column of lists, none of them empty, as a ragged array."""
-    return offsets_of(lists.list.len().to_numpy()), as_indices(lists.explode())
-
-
-def nested(offsets: Offsets, values: Indices) -> pl.Series:
-    """The inverse of `flattened`."""
-    rows = pl.Series(np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets)))
-    frame = pl.DataFrame({"row": rows.set_sorted(), "values": values})
-    return frame.group_by("row", maintain_order=True).agg("values")["values"]
 
 
 def _encoded(table: pl.DataFrame) -> bytes:
