@@ -94,6 +94,19 @@ class Hmm(Predictor):
         scores[chain.tracks] = np.repeat(artists, np.diff(chain.track_offsets)) * chain.emissions
         return scores
 
+    def walk(self, count: int, length: int, rng: np.random.Generator) -> Indices:
+        chain = self.chain
+        transitions = running_shares(chain.successor_offsets, chain.transitions)
+        emissions = running_shares(chain.track_offsets, chain.emissions)
+        by_frequency = len(chain.artists)
+        has_successors = np.diff(chain.successor_offsets) > 0
+        walks, states = np.empty((count, length), np.int32), np.full(count, by_frequency)
+        for step in range(length):
+            states = chain.successors[_draw_each(chain.successor_offsets, transitions, states, rng)]
+            walks[:, step] = chain.tracks[_draw_each(chain.track_offsets, emissions, states, rng)]
+            states = np.where(has_successors[states], states, by_frequency)
+        return walks
+
     def explain(self, history: Indices, track: int) -> str:
         state, following = self.state_after(history), self.chain.state_of(self._artist_of[track])
         follows = following in self.chain.successors[self.chain.row(state)]
@@ -129,6 +142,19 @@ class Hmm(Predictor):
     @cached_property
     def _artist_of(self) -> Indices:
         return self.catalog.attribute("artist").codes
+
+
+def running_shares(offsets: Offsets, weights: Floats) -> Floats:
+    """Running totals from 0 over ragged rows, to draw from by bisection."""
+    # Each row is scaled to sum to 1 first, or light rows would vanish beside heavy ones.
+    rows = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+    return np.append(0, np.cumsum(weights / np.bincount(rows, weights)[rows]))
+
+
+def _draw_each(offsets: Offsets, totals: Floats, rows: Array, rng: np.random.Generator) -> Array:
+    low, high = offsets[rows], offsets[rows + 1]
+    places: Array = totals.searchsorted(rng.uniform(totals[low], totals[high]), "right") - 1
+    return places.clip(low, high - 1)
 
 
 def _count(playlists: Playlists, artist_of: Indices) -> Chain:

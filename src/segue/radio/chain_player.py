@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segue.core.arrays import Array, Floats, Indices, Mask, Offsets
+from segue.core.arrays import Array, Floats, Indices, Mask
 from segue.core.jit import kernel
-from segue.models.hmm import Chain, Hmm
+from segue.models.hmm import Chain, Hmm, running_shares
 from segue.radio.rotation import Ledger, Rotation, breaches_of, try_play
 
 TRIES = 24
@@ -25,8 +25,8 @@ class ChainPlayer:
     def __init__(self, model: Hmm, sharpness: float) -> None:
         self._model, chain = model, model.chain
         self._odds = Odds(
-            _running_shares(chain.successor_offsets, chain.transitions**sharpness),
-            _running_shares(chain.track_offsets, chain.emissions**sharpness),
+            running_shares(chain.successor_offsets, chain.transitions**sharpness),
+            running_shares(chain.track_offsets, chain.emissions**sharpness),
         )
         self._last_lap = np.zeros(len(chain.artists), np.int64)
         """A lap is the stretch since the last draw by frequency."""
@@ -66,12 +66,6 @@ class ChainPlayer:
         tracks = steps[:done, 0].tolist()
         self._last_track = tracks[-1] if tracks else -1
         return tracks, self._model.reasons(steps[:done, 1])
-
-
-def _running_shares(offsets: Offsets, weights: Floats) -> Floats:
-    # Each row is scaled to sum to 1 first, or light rows would vanish beside heavy ones.
-    rows = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
-    return np.append(0, np.cumsum(weights / np.bincount(rows, weights)[rows]))
 
 
 @kernel

@@ -1,0 +1,128 @@
+from collections import Counter
+
+import numpy as np
+import polars as pl
+import pytest
+
+import segue
+from segue.library.demo import demo_plays
+from segue.radio.filters import Bans
+from segue.radio.station import Airing, Station
+from tests.rule_checker import breaches, plays_of
+
+
+@pytest.fixture(scope="module", params=["blend", "hierarchical", "multi-hop", "single-hop", "hmm"])
+def model(request):
+    return segue.fit(segue.demo_corpus(), request.param)
+
+
+def test_start_tracks_open_the_playlist_and_count(model):
+    start = [model.find("Queen - Bohemian Rhapsody"), model.find("miles davis - so wat")]
+    playlist = model.generate(30, start=start, seed=1)
+    assert playlist.columns[:5] == ["position", "track_id", "artist", "title", "reason"]
+    assert playlist["track_id"].to_list()[:2] == start
+    assert playlist["position"].to_list() == list(range(1, 31))
+    assert playlist["track_id"].n_unique() == 30
+    assert playlist.equals(model.generate(30, start=start, seed=1))
+    assert not playlist.equals(model.generate(30, start=start, seed=2))
+
+
+def test_every_start_has_its_share(model):
+    playlist = model.generate(40, artists=["Slayer", "John Coltrane"], seed=1)
+    assert playlist["artist"].to_list()[:2] == ["Slayer", "John Coltrane"]
+    genres = Counter(playlist["genre"][10:])
+    assert min(genres["metal"], genres["jazz"]) >= 5
+
+
+def test_allow_and_exclude_lists_hold_even_when_rules_give_way(model):
+    playlist = model.generate(90, genre="Hip Hop", exclude={"artist": "Snoop Dogg"}, seed=1)
+    assert playlist.height == 90 and set(playlist["genre"]) == {"hip hop"}
+    assert not playlist["artist"].str.contains("Snoop").any()
+    assert playlist["track_id"][:48].n_unique() == 48
+
+
+def test_filters_that_leave_nothing_are_explained(model):
+    with pytest.raises(segue.SegueError, match="leave no track"):
+        model.generate(5, genre="jazz", allow={"artist": ["Slayer"]})
+
+
+def test_minutes_are_filled(model):
+    assert model.generate(minutes=60, seed=1).height == 18  # 17 tracks of 210 s fall just short
+
+
+def test_a_path_crosses_the_genres_between_its_ends(model):
+    start, end = model.find("Slayer - Raining Blood"), model.find("Hank Williams - Hey Good Lookin")
+    path = model.generate(16, start=[start], to=end, seed=1)
+    assert path.height == path["track_id"].n_unique() == 16
+    assert (path["track_id"][0], path["track_id"][-1]) == (start, end)
+    assert (path["genre"][1], path["genre"][-2]) == ("metal", "country")
+    assert "classic rock" in path["genre"]
+    assert breaches(plays_of(path)) == []
+
+
+@pytest.mark.parametrize("n", [2, 3, 60])
+def test_a_path_has_the_length_asked_for(model, n):
+    start, end = (
+        model.find("Metallica - Enter Sandman"),
+        model.find("Metallica - Master of Puppets"),
+    )
+    path = model.generate(n, start=[start], to=end, seed=1)
+    assert (path.height, path["track_id"].n_unique(), path["track_id"][-1]) == (n, n, end)
+
+
+def test_adventure_goes_from_likely_to_unlikely_picks(model):
+    start = [model.find("Chic - Le Freak")]
+    chances = dict(zip(model.tracks["track_id"], model.probabilities(start), strict=True))
+
+    def surprise(adventure):
+        playlists = (model.generate(2, start, seed, adventure=adventure) for seed in range(100))
+        return np.mean([-np.log(chances[playlist["track_id"][1]]) for playlist in playlists])
+
+    assert surprise(0) < surprise(0.3) < surprise(1)
+
+
+def test_a_ban_counts_from_the_next_pick_and_covers_guests(model):
+    bans = Bans(model.predictor.catalog)
+    station = Station(
+        model.predictor, segue.Steering(allow={"genre": "hip hop"}), bans=bans, seed=1
+    )
+    station.next()
+    bans.add("artist", "dr. dre")
+    bans.add("artist", "Not In The Catalog")
+    labels = {station.catalog.label(pick.track) for pick in station.next(200)}
+    assert len(labels) == 48 and not any("Dre " in label for label in labels)
+
+
+def test_a_resumed_station_does_not_open_again(model):
+    start = model.find("Chic - Le Freak")
+    station = model.station(segue.Steering(start=[start]), seed=1)
+    station.replay([Airing(model.find("Toto - Africa"))])
+    assert station.next()[0].reason != "where you asked to start"
+    station.replay([Airing(model.find("Toto - Africa"))], since=0)
+    assert station.next()[0].reason == "where you asked to start"
+
+
+def test_a_range_of_numbers_filters():
+    plays = demo_plays().with_columns(year=1950 + pl.col("title").str.len_chars())
+    model = segue.fit(segue.Corpus.from_frame(plays), "multi-hop")
+    lengths = model.generate(30, allow={"year": "1955..1959"}, seed=1)["title"].str.len_chars()
+    assert lengths.is_between(5, 9).all()
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"n": 0}, "from 1 to"),
+        ({"n": 5, "minutes": 5}, "not both"),
+        ({"minutes": float("nan")}, "minutes"),
+        ({"adventure": 2}, "adventure"),
+        ({"start": ["nope"]}, "nope"),
+        ({"genre": "polka"}, "polka"),
+        ({"allow": {"mood": "calm"}}, "mood"),
+        ({"owned": True}, "owned"),
+        ({"seed": -1}, "seed"),
+    ],
+)
+def test_bad_requests_name_their_cause(model, options, cause):
+    with pytest.raises(segue.SegueError, match=cause):
+        model.generate(**options)
