@@ -20,8 +20,8 @@ LIKE = (3.0, 0.0, 2.0)
 # How far it carries.
 SAME_TRACK_SKIPPED = 5.0
 SAME_ARTIST = 1.5
-CLOSEST_KIN = 0.5
-SAME_GENRE = 0.4
+CLOSEST_KIN = 0.3
+SAME_GENRE = 0.6
 
 MOST_PRAISE = 3.0
 
@@ -51,14 +51,11 @@ class Feedback:
         if not self._recent:
             return np.ones(len(tracks))
         evidence = self._evidence = self._evidence or self._weigh()
-        pros, cons, praise = (
+        return np.asarray(
             evidence.tracks.at(tracks)
-            + evidence.artists.at(self._neighbours.artist_of[tracks])
-            + evidence.genres.at(self._neighbours.genre_of[tracks])
-        ).T
-        # A ratio, so that one skip among many full listens of a genre says little about it.
-        approval = (1 + pros) / (1 + pros + cons)
-        return np.asarray(approval**2 * (1 + praise / (1 + praise / MOST_PRAISE)))
+            * evidence.artists.at(self._neighbours.artist_of.take(tracks))
+            * evidence.genres.at(self._neighbours.genre_of.take(tracks))
+        )
 
     def _weigh(self) -> _Evidence:
         tracks, artists, _, weights, played = map(np.array, zip(*self._recent, strict=True))
@@ -73,7 +70,15 @@ class Feedback:
         )
         origins = np.concatenate([named, np.repeat(named, [len(others) for others, _ in kin])])
         return _Evidence(
-            Sparse.summed(tracks[skipped], SAME_TRACK_SKIPPED * says[skipped]),
-            Sparse.summed(reached, CLOSEST_KIN * reach[:, None] * says[origins]),
-            Sparse.summed(genres[genres >= 0], SAME_GENRE * says[genres >= 0]),
+            _multipliers(tracks[skipped], SAME_TRACK_SKIPPED * says[skipped]),
+            _multipliers(reached, CLOSEST_KIN * reach[:, None] * says[origins]),
+            _multipliers(genres[genres >= 0], SAME_GENRE * says[genres >= 0]),
         )
+
+
+def _multipliers(keys: Array, says: Array) -> Sparse:
+    distinct, places = np.unique(keys, return_inverse=True)
+    pros, cons, praise = (np.bincount(places, column) for column in says.T)
+    # A ratio, so that one skip among many full listens of a genre says little about it.
+    approval = (1 + pros) / (1 + pros + cons)
+    return Sparse.of(distinct, approval**2 * (1 + praise / (1 + praise / MOST_PRAISE)), default=1)

@@ -56,6 +56,10 @@ class Lanes:
     last_days: Sparse
     """When each forgotten artist was last heard."""
 
+    @property
+    def empty(self) -> bool:
+        return len(self.artists.keys) == 1
+
 
 def lay_out(
     neighbours: Neighbours,
@@ -65,7 +69,7 @@ def lay_out(
     steering: Steering,
     playable: Mask | None,
 ) -> Lanes:
-    """The lanes for a profile. If nothing in them is playable, every share is 0."""
+    """The lanes for a profile. They are empty if it is, or if none of their tracks is playable."""
     faded = history.faded()
     forgotten = np.isin(profile.artists, faded.artists)
     available = np.full(neighbours.size, playable is None)
@@ -144,7 +148,7 @@ def _lane(
         return np.bincount(whose, amounts)[whose]
 
     # An artist's tracks go by their plays in playlists and by the listener's own, up to half each.
-    plays, own = neighbours.catalog.popularity[tracks] + 0.5, own_tracks.at(tracks)[:, 0]
+    plays, own = neighbours.catalog.popularity[tracks] + 0.5, own_tracks.at(tracks)
     loved = np.maximum(own, 0)
     chances = (plays / total(plays) + loved / (total(loved) + 2)) * 4.0 ** np.clip(2 * own, -8, 0)
     return Lane(artists, weights, tracks, chances / total(chances) * weights[whose])

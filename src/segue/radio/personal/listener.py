@@ -46,8 +46,8 @@ class Listener:
         signals = signals_of(self.catalog, events)
         self._memory = Memory(self._neighbours, signals, now)
         self._habits = Habits(predictor, signals.frame)
-        own = signals.frame.filter(pl.col("track") >= 0)
-        self._own_tracks = Sparse.summed(own["track"].to_numpy(), own.select("weight").to_numpy())
+        own = signals.frame.group_by("track").agg(pl.col("weight").sum().cast(pl.Float32))
+        self._own_tracks = Sparse.of(*(column.to_numpy() for column in own.sort("track")))
         self._lanes = (self._memory.recall()[1], weakref.WeakValueDictionary[object, Lanes]())
 
     @property

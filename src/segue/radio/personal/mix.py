@@ -1,32 +1,34 @@
-"""The model conditioned on a profile: what follows well, among what the listener would want."""
+"""The model conditioned on a profile: what follows well, among what the listener would want.
+
+By Bayes' rule a track's chance is the model's, times the listener's lift for its artist. The model
+proposes a short list. For all other tracks its chance is about their popularity, which the lift
+turns into the lane's own law. So a lane is the short list, lifted, and then the lane's pool.
+"""
 
 from collections.abc import Callable
 
 import numpy as np
 
-from segue.core.arrays import Array, Floats, Indices
+from segue.core.arrays import Array, Floats, Indices, Weights
+from segue.core.jit import kernel
 from segue.models.base import Candidates
-from segue.radio.personal.lanes import ELSEWHERE, FAMILIAR, FORGOTTEN, NEW, POOL, Lanes
+from segue.radio.personal.lanes import ELSEWHERE, FAMILIAR, FORGOTTEN, NEW, Lanes
 from segue.radio.personal.neighbours import Neighbours
 from segue.radio.station import Source
 
 DRAWS = 64
-FROM_EACH_POOL = 32
 MOST_FLOW = 6.0
-"""How far what follows the last track may outweigh the pool. The rest moves between tastes."""
+"""How far the short list may outweigh the pool, whose draws move a station between tastes."""
 BALANCED_OVER = 20
 BALANCING = 0.5
 LEAST_LIFT = 0.01
-POOL_LANES = np.repeat(np.arange(ELSEWHERE), FROM_EACH_POOL)
+
+_NOTHING = Candidates(np.empty(0, np.int32), np.empty(0))
+_EVEN = np.ones(DRAWS)
 
 
 class Mix:
-    """A station's source. While its lanes are empty it is just `flow`.
-
-    By Bayes' rule a track's chance is the model's, times the listener's lift for its artist. The
-    model proposes a short list; for all else its chance is about popularity, which the lift turns
-    into the lane's own law. So a lane is the short list, lifted, plus a few draws from its pool.
-    """
+    """A station's source. While its lanes are empty it is just `flow`."""
 
     def __init__(
         self,
@@ -39,72 +41,116 @@ class Mix:
         self._flow, self._neighbours, self._current_lanes = flow, neighbours, lanes
         self._sharpness, self._artist_gap = sharpness, artist_gap
         self._lanes: Lanes | None = None
-        self._following: Indices = np.empty(0, np.int32)
+        self._short_list = _NOTHING.tracks
 
     def propose(self, history: Indices, rng: np.random.Generator) -> Candidates:
         lanes = self._lanes = self._current_lanes()
-        if not lanes.shares.any():
+        if lanes.empty:
             return self._flow.propose(history, rng)
-        recent = self._neighbours.artist_of[history[-BALANCED_OVER:]]
-        tracks, lane, weights = self._lifted(lanes, history, recent, rng)
-        self._following = tracks
-        lifted = np.bincount(lane, weights, ELSEWHERE + 1)
-        flow = np.minimum(lifted, MOST_FLOW)
-        # A lane that has had less than its share lately is likelier, so they alternate evenly.
-        had = np.bincount(lanes.artists.at(recent), minlength=ELSEWHERE + 1)
-        due = lanes.shares * np.exp(BALANCING * (lanes.shares * len(recent) - had)) / (1 + flow)
-        weights *= (due * flow / np.maximum(lifted, 1e-30))[lane]
-        pooled = lanes.pools[POOL_LANES, (rng.random(len(POOL_LANES)) * POOL).astype(np.intp)]
-        totals = np.concatenate([weights, due[POOL_LANES] / FROM_EACH_POOL]).cumsum()
-        draws = totals.searchsorted(rng.random(DRAWS) * totals[-1], "right")
-        return Candidates(np.concatenate([tracks, pooled])[draws], np.ones(DRAWS), drawn=True)
+        # With no history the model would only offer what is popular with everyone.
+        tracks, chances, drawn = self._flow.propose(history, rng) if len(history) else _NOTHING
+        self._short_list = tracks
+        artist_of, draws = self._neighbours.artist_of, np.empty(DRAWS, np.int32)
+        _draw(
+            tracks, artist_of.take(tracks), chances.astype(np.float64), self._sharpness - drawn,
+            artist_of.take(history[: -BALANCED_OVER - 1 : -1]), self._artist_gap,
+            *lanes.artists, lanes.lifts, lanes.shares, lanes.pools, rng.random(DRAWS), draws,
+        )  # fmt: skip
+        return Candidates(draws, _EVEN, drawn=True)
 
     def scores(self, history: Indices) -> Floats:
-        scores, lanes = self._flow.scores(history), self._lanes
-        if lanes is not None:
-            lifts = np.full(self._neighbours.size, LEAST_LIFT)
-            lifts[lanes.artists.keys[:-1]] += (lanes.lifts * lanes.shares[lanes.artists.values])[
-                :-1
-            ]
-            scores *= lifts[self._neighbours.artist_of]
-        return scores
+        lanes = self._current_lanes()
+        (artists, lane), lifts = lanes.artists, np.full(self._neighbours.size, LEAST_LIFT)
+        lifts[artists[:-1]] += (lanes.lifts * lanes.shares[lane])[:-1]
+        return self._flow.scores(history) * lifts.take(self._neighbours.artist_of)
 
     def explain(self, history: Indices, track: int) -> str:
-        artist = self._neighbours.artist_of[track : track + 1]
-        lane = ELSEWHERE if self._lanes is None else self._lanes.artists.at(artist)[0]
-        if self._lanes is None or lane == ELSEWHERE:
+        lanes, artist = self._lanes or self._current_lanes(), self._neighbours.artist_of[track]
+        lane = lanes.artists.get(artist)
+        if lane == ELSEWHERE:
             return self._flow.explain(history, track)
-        if lane == FAMILIAR:
-            kind = "one of your artists"
-        elif lane == FORGOTTEN:
-            day = self._lanes.last_days.at(artist).astype("datetime64[D]").item()
+        if lane == FORGOTTEN:
+            day = lanes.last_days.get(artist).astype("datetime64[D]").item()
             kind = f"an artist you last heard in {day:%B %Y}"
         else:
-            kind = "new to you"
-        if track in self._following:
+            kind = "new to you" if lane == NEW else "one of your artists"
+        if track in self._short_list:
             return f"{kind}; {self._flow.explain(history, track)}"
-        return (
-            f"{kind}, close to {self._nearest_known(self._lanes, artist)}" if lane == NEW else kind
-        )
+        return f"{kind}, close to {self._nearest_known(lanes, artist)}" if lane == NEW else kind
 
-    def _lifted(
-        self, lanes: Lanes, history: Indices, recent: Indices, rng: np.random.Generator
-    ) -> tuple[Indices, Array, Floats]:
-        """The model's proposals, their lanes and their weights. With no history it has none."""
-        if not len(history):
-            return history, history, np.empty(0)
-        tracks, chances, drawn = self._flow.propose(history, rng)
-        artists = self._neighbours.artist_of[tracks]
-        weights = (chances / np.float64(chances.max(initial=0))) ** (self._sharpness - drawn)
-        # The station would refuse these, and models often give them most of the mass.
-        for artist in recent[::-1][: self._artist_gap].tolist():
-            weights[artists == artist] = 0
-        places = lanes.artists.places(artists)
-        weights *= lanes.lifts[places] / (weights.sum() or 1)
-        return tracks, lanes.artists.values[places], weights
-
-    def _nearest_known(self, lanes: Lanes, artist: Indices) -> str:
-        kin = self._neighbours.kin(int(artist[0]))[0]
+    def _nearest_known(self, lanes: Lanes, artist: int) -> str:
+        kin = self._neighbours.kin(int(artist))[0]
         known = kin[lanes.artists.at(kin) == FAMILIAR]
         names = self._neighbours.catalog.names("artist")
         return str(names[int(known[0])]) if len(known) else "your taste"
+
+
+@kernel
+def _draw(
+    tracks: Indices,
+    artists: Indices,
+    weights: Floats,
+    power: float,
+    recent: Indices,
+    artist_gap: int,
+    keys: Indices,
+    lane_at: Array,
+    lifts: Weights,
+    shares: Floats,
+    pools: Indices,
+    uniforms: Floats,
+    draws: Indices,
+) -> None:
+    """Fill `draws` from the mix. `weights` starts as the model's; `recent` is newest first."""
+    size, largest, mass = len(tracks), 0.0, 0.0
+    for i in range(size):
+        largest = max(largest, weights[i])
+    lanes, lifted = np.empty(size, np.int64), np.zeros(len(shares))
+    for i in range(size):
+        weight = (weights[i] / largest) ** power
+        # The station would refuse these, and models often give them most of the mass.
+        for age in range(min(artist_gap, len(recent))):
+            weight *= artists[i] != recent[age]
+        place = _place(keys, artists[i])
+        lanes[i], weights[i] = lane_at[place], weight * lifts[place]
+        lifted[lanes[i]] += weights[i]
+        mass += weight
+
+    # A lane that has had less than its share lately is likelier, so that they alternate evenly.
+    had, scales = np.zeros(len(shares)), np.zeros(len(shares))
+    for artist in recent:
+        had[lane_at[_place(keys, artist)]] += 1
+    totals = np.zeros(len(pools) + size + 1)
+    for lane in range(len(pools)):
+        flow = min(lifted[lane] / mass, MOST_FLOW) if lifted[lane] else 0.0
+        due = shares[lane] * np.exp(BALANCING * (shares[lane] * len(recent) - had[lane]))
+        totals[lane + 1] = totals[lane] + due / (1 + flow)
+        scales[lane] = due * flow / (1 + flow) / lifted[lane] if flow else 0.0
+    for i in range(size):
+        totals[len(pools) + i + 1] = totals[len(pools) + i] + weights[i] * scales[lanes[i]]
+
+    for i in range(len(draws)):
+        mark = uniforms[i] * totals[-1]
+        low = _last_up_to(totals, mark)
+        if low >= len(pools):
+            draws[i] = tracks[low - len(pools)]
+        else:
+            along = (mark - totals[low]) / (totals[low + 1] - totals[low])
+            draws[i] = pools[low, min(int(along * pools.shape[1]), pools.shape[1] - 1)]
+
+
+@kernel
+def _place(keys: Indices, key: int) -> int:
+    """Where a `Sparse` has the value for this key."""
+    place = _last_up_to(keys, key)
+    return place if keys[place] == key else -1
+
+
+@kernel
+def _last_up_to(ascending: Array, value: float) -> int:
+    """The last place, short of the very last, that holds no more than `value`; or else 0."""
+    low, high = 0, len(ascending) - 1
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if ascending[middle] <= value else (low, middle)
+    return low

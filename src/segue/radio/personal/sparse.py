@@ -1,6 +1,6 @@
 """Values for a few of a catalog's tracks or artists, so that a listener stays small."""
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -17,21 +17,15 @@ class Sparse(NamedTuple):
 
     @classmethod
     def of(cls, keys: Array, values: Array, default: float = 0) -> Self:
-        """From ascending keys, each with a value or a row of values."""
-        last = np.full((1, *values.shape[1:]), default, values.dtype)
-        return cls(np.append(keys, PAST_ALL).astype(np.int32), np.concatenate([values, last]))
-
-    @classmethod
-    def summed(cls, keys: Array, rows: Array) -> Self:
-        """From keys in any order. The rows of equal keys are added."""
-        distinct, places = np.unique(keys, return_inverse=True)
-        sums = [np.bincount(places, column, len(distinct)) for column in rows.T]
-        return cls.of(distinct, np.stack(sums, axis=1).astype(np.float32))
-
-    def places(self, keys: Array) -> Array:
-        places = self.keys.searchsorted(keys)
-        places[self.keys[places] != keys] = -1
-        return places
+        """From keys that ascend."""
+        padded = np.append(values, values.dtype.type(default))
+        return cls(np.append(keys, PAST_ALL).astype(np.int32), padded)
 
     def at(self, keys: Array) -> Array:
-        return self.values[self.places(keys)]
+        places = self.keys.searchsorted(keys)
+        places[self.keys.take(places) != keys] = -1
+        return self.values.take(places)
+
+    def get(self, key: int) -> Any:
+        place = self.keys.searchsorted(key)
+        return self.values[place if self.keys[place] == key else -1]
