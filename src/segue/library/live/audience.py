@@ -1,12 +1,17 @@
 """Each listener's profile and bans in memory, kept true to the database."""
 
 import threading
+from contextlib import suppress
 from typing import NamedTuple
 
-from segue.library.events import SUBJECTS, Event
-from segue.library.listeners import Listeners
+from segue.catalog.catalog import Catalog
+from segue.library.events import Event
+from segue.library.library import Library
 from segue.library.live.models import ModelsInUse
 from segue.library.live.recent import Recent
+from segue.library.live.records import NotReadyError
+from segue.models.base import Predictor
+from segue.models.registry import DEFAULT_MODEL
 from segue.radio.personal.listener import Listener
 
 LISTENERS_IN_MEMORY = 256
@@ -15,37 +20,54 @@ LISTENERS_IN_MEMORY = 256
 class _Known(NamedTuple):
     listener: Listener
     revision: int
+    shared: Predictor | None
+    """The library's model, or None if the listener's is made from their own history."""
 
 
 class Audience:
-    """Call its methods while holding the listener's `lock`."""
+    """Call `hear` while holding the listener's `lock`."""
 
-    def __init__(self, listeners: Listeners, models: ModelsInUse) -> None:
-        self._listeners, self._models = listeners, models
+    def __init__(self, library: Library, models: ModelsInUse) -> None:
+        self._library, self._models = library, models
         self._known: Recent[str, dict[str, _Known]] = Recent(LISTENERS_IN_MEMORY)
         self._locks: dict[str, threading.RLock] = {}
 
     def lock(self, who: str) -> threading.RLock:
-        return self._locks.setdefault(who, threading.RLock())
+        return self._locks.get(who) or self._locks.setdefault(who, threading.RLock())
 
-    def listener(self, who: str, model: str, revision: int) -> Listener:
+    def listener(self, who: str, model: str, revision: int | None = None) -> Listener:
         """Built anew after a refit, or if their events were changed by anyone else."""
-        predictor = self._models.get(model)
-        by_model = self._known.take(who) or {}
-        known = by_model.get(model)
-        if not known or known.revision != revision or known.listener.predictor is not predictor:
-            known = _Known(Listener(predictor, self._listeners.events(who)), revision)
-        self._known.put(who, by_model | {model: known})
-        return known.listener
+        with self.lock(who):
+            if revision is None:
+                revision = self._library.listeners.revision(who)
+            shared = self._models.shared(model)
+            by_model = self._known.take(who) or {}
+            known = by_model.get(model)
+            if not known or known.revision != revision or known.shared is not shared:
+                predictor = shared or self._models.private(model, who)
+                listener = Listener(predictor, self._library.listeners.events(who))
+                known = by_model[model] = _Known(listener, revision, shared)
+            self._known.put(who, by_model)
+            return known.listener
+
+    def catalog(self, who: str) -> Catalog:
+        """The tracks that they can play, without waiting for the library's model."""
+        if predictor := self._models.peek():
+            return predictor.catalog
+        catalog = self._library.catalog()
+        if not len(catalog):
+            with suppress(NotReadyError):
+                return self.listener(who, DEFAULT_MODEL).catalog
+        return catalog
 
     def hear(self, who: str, event: Event, revision: int) -> None:
         """Pass on the stored event that made this `revision`."""
-        by_model = self._known.take(who) or {}
-        current = {m: k.listener for m, k in by_model.items() if k.revision == revision - 1}
-        about_track = event.subject == "track"
-        name = event.track_id if about_track else getattr(event, SUBJECTS[event.subject])
-        for listener in current.values() if name else ():
-            listener.hear(
-                event.kind, event.subject, str(name), artist=event.artist, time=event.time
-            )
-        self._known.put(who, {m: _Known(listener, revision) for m, listener in current.items()})
+        name = event.track_id if event.subject == "track" else getattr(event, event.subject)
+        current = {}
+        for model, known in (self._known.take(who) or {}).items():
+            if name and known.revision == revision - 1:
+                known.listener.hear(
+                    event.kind, event.subject, name, artist=event.artist, time=event.time
+                )
+                current[model] = known._replace(revision=revision)
+        self._known.put(who, current)

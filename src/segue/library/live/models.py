@@ -27,6 +27,17 @@ class ModelsInUse:
         predictor_class(name)
         return self._load(name)
 
+    def shared(self, name: str) -> Predictor | None:
+        """As `get`, but None while the library has no tracks at all."""
+        return self.get(name) if name in self._in_use or len(self._library.catalog()) else None
+
+    def private(self, name: str, who: str) -> Predictor:
+        """Of one listener's own history, for a library that has nothing else."""
+        try:
+            return self._library.model(name, who)
+        except InputError as error:
+            raise NotReadyError(str(error)) from None
+
     def peek(self) -> Predictor | None:
         """The default model, if it is there without waiting."""
         return self._in_use.get(DEFAULT_MODEL)

@@ -5,11 +5,10 @@ from datetime import UTC, datetime
 
 from segue.catalog.catalog import UNKNOWN_DURATION
 from segue.core.errors import InputError, NotFoundError
-from segue.library.events import SUBJECTS, Event
+from segue.library.events import Event
 from segue.library.library import Library
 from segue.library.live.audience import Audience
 from segue.library.live.directory import Directory
-from segue.library.live.models import ModelsInUse
 from segue.library.live.names import Names, names_of
 from segue.library.live.records import Receipt, Report, Slot, State
 from segue.library.live.studio import Studio
@@ -22,12 +21,11 @@ class Reports:
     def __init__(
         self,
         library: Library,
-        models: ModelsInUse,
         audience: Audience,
         studio: Studio,
         clock: Callable[[], float],
     ) -> None:
-        self._library, self._models, self._clock = library, models, clock
+        self._library, self._clock = library, clock
         self._audience, self._studio = audience, studio
         self._directory = Directory(library.database)
 
@@ -38,7 +36,7 @@ class Reports:
         if report.kind in CONFIRMING and report.track_id and not report.station_id:
             report = report._replace(station_id=self._directory.holding(who, report.track_id))
         station_id, slot = report.station_id, self._slot(who, report)
-        names, seconds = self._track(report, slot)
+        names, seconds = self._track(who, report, slot)
         event = None if report.kind == State.STARTED else self._event(who, report, names, slot)
         aired = None
         with self._studio.transaction(durable=event is not None):
@@ -58,13 +56,11 @@ class Reports:
             return Receipt(True, clashing)
         return Receipt(True, [])
 
-    def identify(self, given: Names) -> tuple[Names, float]:
+    def identify(self, who: str, given: Names) -> tuple[Names, float]:
         """A track's names and seconds from the catalog; failing that, the names as given."""
         if given.track_id:
-            predictor = self._models.peek()
-            if predictor and (track := int(predictor.catalog.lookup([given.track_id])[0])) >= 0:
-                catalog = predictor.catalog
-            else:
+            catalog = self._audience.catalog(who)
+            if (track := int(catalog.lookup([given.track_id])[0])) < 0:
                 catalog = self._library.catalog()
                 track = int(catalog.lookup(self._library.resolve([given.track_id]))[0])
             if track >= 0:
@@ -92,14 +88,14 @@ class Reports:
             raise NotFoundError(f"the station has no pick {report.pick}")
         return slot
 
-    def _track(self, report: Report, slot: Slot | None) -> tuple[Names, float]:
+    def _track(self, who: str, report: Report, slot: Slot | None) -> tuple[Names, float]:
         if report.name:
             return Names(), 0
         if slot:
-            return self.identify(Names(slot.track_id, slot.artist, slot.title, slot.album))
+            return self.identify(who, Names(slot.track_id, slot.artist, slot.title, slot.album))
         if not report.track_id:
             raise InputError("the event needs a track_id, a pick, or a subject and its name")
-        return self.identify(Names(report.track_id))
+        return self.identify(who, Names(report.track_id))
 
     def _event(self, who: str, report: Report, names: Names, slot: Slot | None) -> Event:
         about = names._asdict()
@@ -108,7 +104,7 @@ class Reports:
             if not name:
                 raise InputError(f"the track has no {report.subject}")
             about = {"artist": names.artist} if report.subject == "album" else {}
-            about[SUBJECTS[report.subject]] = name
+            about[report.subject] = name
         elif report.name:
             raise InputError("a name needs a subject: artist, album or genre")
         picked = report.station_id if slot and not slot.requested else None

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
+from segue.catalog.catalog import Catalog
 from segue.core.errors import NotFoundError
 from segue.library.library import Library
 from segue.library.live.audience import Audience
@@ -28,9 +29,9 @@ class LiveStations:
         self.models = ModelsInUse(library)
         self._library, self._clock = library, clock
         self._directory = Directory(library.database)
-        self._audience = Audience(library.listeners, self.models)
+        self._audience = Audience(library, self.models)
         self._studio = Studio(library, self._audience, clock)
-        self._reports = Reports(library, self.models, self._audience, self._studio, clock)
+        self._reports = Reports(library, self._audience, self._studio, clock)
 
     def predictor(self, model: str = DEFAULT_MODEL) -> Predictor:
         return self.models.get(model)
@@ -39,8 +40,10 @@ class LiveStations:
         self.models.refresh()
 
     def listener(self, who: str, model: str = DEFAULT_MODEL) -> Listener:
-        with self._audience.lock(who):
-            return self._audience.listener(who, model, self._library.listeners.revision(who))
+        return self._audience.listener(who, model)
+
+    def catalog(self, who: str) -> Catalog:
+        return self._audience.catalog(who)
 
     def audition(self, who: str, plan: Plan) -> Station:
         """A station on this plan that is not kept."""
@@ -98,7 +101,7 @@ class LiveStations:
         seconds: float | None = None,
     ) -> Slot:
         """Queue a track chosen elsewhere, catalogued or not, so that the rules count it."""
-        names, duration = self._reports.identify(Names(track_id, artist, title, album))
+        names, duration = self._reports.identify(who, Names(track_id, artist, title, album))
         with self._audience.lock(who):
             return self._studio.enter(who, station_id, names, seconds or duration)
 

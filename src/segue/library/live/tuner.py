@@ -99,7 +99,8 @@ class Tuner:
         self._unreviewed, self._review_by = 0, min(waiting, default=now + GRACE)
 
     def _tracks(self, slots: Sequence[Slot]) -> list[int]:
-        return self.catalog.lookup([slot.track_id or "" for slot in slots]).tolist()
+        tracks: list[int] = self.catalog.lookup([slot.track_id or "" for slot in slots]).tolist()
+        return tracks
 
     def _artists(self, slots: Sequence[Slot]) -> Indices:
         offsets, artists, _ = self.catalog.credits

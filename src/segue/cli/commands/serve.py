@@ -1,0 +1,38 @@
+from typing import Annotated
+
+import typer
+
+from segue.cli.options import LibraryOption
+
+app = typer.Typer()
+
+
+@app.command()
+def serve(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8765,
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    listener: Annotated[
+        str, typer.Option(metavar="NAME", help="The listener whom the owner's link signs in as.")
+    ] = "owner",
+    allow_host: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A further name to answer to, as behind a proxy."),
+    ] = None,
+    sync_every: Annotated[
+        float | None,
+        typer.Option(min=1, max=525_600, metavar="MINUTES", help="Repeat the syncs this often."),
+    ] = None,
+    library: LibraryOption = None,
+) -> None:
+    """Run the API and the web player, and print the owner's sign-in link."""
+    from segue.library.library import Library
+    from segue.server import run
+
+    run.serve(
+        Library(library),
+        host,
+        port,
+        listener=listener,
+        allowed_hosts=allow_host or (),
+        sync_minutes=sync_every,
+    )

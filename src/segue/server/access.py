@@ -1,0 +1,39 @@
+"""Who is calling. A token's label says whether it is the owner's, and whether a browser's."""
+
+from typing import Annotated, NamedTuple
+
+from fastapi import Depends, HTTPException, Request
+
+OWNER = "owner"
+CHALLENGE = {"WWW-Authenticate": "Bearer"}
+NO_TOKEN = "this call needs a valid token, as `Authorization: Bearer TOKEN`"
+
+
+class Caller(NamedTuple):
+    name: str
+    label: str
+
+    @property
+    def is_owner(self) -> bool:
+        return self.label.startswith(OWNER)
+
+
+def cookie_name(host: str) -> str:
+    """Browsers share cookies among a host's ports, so each server names its own by its port."""
+    port = host.rpartition(":")[2]
+    return f"segue_{port}" if port.isascii() and port.isdigit() else "segue"
+
+
+async def caller_of(request: Request) -> Caller:
+    caller: Caller | None = request.scope["caller"]
+    if caller is None:
+        raise HTTPException(401, NO_TOKEN, CHALLENGE)
+    return caller
+
+
+CallerDep = Annotated[Caller, Depends(caller_of)]
+
+
+async def require_owner(caller: CallerDep) -> None:
+    if not caller.is_owner:
+        raise HTTPException(403, "only the owner may change the corpus or its models")

@@ -1,0 +1,70 @@
+"""The HTTP application."""
+
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI
+
+from segue.library.library import Library
+from segue.server import limits
+from segue.server.compat.routes import routers as compatible
+from segue.server.errors import PROBLEMS, answer_errors
+from segue.server.gate import Gate
+from segue.server.routes import (
+    audio,
+    catalog,
+    events,
+    imports,
+    playlists,
+    profile,
+    session,
+    stations,
+)
+from segue.server.service import Service
+
+# Routes are tried in order, and the next track is asked for most.
+_MODULES = (stations, events, catalog, audio, playlists, profile, imports, session)
+
+
+class _App(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        """The gate checks tokens outside of any route, so the description is told of them here."""
+        described = super().openapi()
+        described["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+        described["security"] = [{"token": []}]
+        return described
+
+
+def create_app(library: Library, hosts: Collection[str] | None = ("localhost",)) -> FastAPI:
+    """`hosts` are the names that it answers to besides addresses; None allows any."""
+    service = Service(library)
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        service.jobs.start()
+        yield
+        service.jobs.stop()
+
+    app = _App(
+        title="Segue",
+        version=version("segue"),
+        summary="Playlists and a personal radio, learned from what plays well after what.",
+        lifespan=lifespan,
+        responses=PROBLEMS,
+        max_body_size=limits.BODY_BYTES,
+        generate_unique_id_function=lambda route: route.name,
+        redirect_slashes=False,
+        # FastAPI's own pages load scripts from another site.
+        docs_url=None,
+        redoc_url=None,
+    )
+    app.state.service = service
+    for router in [*(module.router for module in _MODULES), session.health, *compatible]:
+        app.include_router(router)
+    app.frontend("/", directory=Path(__file__).with_name("static"), fallback=None, check_dir=False)
+    app.add_middleware(Gate, identify=service.identify, hosts=hosts)
+    answer_errors(app)
+    return app

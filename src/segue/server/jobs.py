@@ -1,0 +1,101 @@
+"""Imports and refits, run one at a time behind the requests."""
+
+import secrets
+import threading
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from queue import Empty, SimpleQueue
+from typing import Literal
+
+from segue.core import progress
+from segue.core.errors import NotFoundError, SegueError
+from segue.library.live.records import NotReadyError
+from segue.server import limits
+
+CHORE_EVERY = 1.0
+REMEMBERED = 200
+
+
+@dataclass
+class Job:
+    id: str
+    description: str
+    state: Literal["waiting", "running", "done", "failed"] = "waiting"
+    notes: list[str] = field(default_factory=list)
+    """What was taken and what was skipped, a line each."""
+    error: str | None = None
+
+    @property
+    def unfinished(self) -> bool:
+        return self.state in ("waiting", "running")
+
+
+class Jobs:
+    """`chore` runs at the start, after the last waiting job, and each idle second."""
+
+    def __init__(self, chore: Callable[[], None]) -> None:
+        self._chore = chore
+        self._queue: SimpleQueue[tuple[Job, Callable[[Job], None]]] = SimpleQueue()
+        self._by_listener: dict[str, list[Job]] = {}
+        self._lock = threading.Lock()
+        self._stopping = threading.Event()
+        # All writes are atomic, so an exit need not wait for a long fit.
+        self._thread = threading.Thread(target=self._work, name="jobs", daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+
+    def submit(self, who: str, description: str, work: Callable[[Job], None]) -> Job:
+        with self._lock:
+            jobs = self._by_listener.setdefault(who, [])
+            if sum(job.state == "waiting" for job in jobs) >= limits.WAITING_JOBS:
+                raise NotReadyError(f"{limits.WAITING_JOBS} of your jobs are waiting already")
+            job = Job(secrets.token_hex(8), description)
+            jobs[:] = [job, *jobs[: REMEMBERED - 1]]
+        self._queue.put((job, work))
+        return job
+
+    def of(self, who: str) -> list[Job]:
+        """Newest first."""
+        return list(self._by_listener.get(who, []))
+
+    def find(self, who: str, job_id: str) -> Job:
+        for job in self.of(who):
+            if job.id == job_id:
+                return job
+        raise NotFoundError(f"there is no job {job_id!r}")
+
+    def _work(self) -> None:
+        _attempt(self._chore)
+        while not self._stopping.is_set():
+            try:
+                job, work = self._queue.get(timeout=CHORE_EVERY)
+            except Empty:
+                if not self._stopping.is_set():
+                    _attempt(self._chore)
+            else:
+                self._run(job, work)
+
+    def _run(self, job: Job, work: Callable[[Job], None]) -> None:
+        job.state = "running"
+        job.error = _attempt(lambda: work(job))
+        if self._queue.empty() and (trouble := _attempt(self._chore)):
+            job.notes.append(trouble)
+        job.state = "failed" if job.error else "done"
+
+
+def _attempt(work: Callable[[], None]) -> str | None:
+    """Why the work failed, if it did."""
+    try:
+        work()
+    except (SegueError, OSError) as error:
+        progress.note(f"error: {error}")
+        return str(error)
+    except Exception:
+        traceback.print_exc()
+        return "an unexpected error; the server's log has the details"
+    return None

@@ -1,0 +1,91 @@
+"""The caller's taste, and all that is stored about them."""
+
+from datetime import date
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Response
+
+from segue.radio.personal.outcomes import outcomes
+from segue.server import limits
+from segue.server.access import CallerDep
+from segue.server.schemas import Reply
+from segue.server.service import ServiceDep
+
+router = APIRouter(prefix="/api/v1", tags=["profile"])
+
+
+class Weighted(Reply):
+    artist: str | None
+    weight: float
+    """Its share of the profile."""
+
+
+class Faded(Reply):
+    artist: str | None
+    plays: float
+    last_heard: date | None
+
+
+class Taste(Reply):
+    taste: int
+    """Give it as a station's `taste`."""
+    name: str
+    share: float
+    artists: list[str | None]
+
+
+class Outcome(Reply):
+    model: str
+    tracks: int
+    heard_in_full: float
+    liked: float
+
+
+class Profile(Reply):
+    top_artists: list[Weighted]
+    faded: list[Faded]
+    """Once played much, and hardly now."""
+    tastes: list[Taste]
+    outcomes: list[Outcome]
+
+
+class Moment(Weighted):
+    time: date
+
+
+class Timeline(Reply):
+    points: list[Moment]
+    """Each of the artists at each of the dates."""
+
+
+@router.get("/profile", response_model=Profile)
+def show_profile(
+    caller: CallerDep,
+    service: ServiceDep,
+    n: Annotated[int, Query(ge=1, le=limits.RESULTS)] = 20,
+) -> Any:
+    listener = service.live.listener(caller.name)
+    return {
+        "top_artists": listener.top_artists(n).to_dicts(),
+        "faded": listener.faded(n).to_dicts(),
+        "tastes": listener.tastes().to_dicts(),
+        "outcomes": outcomes(service.library.listeners.events(caller.name)).to_dicts(),
+    }
+
+
+@router.get("/profile/timeline", response_model=Timeline)
+def show_timeline(
+    caller: CallerDep,
+    service: ServiceDep,
+    periods: Annotated[int, Query(ge=1, le=limits.RESULTS)] = 12,
+    artists: Annotated[int, Query(ge=1, le=limits.RESULTS)] = 8,
+) -> Any:
+    """The weights of the artists that have mattered most, at evenly spaced dates."""
+    return {"points": service.live.listener(caller.name).over_time(periods, artists).to_dicts()}
+
+
+@router.get("/export")
+def export_everything(caller: CallerDep, service: ServiceDep, response: Response) -> dict[str, Any]:
+    """Every row that is stored about the caller, by table."""
+    response.headers["Content-Disposition"] = 'attachment; filename="segue-export.json"'
+    return service.library.listeners.export(caller.name)

@@ -1,0 +1,81 @@
+"""Runs the application on uvicorn, as one process."""
+
+import gc
+import signal
+import socket
+from collections.abc import Collection
+from contextlib import ExitStack, suppress
+from ipaddress import ip_address
+
+import uvicorn
+
+from segue.connectors.schedule import Schedule
+from segue.core import progress
+from segue.core.errors import InputError
+from segue.library.library import Library
+from segue.server.access import OWNER
+from segue.server.app import create_app
+
+BACKLOG = 2048
+KEEP_ALIVE_SECONDS = 75
+
+
+def serve(
+    library: Library,
+    host: str = "127.0.0.1",
+    port: int = 8765,
+    *,
+    listener: str = OWNER,
+    allowed_hosts: Collection[str] = (),
+    sync_minutes: float | None = None,
+) -> None:
+    """Print the owner's sign-in link, and serve until interrupted. Port 0 takes any free one."""
+    with ExitStack() as stack:
+        # The port comes first, so that a second server fails before it ends the first one's token.
+        server = stack.enter_context(_listen(host, port))
+        address, port = server.getsockname()[:2]
+        names = {name.lower() for name in ("localhost", host, *allowed_hosts)}
+        private = ip_address(address).is_loopback
+        app = create_app(library, names if private or allowed_hosts else None)
+        token = _owner_token(library, listener)
+        if sync_minutes:
+            schedule = Schedule(library, sync_minutes * 60)
+            schedule.start()
+            stack.callback(schedule.stop)
+
+        progress.note(f"Serving {library.path}. Sign in as its owner with this link:")
+        shown = "localhost" if ip_address(address).is_unspecified else address
+        print(f"http://{f'[{shown}]' if ':' in shown else shown}:{port}/#token={token}", flush=True)
+        if not private:
+            progress.note("Other machines can reach it, unencrypted; put a TLS proxy in front.")
+        gc.freeze()
+        config = uvicorn.Config(
+            app,
+            log_level="warning",
+            access_log=False,  # A scrobbler may put its token in the address.
+            server_header=False,
+            ws="none",
+            timeout_keep_alive=KEEP_ALIVE_SECONDS,
+            timeout_graceful_shutdown=3,
+        )
+        # uvicorn stops cleanly on either signal, and then raises it again.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        with suppress(KeyboardInterrupt):
+            uvicorn.Server(config).run([server])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family, backlog=BACKLOG)
+    except (OSError, TypeError) as error:
+        cause = str(getattr(error, "strerror", None) or error).partition(" (")[0]
+        raise InputError(f"cannot listen on {host}, port {port}: {cause}") from None
+
+
+def _owner_token(library: Library, listener: str) -> str:
+    """Only hashes are stored, so each start makes a new token, and ends the last one."""
+    with library.database.transaction() as db:
+        library.listeners.ensure(listener)
+        db.execute("DELETE FROM tokens WHERE label = ?", [OWNER])
+        return library.listeners.add_token(listener, OWNER)

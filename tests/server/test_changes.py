@@ -1,0 +1,106 @@
+"""The library changes under a running server: by upload, and by the command line."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+from segue.library.library import Library
+from tests.server.stock import playlists, wait_until
+
+HISTORY = json.dumps(
+    [
+        {"endTime": f"2024-05-01 10:{n}0", "artistName": "Band 7", "trackName": f"Song 7.{n}"}
+        | {"msPlayed": 180_000}
+        for n in range(3)
+    ]
+)
+NEWCOMER = "playlist,artist,title\np,Newcomer,First\np,Band 0,Song 0.0\n"
+
+
+def finished(client, reply):
+    assert reply.status_code == 202, reply.text
+    path = f"/jobs/{reply.json()['id']}"
+    wait_until(lambda: client.get(path).json()["state"] in ("done", "failed"))
+    return client.get(path).json()
+
+
+def upload(client, name, text):
+    return finished(client, client.post("/imports", params={"name": name}, content=text))
+
+
+def test_an_empty_library_is_served_and_plays_once_the_owner_uploads(start_app, library_path):
+    owner = start_app(Library(library_path))("owner")
+    state = {"tracks": 0, "playable": False, "owned": False, "busy": False}
+    assert owner.get("/me").json()["library"] == state
+    assert owner.get("/search", params={"q": "a"}).json()["tracks"] == []
+    refused = owner.post("/stations")
+    assert (refused.status_code, "no playlists" in refused.json()["detail"]) == (409, True)
+
+    job = upload(owner, "lists.csv", playlists(20).write_csv())
+    assert (job["state"], "21 playlists" in job["notes"][0]) == ("done", True)
+    assert owner.get("/me").json()["library"] == state | {"tracks": 720, "playable": True}
+    owner.put("/stations/fm")
+    assert len(owner.post("/stations/fm/next?n=5").json()["tracks"]) == 5
+
+
+def test_a_listener_may_upload_a_history_but_not_playlists(ann, library):
+    stamp = library.stamp()
+    assert upload(ann, "StreamingHistory0.json", HISTORY)["state"] == "done"
+    assert ann.get("/profile").json()["top_artists"] == [{"artist": "Band 7", "weight": 1}]
+    assert "only the owner" in upload(ann, "lists.csv", NEWCOMER)["error"]
+    assert "noise.bin" in upload(ann, "noise.bin", bytes(range(256)))["error"]
+    assert ann.post("/refit").status_code == 403
+    assert library.stamp() == stamp
+
+
+def test_an_import_and_a_refit_drop_no_request(sign_in, ann):
+    owner, heard = sign_in("owner"), []
+    ann.put("/stations/fm", json={"near": ["t0-0"], "adventure": 0})
+
+    def change():
+        return [upload(owner, "new.csv", NEWCOMER), finished(owner, owner.post("/refit"))]
+
+    with ThreadPoolExecutor(1) as pool:
+        jobs = pool.submit(change)
+        while not jobs.done():
+            heard += ann.post("/stations/fm/next").raise_for_status().json()["tracks"]
+    assert [job["state"] for job in jobs.result()] == ["done", "done"]
+    assert [track["pick"] for track in heard] == list(range(1, len(heard) + 1))
+    assert not any(track["relaxed"] for track in heard)
+    assert ann.post("/stations", json={"artists": ["Newcomer"]}).status_code == 200
+
+
+def test_the_command_line_takes_effect_without_a_restart(sign_in, segue_cli, tmp_path):
+    cat = sign_in()
+    cat.headers["Authorization"] = f"Bearer {segue_cli('listener', 'add', 'cat').out.strip()}"
+    cat.put("/stations/fm", json={"near": ["t0-0"]})
+
+    def artists():
+        return {track["artist"] for track in cat.post("/stations/fm/next?n=100").json()["tracks"]}
+
+    assert "Band 0" in artists()
+    assert segue_cli("listener", "ban", "cat", "--artist", "Band 0").status == 0
+    assert "Band 0" not in artists()
+
+    (tmp_path / "new.csv").write_text(NEWCOMER)
+    assert segue_cli("import", tmp_path / "new.csv").status == 0
+    wait_until(lambda: cat.get("/search", params={"q": "newcomer"}).json()["artists"])
+
+    assert segue_cli("listener", "remove", "cat").status == 0
+    assert cat.post("/stations/fm/next").status_code == 401
+    namesake = sign_in("cat")
+    assert namesake.get("/stations").json()["stations"] == []
+    namesake.put("/stations/fm", json={"start": ["t0-0"]})
+    assert namesake.post("/stations/fm/next").json()["tracks"][0]["artist"] == "Band 0"
+
+
+def test_a_history_alone_makes_a_radio_that_no_one_else_hears(start_app, library_path):
+    sign_in = start_app(Library(library_path))
+    ann, bob = sign_in("ann"), sign_in("bob")
+    upload(ann, "StreamingHistory0.json", HISTORY)
+    assert ann.get("/me").json()["has_history"]
+    ann.put("/stations/fm")
+    (track,) = ann.post("/stations/fm/next").json()["tracks"]
+    liked = {"id": "a", "kind": "liked", "track_id": track["track_id"]}
+    assert (track["artist"], ann.post("/events", json=liked).status_code) == ("Band 7", 200)
+    assert bob.get("/search").json()["tracks"] == []
+    assert not bob.get("/me").json()["library"]["playable"]
