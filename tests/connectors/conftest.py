@@ -1,16 +1,21 @@
+import json
 import os
 import shutil
 
 import pytest
+from fastapi.testclient import TestClient
 
 from segue.connectors import http
 from segue.connectors.deezer import client as deezer_client
+from segue.connectors.jobs import SERVICES
+from segue.library.library import Library
+from segue.server.app import create_app
 from tests.connectors import servers
 from tests.connectors.standins import deezer as deezer_standin
 from tests.connectors.standins import listenbrainz as listenbrainz_standin
 from tests.connectors.standins import navidrome as navidrome_standin
 
-SETTINGS = ("MPD_", "SEGUE_MPD_", "SEGUE_SUBSONIC_", "SEGUE_DEEZER_", "SEGUE_LISTENBRAINZ_")
+SETTINGS = ("MPD_", *(f"SEGUE_{service.upper()}_" for service in SERVICES))
 
 
 @pytest.fixture(autouse=True)
@@ -25,9 +30,31 @@ def no_real_service(monkeypatch):
 
 @pytest.fixture
 def library(library_path):
-    from segue.library.library import Library
-
     return Library(library_path)
+
+
+@pytest.fixture
+def sync(segue_cli):
+    """Run a sync that must work, and give its counts."""
+
+    def run(*arguments):
+        status, out, err = segue_cli("sync", *arguments, "--format", "json")
+        assert status == 0, err
+        return {row["what"]: row["count"] for row in json.loads(out)}
+
+    return run
+
+
+@pytest.fixture
+def api(library):
+    """Makes a client, signed in as ada, of a server over the library as it then is."""
+
+    def start():
+        library.listeners.ensure("ada")
+        login = {"Authorization": f"Bearer {library.listeners.add_token('ada')}"}
+        return TestClient(create_app(library), "http://localhost", headers=login)
+
+    return start
 
 
 @pytest.fixture
@@ -40,7 +67,6 @@ def navidrome(monkeypatch, no_real_service):
     with navidrome_standin.Navidrome(songs) as server:
         server.add_playlist("All", [song["id"] for song in songs])
         monkeypatch.setenv("SEGUE_SUBSONIC_URL", server.address)
-        monkeypatch.setenv("SEGUE_SUBSONIC_USER", "ada")
         monkeypatch.setenv("SEGUE_SUBSONIC_PASSWORD", navidrome_standin.PASSWORD)
         yield server
 
@@ -56,7 +82,6 @@ def deezer(monkeypatch, no_real_service):
 def listenbrainz(monkeypatch, no_real_service):
     with listenbrainz_standin.ListenBrainz() as server:
         monkeypatch.setenv("SEGUE_LISTENBRAINZ_URL", server.address)
-        monkeypatch.setenv("SEGUE_LISTENBRAINZ_USER", listenbrainz_standin.USER)
         yield server
 
 
@@ -84,6 +109,5 @@ def supysonic(require, music, tmp_path, monkeypatch, no_real_service):
     require(servers.SUPYSONIC.exists(), "Supysonic")
     with servers.supysonic(tmp_path, music[0]) as address:
         monkeypatch.setenv("SEGUE_SUBSONIC_URL", address)
-        monkeypatch.setenv("SEGUE_SUBSONIC_USER", "ada")
         monkeypatch.setenv("SEGUE_SUBSONIC_PASSWORD", servers.SUPYSONIC_PASSWORD)
         yield address

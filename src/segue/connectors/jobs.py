@@ -9,7 +9,7 @@ from segue.connectors.http import parse_address
 from segue.connectors.run import Run
 from segue.connectors.state import State, everyones
 from segue.core import progress
-from segue.core.errors import InputError, NotFoundError, SegueError
+from segue.core.errors import InputError, NotFoundError, SegueError, ServiceError
 from segue.library.library import Library
 from segue.library.locks import exclusive
 
@@ -74,5 +74,8 @@ def _attempt(run: Run, given: dict[str, Any]) -> None:
     if run.listener is not None and run.library.listeners.ensure(run.listener):
         progress.note(f"Added the listener {run.listener}.")
     with exclusive(run.library.path / f"sync-{run.service}.lock", f"another sync of {run.service}"):
-        module.sync(run, settings)
+        try:
+            module.sync(run, settings)
+        except KeyError as error:
+            raise ServiceError(f"a reply from {run.service} lacks {error}") from error
         run.state.update({_SETTINGS: asdict(settings)})

@@ -1,6 +1,6 @@
 """`segue sync`"""
 
-from collections.abc import Iterable
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -206,5 +206,13 @@ def _report(runs: "list[Run]", format: TableFormat) -> None:
         raise typer.Exit(2 if isinstance(troubles[0], InputError | StorageError) else 1)
 
 
-def _limits(texts: Iterable[str] | None) -> dict[str, int] | None:
-    return None
+def _limits(texts: list[str] | None) -> dict[str, int] | None:
+    from segue.corpus.curation import Limits
+
+    known, limits = asdict(Limits()), {}
+    for text in texts or []:
+        name, _, number = text.replace("-", "_").partition("=")
+        if name not in known or not number.isdecimal():
+            raise InputError(f"--limit takes NAME=NUMBER for {', '.join(known)}; not {text!r}")
+        limits[name] = int(number)
+    return limits or None

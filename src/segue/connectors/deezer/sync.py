@@ -17,7 +17,6 @@ from segue.core.errors import InputError, ServiceError
 from segue.corpus.curation import Limits
 from segue.formats.read import read_document
 from segue.formats.reading import Reading
-from segue.radio.personal.events import DAY, complete, second_of, signals_of
 from segue.radio.personal.history import History
 
 _FAVOURITES = {
@@ -34,7 +33,7 @@ class Settings:
     artists: Sequence[str] = ()
     top: int = 30
     per_artist: int = 20
-    limits: dict[str, float] = field(default_factory=dict)
+    limits: dict[str, int] = field(default_factory=dict)
     previews: bool = True
 
 
@@ -90,16 +89,15 @@ def _top_artists(run: Run, n: int) -> list[str]:
     """From the events alone: a library with no playlists yet has no model."""
     if run.listener is None:
         return []
-    catalog, events = run.library.catalog(), complete(run.library.listeners.events(run.listener))
+    events = run.library.listeners.events(run.listener)
     banned = events.filter(kind="banned", subject="artist").select(artist_key(pl.col("artist")))
-    today = int(second_of(None) // DAY)
-    top = History.of(catalog, signals_of(catalog, events), today).top_artists(today, n)
+    top = History.from_events(run.library.catalog(), events).top_artists(n)
     wanted = top.filter(~artist_key(pl.col("artist")).is_in(banned["artist"].to_list()))
     return wanted["artist"].to_list()
 
 
 def _read_playlists(run: Run, deezer: Deezer, artists: list[str], settings: Settings) -> None:
-    limits = Limits(**settings.limits)  # type: ignore[arg-type]
+    limits = Limits(**settings.limits)
     found: dict[str, Json] = {}
     with progress.task("Looking for playlists", len(artists)) as advance:
         for artist in artists:

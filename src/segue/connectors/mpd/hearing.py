@@ -21,11 +21,15 @@ class Hearing:
 
     def follow(self, status: Song) -> None:
         """Take the position from a status in which this is the current song."""
-        self._position = float(status.get("elapsed", 0))
+        self._position = float(status.get("elapsed", self.seconds))
         self._playing_since = time.monotonic() if status["state"] == "play" else None
 
     def hold(self) -> None:
         self._position, self._playing_since = self.seconds, None
+
+    @property
+    def was_playing(self) -> bool:
+        return self._playing_since is not None
 
     @property
     def seconds(self) -> float:

@@ -26,9 +26,10 @@ def write_radio(run: Run, server: Subsonic, name: str, n: int, model: str) -> No
     ids = dict(library.external_ids("subsonic").select("track_id", "external_id").iter_rows())
     songs = [ids[track] for track in make_playlist(station, min(n, len(ids)))["track_id"]]
     playlist = _find(run, server, name) or _create(run, server, name)
+    server.change("createPlaylist", playlistId=playlist["id"], songId=songs)
+    # In this order, because Supysonic cannot update a playlist that has never had a song.
     if not playlist.get("comment"):
         server.change("updatePlaylist", playlistId=playlist["id"], comment=COMMENT)
-    server.change("createPlaylist", playlistId=playlist["id"], songId=songs)
     run.tally[f"tracks written to {name}"] = len(songs)
 
 

@@ -1,5 +1,6 @@
 """Audio from a Subsonic server, or a Deezer preview. It passes through, so logins stay here."""
 
+import time
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, suppress
 
@@ -16,6 +17,7 @@ from segue.connectors.subsonic.client import Subsonic
 from segue.core.errors import ServiceError
 from segue.library.library import Library
 
+RECHECK_SECONDS = 5
 _PASSED_ON = ("content-type", "content-length", "content-range", "accept-ranges")
 _AUDIO = ("audio/", "application/ogg", "application/octet-stream", "video/")
 
@@ -27,11 +29,15 @@ class RemoteAudio:
         self._library = library
         self._songs = _ids(library, "subsonic")
         self._deezer_ids = _ids(library, "deezer")
-        self._previews = previews.address(library) is not None
+        self._previews, self._previews_until = False, 0.0
 
     def kind(self, track_id: str) -> str | None:
         if track_id in self._songs:
             return "subsonic"
+        # Turning previews on or off changes no track, so it brings no new state of the library.
+        if time.monotonic() >= self._previews_until:
+            self._previews = previews.address(self._library) is not None
+            self._previews_until = time.monotonic() + RECHECK_SECONDS
         return "preview" if self._previews else None
 
     def response(self, track_id: str, range: str | None) -> Response:

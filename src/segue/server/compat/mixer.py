@@ -84,7 +84,7 @@ class Mixer:
         ids, first = self._find(start)
         station = self._station(who, ids, Steering(start=[first]))
         *way, last = (pick.track for pick in station.route(self._find(end)[1], n))
-        ends = station.catalog.indices([first]).tolist() + [last]
+        ends = [int(station.catalog.indices([first])[0]), last]
         between = ids.items(station.catalog, [track for track in way if track not in ends])
         # A server may hold two files of one track, and wants back the ones that it named.
         opening, closing = (ids.items(station.catalog, [track])[0] for track in ends)
@@ -98,6 +98,7 @@ class Mixer:
             raise NotFoundError("no server's artists are known; run `segue sync subsonic`")
         station = self._station(who, ids, Steering())
         catalog, playable = station.catalog, station.playable()
+        assert playable is not None
         seed, *codes = catalog.codes(
             "artist", [names.get(artist, artist), *names.values()]
         ).tolist()

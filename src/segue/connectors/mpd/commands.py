@@ -1,0 +1,60 @@
+"""Commands on MPD's queue, which other clients may be changing at the same time."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from mpd import CommandError, FailureResponseCode
+
+from segue.connectors.mpd.client import Connection, Song
+
+HORIZON = 50
+"""How many coming entries are looked at. A person may queue their whole library."""
+
+
+def look(connection: Connection) -> tuple[Song, list[Song]]:
+    """MPD's status, and its queue from the current song on, as of one moment."""
+    while True:
+        status = connection.status()
+        songs = songs_from(connection, int(status.get("song", 0)))
+        after = connection.status()
+        if all(after.get(name) == status.get(name) for name in ("playlist", "songid")):
+            return after, songs
+
+
+def songs_from(connection: Connection, position: int) -> list[Song]:
+    songs: list[Song] = []
+    with _ignoring(FailureResponseCode.ARG):
+        songs = connection.playlistinfo((position, position + HORIZON))
+    return songs
+
+
+def append(connection: Connection, file: str) -> str | None:
+    """The new entry's id; None if MPD no longer has the file."""
+    id: str | None = None
+    with _ignoring(FailureResponseCode.NO_EXIST):
+        id = connection.addid(file)
+    return id
+
+
+def remove(connection: Connection, id: str | None, file: str) -> None:
+    """Remove an entry if it is still there. After a restart its id may be another file's."""
+    if id is not None:
+        with _ignoring(FailureResponseCode.NO_EXIST):
+            if connection.playlistid(id)[0]["file"] == file:
+                connection.deleteid(id)
+
+
+def play(connection: Connection, position: int | None) -> None:
+    with _ignoring(
+        FailureResponseCode.ARG, FailureResponseCode.SYSTEM, FailureResponseCode.UNKNOWN
+    ):
+        connection.play(-1 if position is None else position)
+
+
+@contextmanager
+def _ignoring(*codes: FailureResponseCode) -> Iterator[None]:
+    try:
+        yield
+    except CommandError as error:
+        if error.errno not in codes:
+            raise

@@ -1,0 +1,79 @@
+"""`segue play mpd`: stays connected to MPD, and wakes when it changes."""
+
+import threading
+import time
+
+from segue.connectors import jobs
+from segue.connectors.mpd.client import Connection, LostError, connected, password_for, wait
+from segue.connectors.mpd.picks import Picks
+from segue.connectors.mpd.queue import Queue
+from segue.connectors.mpd.sync import Settings
+from segue.core import progress
+from segue.library.library import Library
+
+CHANNEL = "segue"
+MESSAGES = {
+    "like": ("liked", "track"),
+    "ban": ("banned", "track"),
+    "like artist": ("liked", "artist"),
+    "ban artist": ("banned", "artist"),
+}
+TICK = 3.0
+"""Seconds between looks at the library, for bans and imports made elsewhere, and between tries."""
+SETTLE = 1.0
+"""Seconds to leave an emptied queue alone: a client that replaces it clears it first."""
+_WATCHED = ("player", "playlist", "options", "database", "message")
+
+
+class Player:
+    def __init__(self, library: Library, job: jobs.Job, picks: Picks, ahead: int) -> None:
+        self._library, self._job, self._picks = library, job, picks
+        self._address = Settings(**job.settings).address
+        self._queue = Queue(picks, ahead)
+        self._lost = False
+        self._start_after = 0.0
+        self.stopping = threading.Event()
+
+    def run(self) -> None:
+        """Until `stopping` is set. It waits for an MPD that goes away."""
+        password = password_for(self._library.path, self._address)
+        while not self.stopping.is_set():
+            try:
+                with connected(self._address, password) as connection:
+                    self._attend(connection)
+            except LostError as error:
+                self._queue.detach()
+                if not self._lost:
+                    progress.note(f"{error}; waiting for it to come back.")
+                self._lost = True
+                self.stopping.wait(TICK)
+
+    def _attend(self, connection: Connection) -> None:
+        connection.subscribe(CHANNEL)
+        self._queue.attach(connection)
+        if self._lost:
+            progress.note("MPD is back.")
+        elif connection.status()["random"] != "0":
+            connection.random(0)
+            progress.note("Turned random mode off, so that tracks play in their order.")
+        changed = ["database"] if self._lost else []
+        self._lost = False
+        while not self.stopping.is_set():
+            self._step(connection, changed)
+            changed = wait(connection, _WATCHED, TICK)
+
+    def _step(self, connection: Connection, changed: list[str]) -> None:
+        if "playlist" in changed and connection.status()["playlistlength"] == "0":
+            self.stopping.wait(SETTLE)
+        self._queue.follow()
+        if self._queue.wants_start and time.monotonic() >= self._start_after:
+            self._start_after = time.monotonic() + TICK
+            self._queue.start()
+        for message in connection.readmessages() if "message" in changed else []:
+            if deed := MESSAGES.get(message["message"].strip().lower()):
+                self._queue.judge(*deed)
+            else:
+                progress.note(f"Unknown message; send one of: {', '.join(MESSAGES)}.")
+        if "database" in changed and (trouble := jobs.sync(self._library, self._job).trouble):
+            progress.note(f"error: {trouble}")
+        self._picks.refresh()

@@ -1,0 +1,166 @@
+"""Keeps a station's picks at the end of MPD's queue, and reports what becomes of them.
+
+Entries are matched by their file, because MPD numbers them anew when it restarts. None but the
+station's own picks is ever removed.
+"""
+
+from collections import deque
+
+from segue.connectors.mpd import commands
+from segue.connectors.mpd.client import Connection, Song
+from segue.connectors.mpd.hearing import Hearing
+from segue.connectors.mpd.picks import Entry, Picks
+from segue.core import progress
+
+PLAYED_KEPT = 20
+"""MPD's queue has a greatest length, so picks that played before these make room."""
+TRIES = 20
+
+
+class Queue:
+    def __init__(self, picks: Picks, ahead: int) -> None:
+        self._picks, self._ahead = picks, ahead
+        self._coming = picks.reserved()
+        self._outdated = False
+        """Whether something has happened that the coming picks did not know of."""
+        self._played: deque[Entry] = deque()
+        self._hearing: Hearing | None = None
+        self._connection: Connection = None
+        self._interrupted = True
+        self.wants_start = True
+        """Whether MPD is silent for want of a track, and not because someone stopped it."""
+        self._resume_at: int | None = None
+        self._start_tried = False
+
+    def attach(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def detach(self) -> None:
+        """What happens until the next `follow` is no one's choice."""
+        self._interrupted = True
+        if self._hearing:
+            self._hearing.hold()
+
+    def follow(self) -> None:
+        """Catch up with MPD, and top its queue up."""
+        status, songs = commands.look(self._connection)
+        current = songs[0] if "song" in status else None
+        self._notice_silence(status)
+        if self._hearing and (current is None or current["file"] != self._hearing.file):
+            self._finish(self._hearing, current)
+        if current and status["state"] == "play" and not self._hearing:
+            self._begin(current)
+        self._interrupted = False
+        if self._hearing:
+            self._hearing.follow(status)
+            songs = songs[1:]
+        if self._resume_at is not None:
+            songs = commands.songs_from(self._connection, self._resume_at)
+        # In random mode there is no next place to fill.
+        if status["random"] == "0":
+            self._reconcile(songs)
+            self._top_up()
+
+    def start(self) -> None:
+        """Play from where the music ran out, or else as MPD's own button would."""
+        commands.play(self._connection, self._resume_at)
+        self._start_tried = True
+
+    def judge(self, kind: str, subject: str) -> None:
+        """Like or ban the current track, or its artist. A ban also ends it."""
+        hearing = self._hearing
+        if not (hearing and hearing.slot.track_id and (subject == "track" or hearing.slot.artist)):
+            return
+        self._picks.report(kind, hearing.slot, subject=subject)
+        self._outdated = True
+        self.follow()
+        if kind == "banned" and self._hearing is hearing:
+            self.detach()
+            self._connection.next()
+
+    def _notice_silence(self, status: Song) -> None:
+        length = int(status["playlistlength"])
+        if status["state"] == "play":
+            self.wants_start, self._resume_at = False, None
+        elif status["state"] == "stop" and (self._start_tried or self._ran_out(status)):
+            self.wants_start, self._resume_at = True, int(status.get("song", length - 1)) + 1
+        elif self._resume_at is not None:
+            self._resume_at = min(self._resume_at, length)
+        self._start_tried = False
+
+    def _ran_out(self, status: Song) -> bool:
+        """Whether MPD stopped by itself, as it does when the last files in its queue are missing."""
+        if self._hearing is None or self._interrupted or self.wants_start:
+            return False
+        if "song" in status:
+            return "error" in status and self._hearing.was_playing
+        if status["consume"] != "0":
+            return self._hearing.reached_end or self._hearing.failed
+        return bool(self._connection.playlistfind("file", self._hearing.file))
+
+    def _begin(self, song: Song) -> None:
+        entry = _claim(self._coming, song)
+        if entry is None:
+            entry, self._outdated = self._picks.request(song), True
+        elif entry.is_pick:
+            progress.note(f"{entry.slot.artist} - {entry.slot.title}: {entry.slot.reason}")
+            self._played = deque(old for old in self._played if old.id != entry.id)
+            self._played.append(entry)
+            if len(self._played) > PLAYED_KEPT:
+                self._remove([self._played.popleft()])
+        self._picks.report("started", entry.slot)
+        self._hearing = Hearing(entry.file, entry.slot)
+
+    def _finish(self, hearing: Hearing, current: Song | None) -> None:
+        """Only moving on through the queue is a skip. Stopping, or putting on an album, is not."""
+        self._hearing = None
+        if hearing.slot.track_id is None or hearing.failed:
+            return
+        moved_on = current and any(entry.file == current["file"] for entry in self._coming)
+        if hearing.is_play:
+            self._picks.report("played", hearing.slot, hearing.seconds)
+        elif moved_on and not self._interrupted:
+            self._picks.report("skipped", hearing.slot, hearing.seconds)
+            self._outdated = True
+
+    def _reconcile(self, songs: list[Song]) -> None:
+        """Make the station's queue the same as the coming songs."""
+        found = [_claim(self._coming, song) for song in songs]
+        # These would not play, or a person removed them or jumped past them.
+        self._picks.withdraw(self._coming, shun=True)
+        self._remove([entry for entry in self._coming if entry.is_pick])
+        self._coming = [entry for entry in found if entry]
+
+        picks = [entry for entry in self._coming if entry.is_pick]
+        standing = {entry.slot.pick for entry in self._picks.reserved()}
+        if self._outdated or None in found or any(e.slot.pick not in standing for e in picks):
+            # A person's own tracks go next, and new picks follow on from them.
+            self._picks.withdraw(picks)
+            self._remove(picks)
+            self._coming = [
+                entry or self._picks.request(song)
+                for song, entry in zip(songs, found, strict=True)
+                if not (entry and entry.is_pick)
+            ]
+            self._outdated = False
+
+    def _top_up(self) -> None:
+        for _ in range(self._ahead + TRIES):
+            if len(self._coming) >= self._ahead or (entry := self._picks.next()) is None:
+                return
+            if id := entry.file and commands.append(self._connection, entry.file):
+                self._coming.append(entry._replace(id=id))
+            else:
+                self._picks.withdraw([entry], shun=True)
+
+    def _remove(self, entries: list[Entry]) -> None:
+        for entry in entries:
+            commands.remove(self._connection, entry.id, entry.file)
+
+
+def _claim(entries: list[Entry], song: Song) -> Entry | None:
+    """Take the first entry for the song's file out of the list, with the id that it has now."""
+    for place, entry in enumerate(entries):
+        if entry.file == song["file"]:
+            return entries.pop(place)._replace(id=song["id"])
+    return None

@@ -1,0 +1,140 @@
+import pytest
+
+from segue.library.events import Event
+from tests.connectors.standins.base import Reply, StandIn
+
+
+@pytest.fixture
+def client(navidrome, sync, segue_cli, api, tmp_path):
+    """Ivy leads to Juno, which the server has, and to strangers, which it has not."""
+    rows = [
+        f"{i},{artist},{title}"
+        for i in range(24)
+        for artist, title in (
+            ("Ivy", "Song 0 of Ivy"),
+            ("Juno", f"Song {i % 2} of Juno") if i % 3 else (f"Stranger {i}", "Hit"),
+        )
+    ]
+    (tmp_path / "lists.csv").write_text("playlist,artist,title\n" + "\n".join(rows))
+    segue_cli("import", tmp_path / "lists.csv")
+    sync("subsonic", "--listener", "ada")
+    return api()
+
+
+def mix(client, id, n):
+    reply = client.get(
+        "/api/similar_tracks", params={"item_id": id, "n": n, "radius_similarity": True}
+    )
+    assert reply.status_code == 200, reply.text
+    return reply.json()
+
+
+def test_an_instant_mix(client, navidrome, library):
+    library.listeners.record("ada", Event("banned", "artist", artist="Gale"))
+    tracks = mix(client, "Ivy-0", 20)
+    songs = {song["id"]: song for song in navidrome.songs if song["artist"] != "Gale"}
+    ids = [track["item_id"] for track in tracks]
+    assert len(set(ids)) == 20 and set(ids) <= set(songs) - {"Ivy-0"}
+    assert all(t["author"] == songs[t["item_id"]]["artist"] and t["album"] == "" for t in tracks)
+    assert [t["distance"] for t in tracks] == sorted({t["distance"] for t in tracks})
+    assert len(mix(client, "Ivy-0", 10**6)) <= 53
+    assert client.get("/api/similar_tracks?item_id=unknown").status_code == 404
+    assert (
+        client.get("/api/similar_tracks?item_id=Ivy-0", headers={"Authorization": ""}).status_code
+        == 401
+    )
+
+
+def test_the_mix_follows_the_playlists(client):
+    firsts = [mix(client, "Ivy-0", 1)[0]["author"] for _ in range(30)]
+    assert firsts.count("Juno") > 10
+
+
+def test_asking_again_from_each_track_makes_no_loop(client):
+    played = ["Ivy-0"]
+    for _ in range(25):
+        played.append(mix(client, played[-1], 1)[0]["item_id"])
+    assert len(set(played)) == len(played)
+
+
+def test_a_path_has_the_ends_that_were_asked_for(client):
+    ends = {"start_song_id": "Ivy-0", "end_song_id": "Cosmo-3", "count": 8, "max_steps": 8}
+    ids = [track["item_id"] for track in client.get("/api/find_path", params=ends).json()["path"]]
+    assert (ids[0], ids[-1], len(set(ids))) == ("Ivy-0", "Cosmo-3", 8)
+
+
+@pytest.mark.parametrize("artist", ["ar-Ivy", "ivy"])
+def test_an_artist_radio(client, artist):
+    found = client.get("/api/similar_artists", params={"artist": artist, "n": 3}).json()
+    assert len(found) == 3
+    assert (found[0]["artist"], found[0]["artist_id"]) == ("Juno", "ar-Juno")
+    (match,) = found[0]["component_matches"]
+    assert [song["item_id"] for song in match["artist1_representative_songs"]] == ["Ivy-0"]
+    assert {song["author"] for song in match["artist2_representative_songs"]} == {"Juno"}
+    assert client.get("/api/similar_artists?artist=ar-Nobody").status_code == 404
+
+
+class Jellyfin(StandIn):
+    def __init__(self, songs):
+        super().__init__()
+        self.items = [
+            {
+                "Id": f"{i:032x}",
+                "Name": s["title"],
+                "Artists": [s["artist"]],
+                "RunTimeTicks": 2 * 10**9,
+            }
+            for i, s in enumerate(songs)
+        ]
+
+    def answer(self, request):
+        if request.headers.get("Authorization") != 'MediaBrowser Token="key"':
+            return Reply(status=401)
+        start = int(request.get("startIndex"))
+        return {"Items": self.items[start : start + 9]}
+
+
+def test_jellyfin_gets_its_own_ids(client, navidrome, sync, api, library, monkeypatch):
+    monkeypatch.setenv("SEGUE_JELLYFIN_API_KEY", "key")
+    with Jellyfin(navidrome.songs[:30]) as jellyfin:
+        assert sync("jellyfin", "--url", jellyfin.address) == {"tracks": 30}
+    assert set(library.catalog().tracks["duration"].drop_nulls()) == {200}
+    ids = {track["item_id"] for track in mix(api(), "00000000-0000-0000-0000-000000000008", 10)}
+    assert len(ids) == 10 and ids < {item["Id"] for item in jellyfin.items}
+
+
+def listen(title, time=1_700_000_000):
+    return {"listened_at": time, "track_metadata": {"artist_name": "Ivy", "track_name": title}}
+
+
+def test_a_scrobbler_feeds_its_listeners_history(api, library):
+    client, token = api(), library.listeners.add("bo")
+    client.headers["Authorization"] = f"Token {token}"
+    valid = {"code": 200, "message": "Token valid.", "valid": True, "user_name": "bo"}
+    assert client.get("/1/validate-token").json() == valid
+    for kind, payload in (
+        ("playing_now", [listen("Playing", None)]),
+        ("single", [listen("One")]),
+        ("import", [listen("One"), listen("Two", 1_700_000_300)]),
+    ):
+        reply = client.post("/1/submit-listens", json={"listen_type": kind, "payload": payload})
+        assert (reply.status_code, reply.json()) == (200, {"status": "ok"})
+    assert library.listeners.events("bo")["title"].to_list() == ["One", "Two"]
+    assert library.listeners.events("ada").is_empty() and not len(library.catalog())
+
+    client.headers["Authorization"] = "Token wrong"
+    assert client.get("/1/validate-token").json()["valid"] is False
+    assert client.get("/1/validate-token", params={"token": token}).json() == valid
+    reply = client.post(
+        "/1/submit-listens", json={"listen_type": "single", "payload": [listen("x")]}
+    )
+    assert (reply.status_code, reply.json()["code"]) == (401, 401)
+
+
+@pytest.mark.parametrize(
+    "payload", [[], [listen(" ")], [listen("x", None)], [listen("x", 10**12)], [listen("x")] * 1001]
+)
+def test_a_bad_submission_is_refused_whole(api, library, payload):
+    reply = api().post("/1/submit-listens", json={"listen_type": "import", "payload": payload})
+    assert (reply.status_code, reply.json()["code"]) == (400, 400)
+    assert library.listeners.events("ada").is_empty()

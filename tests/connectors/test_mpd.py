@@ -1,0 +1,190 @@
+import signal
+import sys
+import threading
+import time
+
+import pytest
+
+from segue.connectors import jobs
+from segue.connectors.mpd import player, queue
+from segue.connectors.mpd import sync as module
+from segue.connectors.mpd.picks import Picks
+from segue.library.events import Event
+from segue.library.live.records import Plan
+from tests.connectors.servers import running, until
+
+
+def test_the_library_and_playlists(mpd, music, sync, library, monkeypatch):
+    monkeypatch.setattr(module, "PAGE", 7)
+    tracks = music[1]
+    files = list(tracks)[::-3]
+    (mpd.playlists / "Sunday é.m3u").write_text("\n".join([*files, "gone.mp3"]), "utf-8")
+    assert sync("mpd") == {
+        "tracks": 40,
+        "playlists stored": 1,
+        "skipped: a stream, or an untagged or missing file": 1,
+    }
+    corpus = library.corpus()
+    played = corpus.tracks[corpus.playlist(0)].select("artist", "title").rows()
+    assert played == [tracks[file] for file in files]
+    assert set(library.external_ids("mpd")["external_id"]) == set(tracks)
+    assert corpus.tracks["owned"].all()
+    assert mpd.PASSWORD not in str(jobs.remembered(library))
+
+
+def test_refusals(mpd, segue_cli, monkeypatch):
+    monkeypatch.setenv("MPD_HOST", "wr0ng@127.0.0.1")
+    status, _, err = segue_cli("sync", "mpd")
+    assert status == 1 and "incorrect password" in err and "wr0ng" not in err
+    mpd.stop()
+    status, _, err = segue_cli("play", "mpd", "--listener", "ada")
+    mpd.start()
+    assert (status, err) == (1, f"error: MPD at 127.0.0.1:{mpd.port}: Connection refused\n")
+
+
+class Room:
+    """MPD with Segue playing through it, as a person sees them."""
+
+    def __init__(self, mpd, library):
+        self.mpd, self.library = mpd, library
+
+    def coming(self):
+        """The current file and those after it."""
+        self.mpd.user.command_list_ok_begin()
+        self.mpd.user.status(), self.mpd.user.playlistinfo()
+        status, songs = self.mpd.user.command_list_end()
+        return [song["file"] for song in songs[int(status.get("song", 0)) :]]
+
+    def settled(self, condition=lambda files: True):
+        def check():
+            files = self.coming()
+            is_playing = self.mpd.user.status()["state"] == "play"
+            return is_playing and len(files) == 3 and condition(files) and files
+
+        return until(check)
+
+    def events(self, kind):
+        return self.library.listeners.events("ada").filter(kind=kind)
+
+    def move_on(self, after_seconds):
+        self.mpd.user.seekcur(after_seconds)
+        time.sleep(0.3)
+        self.mpd.user.next()
+
+
+@pytest.fixture
+def room(mpd, sync, library, monkeypatch):
+    monkeypatch.setattr(player, "TICK", 0.1)
+    monkeypatch.setattr(player, "SETTLE", 0.1)
+    sync("mpd")
+    library.listeners.ensure("ada")
+    playing = player.Player(library, *jobs.remembered(library), Picks(library, "ada", Plan()), 2)
+    thread = threading.Thread(target=playing.run)
+    thread.start()
+    room = Room(mpd, library)
+    room.settled()
+    yield room
+    assert thread.is_alive()
+    playing.stopping.set()
+    thread.join()
+
+
+def test_skips_and_plays_are_told_apart(room, music, monkeypatch):
+    monkeypatch.setattr(queue, "PLAYED_KEPT", 2)
+    skipped, played, _ = room.coming()
+    room.move_on(10)
+    until(lambda: room.events("skipped").height)
+    room.settled(lambda files: files[0] == played)
+    room.mpd.user.seekcur(59.5)
+    until(lambda: room.events("played").height)
+    assert room.events("played")["title"].to_list() == [music[1][played][1]]
+    ((title, seconds),) = room.events("skipped").select("title", "seconds").rows()
+    assert title == music[1][skipped][1] and 10 <= seconds < 30
+    until(lambda: not room.mpd.user.playlistfind("file", skipped))
+
+
+def test_a_persons_own_tracks_go_first_and_count_in_the_rules(room, music):
+    playing = room.coming()[0]
+    theirs = [f for f in music[1] if f.startswith("Ivy" if "Ivy" not in playing else "Juno")]
+    for file in theirs:
+        room.mpd.user.add(file)
+    until(lambda: room.coming() == [playing, *theirs])
+    for place in range(4):
+        room.mpd.user.next()
+        until(lambda place=place: room.coming()[0] == theirs[place])
+        time.sleep(0.2)
+    artist = music[1][theirs[0]][0]
+    assert [music[1][file][0] == artist for file in room.settled()] == [True, False, False]
+    assert [song["file"] for song in room.mpd.user.playlistinfo()][1:5] == theirs
+
+
+def test_a_cleared_queue_is_filled_again_and_stays_silent(room):
+    room.mpd.user.seekcur(10)
+    room.mpd.user.clear()
+    until(lambda: len(room.coming()) == 2)
+    time.sleep(0.4)
+    assert room.mpd.user.status()["state"] == "stop" and len(room.coming()) == 2
+    room.mpd.user.play()
+    room.settled()
+    assert room.events("skipped").is_empty()
+
+
+@pytest.mark.parametrize("consume", [0, 1])
+def test_missing_files_are_passed_over(room, consume):
+    room.mpd.user.consume(consume)
+    first, *missing = room.coming()
+    for file in missing:
+        (room.mpd.music / file).unlink()
+    room.mpd.user.seekcur(59.7)
+    room.settled(lambda files: not {first, *missing} & set(files))
+    assert room.events("skipped").is_empty()
+
+
+def test_a_restart_of_mpd_changes_nothing(room):
+    room.mpd.user.seekcur(10)
+    before = room.coming()
+    room.mpd.stop()
+    room.mpd.start()
+    until(lambda: room.mpd.user.channels())
+    assert room.settled() == before and room.events("skipped").is_empty()
+    room.move_on(10)
+    room.settled(lambda files: files[0] == before[1])
+    until(lambda: room.events("skipped").height)
+
+
+def test_bans_and_likes(room, music):
+    first, second, _ = room.coming()
+    banned = music[1][second][0]
+    room.library.listeners.record("ada", Event("banned", "artist", artist=banned))
+    room.settled(lambda files: second not in files)
+    room.mpd.user.sendmessage("segue", "like")
+    room.mpd.user.sendmessage("segue", "ban")
+    room.settled(lambda files: files[0] != first)
+    title = music[1][first][1]
+    assert room.events("liked")["title"].to_list() == [title]
+    assert title in room.events("banned")["title"]
+
+
+def test_it_follows_mpds_library(room, music):
+    playing, gone, _ = room.coming()
+    (room.mpd.music / gone).unlink()
+    room.mpd.rescan()
+    until(lambda: room.library.external_ids("mpd").height == 39)
+    room.settled(lambda files: files[0] == playing and gone not in files)
+
+
+def test_the_command_steers_stops_cleanly_and_resumes(mpd, music, library, tmp_path):
+    mpd.user.random(1)
+    room, start = Room(mpd, library), next(iter(music[1]))
+    command = [sys.executable, "-c", "from segue.cli.main import main; main()", "play", "mpd"]
+    command += ["--listener", "ada", "--from", " - ".join(music[1][start])]
+    queues = []
+    for _ in range(2):
+        with running(command, tmp_path / "log") as process:
+            until(lambda: mpd.user.channels(), 180)
+            queues.append(room.settled())
+            time.sleep(0.3)
+            process.send_signal(signal.SIGTERM)
+            assert process.wait() == 0
+    assert queues[0][0] == start and queues[0] == queues[1] == room.coming()
+    assert "where you asked to start" in (tmp_path / "log").read_text()
