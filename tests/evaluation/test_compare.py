@@ -79,10 +79,10 @@ def test_tuning_never_sees_the_test_playlists(corpus_of):
 
     def run(model, **options):
         (row,) = evaluate(climbs(3), model, test=climbs(4), **QUICK, **options).to_dicts()
-        return json.loads(row["settings"])["step"], row["tuning"], row["mrr"]
+        return json.loads(row["settings"])["step"], row["tuning"], row["tuned"], row["mrr"]
 
-    assert run(Climber) == (3, "full", 0)
-    assert run(Climber, tuning="none") == run((Climber, {"step": 4})) == (4, "none", 1)
+    assert run(Climber) == (3, "full", "step=3", 0)
+    assert run(Climber, tuning="none") == run((Climber, {"step": 4})) == (4, "none", "", 1)
 
 
 @pytest.mark.parametrize("repeats", [False, True])

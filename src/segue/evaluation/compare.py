@@ -18,7 +18,7 @@ from segue.corpus.splits import (
     split_by_time,
     split_given,
 )
-from segue.evaluation.contenders import Contender, Entry, as_json, contender
+from segue.evaluation.contenders import Contender, Entry, as_json, as_text, contender
 from segue.evaluation.continuation import choose_cuts, continuation
 from segue.evaluation.cost import measured
 from segue.evaluation.generated import Yardstick, imitate, real_playlists
@@ -140,6 +140,7 @@ class Contest:
                 "fit_megabytes": megabytes,
                 "settings": as_json(entrant.settings | tuned),
                 "tuning": self._protocol.tuning if tuned else "none",
+                "tuned": as_text({n: v for n, v in tuned.items() if v != entrant.settings.get(n)}),
             }
 
     def facts(self) -> dict[str, Any]:

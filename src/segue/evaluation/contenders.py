@@ -36,19 +36,14 @@ class Contender(NamedTuple):
         return {p.name: p.default for p in parameters if p.default is not p.empty} | self.given
 
     def fit(self, train: Corpus, tuned: Mapping[str, Any]) -> Predictor:
-        predictor = fit_predictor(train, self.kind, **self.given, **tuned)
-        if not isinstance(predictor, Predictor):
-            raise InputError(f"{self.label}: fit must return the fitted model")
-        if not hasattr(predictor, "catalog"):
-            predictor.catalog = train.catalog
-        return predictor
+        return fit_predictor(train, self.kind, **self.given, **tuned)
 
     def check(self, predictor: Predictor, train: Corpus) -> None:
         """Refuse a model whose figures would not be comparable."""
         size = len(train.listed)
-        shape = np.shape(scores := predictor.scores(np.zeros(1, np.int32)))
-        if len(predictor.catalog) != size or shape != (size,):
-            raise InputError(f"{self.label} must score all {size} tracks, not an array of {shape}")
+        scores = predictor.scores(np.zeros(1, np.int32))
+        if len(predictor.catalog) != size or getattr(scores, "shape", None) != (size,):
+            raise InputError(f"{self.label} must score all {size} tracks, in one NumPy array")
         if predictor.normalised and not (abs(scores.sum() - 1) < 1e-3 and scores.min() >= 0):
             raise InputError(
                 f"{self.label} is marked normalised, but its scores are not probabilities: "
@@ -66,15 +61,14 @@ def contender(entry: Entry) -> Contender:
         found = model
     if not (isinstance(found, type) and issubclass(found, Predictor)):
         raise InputError(f"{model!r} is neither a model's name nor a subclass of segue.Predictor")
-    name = vars(found).get("name", found.__name__)
+    name = found.name
     if inspect.isabstract(found):
         raise InputError(f"{name} must define {' and '.join(sorted(found.__abstractmethods__))}")
     try:
         _signature(found).bind(None, **given)
     except TypeError as error:
         raise InputError(f"{name} {error}") from None
-    written = (f"{key}={_written(value)}" for key, value in given.items())
-    return Contender(" ".join([name, *written]), found, dict(given))
+    return Contender(f"{name} {as_text(given)}".strip(), found, dict(given))
 
 
 def as_json(value: Any) -> str:
@@ -84,14 +78,15 @@ def as_json(value: Any) -> str:
     )
 
 
+def as_text(settings: Mapping[str, Any]) -> str:
+    """As they are written after a model's name."""
+    return " ".join(f"{name}={as_json(value)}" for name, value in settings.items()).replace('"', "")
+
+
 def _signature(kind: type[Predictor]) -> inspect.Signature:
     return inspect.signature(
         kind.fit_playlists if issubclass(kind, ScalablePredictor) else kind.fit
     )
-
-
-def _written(value: Any) -> str:
-    return as_json(value).replace('"', "")
 
 
 def _imported(name: str) -> Any:

@@ -1,5 +1,8 @@
 """The time and memory that a piece of work takes."""
 
+import ctypes
+import gc
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -16,6 +19,7 @@ def measured(work: Callable[[], Result]) -> tuple[Result, float, float]:
 
     Sampling sees what compiled libraries allocate and, unlike tracing, slows nothing down.
     """
+    _return_free_memory()
     process = psutil.Process()
     before = peak = process.memory_info().rss
     done = threading.Event()
@@ -35,3 +39,10 @@ def measured(work: Callable[[], Result]) -> tuple[Result, float, float]:
         done.set()
         watcher.join()
     return result, seconds, (max(peak, process.memory_info().rss) - before) / 1e6
+
+
+def _return_free_memory() -> None:
+    """Memory that earlier work freed, and the allocator kept, would be reused unseen."""
+    gc.collect()
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
+        libc.malloc_trim(0)

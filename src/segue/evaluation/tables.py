@@ -1,6 +1,5 @@
 """Reports as a person reads them: a few narrow tables of text, each under a caption."""
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -10,6 +9,15 @@ from segue.evaluation.paper import CLEAN, LEAKING
 from segue.evaluation.report import COPIED_RUN
 
 REAL = "(real playlists)"
+DIGITS = {
+    "log_likelihood": 2,
+    "playlist_log_likelihood": 1,
+    "perplexity": 1,
+    "clicks": 1,
+    "popularity_bias": 2,
+    "fit_seconds": 2,
+    "fit_megabytes": 0,
+}
 SUMMARY = """\
 Split      {split}, seed {seed}, data {data_hash}
 Playlists  {train_playlists:,} to train, {test_playlists:,} to test; \
@@ -54,8 +62,9 @@ def comparison_tables(report: pl.DataFrame) -> Iterator[Table]:
         yield Table(
             f"{facts['generated']:,} generated playlists", _cells([*values, real], measures)
         )
-    costs = _cells(rows, ["fit_seconds", "fit_megabytes"])
-    yield Table("Fitting", costs.with_columns(tuned=pl.Series(map(_tuned_settings, rows))))
+    yield Table("Fitting", _cells(rows, ["fit_seconds", "fit_megabytes"]))
+    if len(tuned := report.filter(pl.col("tuned") != "").select("model", "tuned")):
+        yield Table("Settings that tuning changed", tuned)
 
 
 def paper_tables(report: pl.DataFrame) -> Iterator[Table]:
@@ -72,25 +81,17 @@ def paper_tables(report: pl.DataFrame) -> Iterator[Table]:
 def _cells(
     rows: Sequence[Mapping[str, Any]], measures: Sequence[str], prefix: str = ""
 ) -> pl.DataFrame:
-    return pl.DataFrame(
-        {"model": row["model"]} | {name: _cell(row, prefix + name) for name in measures}
-        for row in rows
-    )
+    columns = {name: list(_column(rows, prefix + name)) for name in measures}
+    return pl.DataFrame({"model": [row["model"] for row in rows], **columns})
 
 
-def _cell(row: Mapping[str, Any], measure: str) -> str:
-    value, low, high = row[measure], row.get(f"{measure}_low"), row.get(f"{measure}_high")
-    if value is None:
-        return "-"
-    digits = 3 if abs(value) < 1 else 2 if abs(value) < 100 else 0
-    text = f"{value:.{digits}f}"
-    if low is None:
-        return text
-    # Without the zeros before the point, three measures fit in 80 columns.
-    low, high = (f"{end:.{digits}f}".removeprefix("0" * bool(digits)) for end in (low, high))
-    return f"{text} [{low} {high}]"
-
-
-def _tuned_settings(row: Mapping[str, Any]) -> str:
-    settings = json.loads(row["settings"]) if row["tuning"] != "none" else {}
-    return " ".join(f"{name}={value}" for name, value in settings.items()) or "-"
+def _column(rows: Sequence[Mapping[str, Any]], measure: str) -> Iterator[str]:
+    digits = DIGITS.get(measure, 3)
+    for row in rows:
+        value, low, high = (row.get(measure + end) for end in ("", "_low", "_high"))
+        if low is None:
+            yield "-" if value is None else f"{value:.{digits}f}"
+        else:
+            # Without the zeros before the point, three measures fit in 80 columns.
+            low, high = (f"{end:.{digits}f}".removeprefix("0") for end in (low, high))
+            yield f"{value:.{digits}f} [{low} {high}]"

@@ -70,6 +70,7 @@ class Tuner:
         predictor = near and _without_refit(near, settings)
         if predictor is None:
             predictor = self._contender.fit(self._validation.train, settings)
+            self._contender.check(predictor, self._validation.train)
         plays = self._validation.plays_for(predictor.catalog)
         judged = predictor.judge(self._validation.test.offsets, plays, self._positions)
         gain = gains(judged.rank, self._k)["mrr"] + gains(judged.fresh_rank, self._k)["mrr"]
