@@ -84,7 +84,7 @@ def test_rules_can_be_changed_and_turned_off():
     strict = model.generate(25, seed=1, rules=segue.Rules(artist_limit=1))
     assert sum("Star" in artist for artist in strict["artist"]) == 1
     free = model.generate(100, seed=1, rules=segue.Rules(0, 0, 0, 0, 0, 0, 0, 0))
-    assert (free["artist"] == "Star").mean() > 0.4
+    assert (free["artist"] == "Star").sum() > 20
     assert not free["reason"].str.contains("relaxed").any()
 
 

@@ -7,6 +7,7 @@ import numba
 from numba.core import event
 
 from segue.core import progress
+from segue.core.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -39,7 +40,8 @@ def kernel(function: Any = None, /, **options: Any) -> Any:
     """
 
     def compile_lazily(function: Function) -> Function:
-        jit = numba.njit(cache=True, nogil=True, error_model="numpy", **options)
-        return cast(Function, jit(function))
+        compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+        compiled._cache = KernelCache(function)
+        return cast(Function, compiled)
 
     return compile_lazily if function is None else compile_lazily(function)

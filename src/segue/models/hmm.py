@@ -115,13 +115,10 @@ class Hmm(Predictor):
     def reasons(self, states: Array) -> list[str]:
         """The reason for a step from each of these states, or from the row of frequencies."""
         artists = self.chain.artists
-        names = self.catalog.names("artist").gather(artists[states % len(artists)]).to_list()
-        return [
-            f"its artist follows {name or 'an unknown artist'} in playlists"
-            if state < len(artists)
-            else "a fresh start"
-            for state, name in zip(states.tolist(), names, strict=True)
-        ]
+        distinct, places = np.unique(states, return_inverse=True)
+        names = self.catalog.names("artist")[artists[distinct[distinct < len(artists)]]].to_list()
+        texts = [f"its artist follows {name or 'an unknown one'} in playlists" for name in names]
+        return list(map([*texts, "a fresh start"].__getitem__, places.tolist()))
 
     def state(self) -> tuple[dict[str, Any], dict[str, Array]]:
         return {}, (

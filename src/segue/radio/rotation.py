@@ -51,7 +51,7 @@ class Rotation:
         if not rules.window:
             bounds[:, LIMIT] = 0
         self.ledger = Ledger(
-            np.empty((64, 4), np.int64),
+            np.empty((256, 4), np.int64),
             np.full(BUCKETS, -1, np.int32),
             np.array([0, 0, 0, round(rules.window * 1000), 0], np.int64),
             bounds,
@@ -94,7 +94,7 @@ class Rotation:
             self.ledger.bounds[TRACK, GAP] = max(gap, self.ledger.bounds[TRACK, GAP])
 
     def make_room(self) -> None:
-        """Forget the entries that no rule can reach, and leave space for as many again."""
+        """Forget the entries that no rule can reach, and leave space for more."""
         ledger = self.ledger
         entries, counters = ledger.entries[: ledger.counters[USED]], ledger.counters
         reach = ledger.bounds[:, [RUN, GAP]].max(axis=1)[entries[:, KEY] % KINDS]
@@ -103,7 +103,7 @@ class Rotation:
         span = counters[WINDOW] + max(counters[WINDOW], counters[MARGIN])
         kept = entries[recent | (counters[NOW] - entries[:, END] <= span)]
         # When nothing could be dropped, it is the coming play that needs more space.
-        size = 2 * len(ledger.entries) if len(kept) == len(entries) else 2 * len(kept) + 256
+        size = 2 * len(ledger.entries) if len(kept) == len(entries) else 3 * len(kept) + 256
         self.ledger = ledger._replace(entries=np.empty((size, 4), np.int64))
         _refill(self.ledger, kept)
 

@@ -1,0 +1,28 @@
+import subprocess
+import sys
+
+KERNEL = "from segue.core.jit import kernel\n{}\n@kernel\ndef {}(x):\n    return {}\n"
+PROGRAM = """
+import sys
+from segue.cli.reporter import TerminalReporter
+from segue.core import progress
+progress.report_to(TerminalReporter())
+from outer import outer
+print(outer(1), "numba.np.linalg" in sys.modules)
+"""
+
+
+def test_kernels_compile_once_and_again_when_a_callee_changes(tmp_path):
+    def run():
+        command = [sys.executable, "-B", "-c", PROGRAM]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+        return done.stdout.split(), "Compiling" in done.stderr
+
+    (tmp_path / "outer.py").write_text(
+        KERNEL.format("from inner import inner", "outer", "inner(x)")
+    )
+    (tmp_path / "inner.py").write_text(KERNEL.format("", "inner", "x + 1"))
+    assert run() == (["2", "True"], True)
+    assert run() == (["2", "False"], False)
+    (tmp_path / "inner.py").write_text(KERNEL.format("", "inner", "x + 20"))
+    assert run() == (["21", "True"], True)
