@@ -17,6 +17,8 @@ WEIGHTS = {
     "liked album": 5.0,
     "liked artist": 10.0,
 }
+AIRED_WEIGHT = 0.3
+"""Of a play that a station chose. At full weight a radio would soon be following itself."""
 TEXTS = ("kind", "subject", "track_id", "artist", "title", "album", "genre", "station_id", "model")
 
 
@@ -62,13 +64,14 @@ def signals_of(catalog: Catalog, events: pl.DataFrame) -> Signals:
     artists[artists == lead.unknown] = -1
     named, strangers = _artists_by_name(catalog, events["artist"].filter(artists < 0))
     artists[artists < 0] = named
+    played, chosen = pl.col("kind") == "played", pl.col("station_id").is_null()
     frame = events.select(
         track=pl.Series(np.where((events["subject"] == "track").to_numpy(), tracks, -1)),
         artist=pl.Series(artists),
         second=(pl.col("time").dt.epoch("ms") / 1000).fill_null(np.nan),
-        weight="weight",
-        played=pl.col("kind") == "played",
-        chosen=pl.col("station_id").is_null(),
+        weight=pl.when(played & ~chosen).then(AIRED_WEIGHT).otherwise("weight"),
+        played=played,
+        chosen=chosen,
     )
     return Signals(frame, strangers)
 

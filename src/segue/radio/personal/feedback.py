@@ -14,7 +14,8 @@ REMEMBERED = 60
 REMEMBERED_DAYS = 2
 
 # What one event says for, against and in praise of the tracks like its own.
-FULL_LISTEN = (1.0, 0.0, 0.1)
+PRO, CON, PRAISE = range(3)
+FULL_LISTEN = (1.0, 0.0, 0.2)
 SKIP = (0.0, 2.0, 0.0)
 LIKE = (3.0, 0.0, 2.0)
 # How far it carries.
@@ -24,6 +25,8 @@ CLOSEST_KIN = 0.3
 SAME_GENRE = 0.6
 
 MOST_PRAISE = 3.0
+PRAISING_LISTENS = 3
+"""Older full listens only offset skips, or a radio left playing would narrow to one taste."""
 
 
 class _Evidence(NamedTuple):
@@ -60,6 +63,7 @@ class Feedback:
     def _weigh(self) -> _Evidence:
         tracks, artists, _, weights, played = map(np.array, zip(*self._recent, strict=True))
         says = np.array([SKIP, LIKE, FULL_LISTEN])[(weights > 0) * 1 + played]
+        says[np.flatnonzero(played)[:-PRAISING_LISTENS], PRAISE] = 0
         skipped = (tracks >= 0) & (weights < 0)
         genres = np.where(tracks >= 0, self._neighbours.genre_of[tracks], -1)
         named = np.flatnonzero(artists >= 0)
@@ -78,7 +82,7 @@ class Feedback:
 
 def _multipliers(keys: Array, says: Array) -> Sparse:
     distinct, places = np.unique(keys, return_inverse=True)
-    pros, cons, praise = (np.bincount(places, column) for column in says.T)
+    pros, cons, praise = (np.bincount(places, says[:, part]) for part in (PRO, CON, PRAISE))
     # A ratio, so that one skip among many full listens of a genre says little about it.
     approval = (1 + pros) / (1 + pros + cons)
     return Sparse.of(distinct, approval**2 * (1 + praise / (1 + praise / MOST_PRAISE)), default=1)

@@ -17,6 +17,8 @@ BETA = 1 / 30
 PSI = 0.5
 FADED_AFTER_DAYS = 180
 FAVOURITE_PLAYS = 3
+FORGIVEN = -0.25
+"""One skip has faded to this after 90 days."""
 
 
 class Profile(NamedTuple):
@@ -97,9 +99,14 @@ class History:
 
     def profile(self, day: int) -> Profile:
         """The profile on that day, from the entries up to it, by Wickelgren's power law."""
-        ages = day - self.days
-        strengths = self.weights * (ages >= 0) * (1 + BETA * np.maximum(ages, 0)) ** -PSI
-        return Profile.of(self.artists, self._total(strengths))
+        return Profile.of(self.artists, self._strengths(day))
+
+    def met(self) -> Indices:
+        """All the artists, but for those that were only skipped, long enough ago to try again."""
+        strengths = self._strengths(self.days.max(initial=0))
+        return self.artists[
+            (strengths < FORGIVEN) | (self._total((self.weights > 0) + self.plays) > 0)
+        ]
 
     def faded(self) -> Faded:
         """Silence is counted up to the latest entry, so that an old export has not all faded."""
@@ -129,7 +136,12 @@ class History:
     def over_time(self, periods: int = 12, n: int = 8) -> pl.DataFrame:
         """The weights of the `n` artists that have mattered most, at evenly spaced dates."""
         # A stray date, such as 1970, must not squeeze all the others into the last period.
-        first, last = np.quantile(self.days if len(self.days) else 0, [0.01, 1], method="lower")
+        heft = np.abs(self.weights) + 0.01
+        first, last = (
+            np.quantile(self.days, [0.01, 1], method="inverted_cdf", weights=heft)
+            if len(heft)
+            else (0, 0)
+        )
         days = np.unique(np.ceil(np.linspace(first, last, periods + 1)[1:])).astype(np.int32)
         shares = np.zeros((len(days), len(self.artists)))
         for row, day in zip(shares, days, strict=True):
@@ -148,6 +160,10 @@ class History:
     def names(self, artists: Indices) -> pl.Series:
         known = self.catalog.names("artist").head(self.catalog.credits.size)
         return pl.concat([known.cast(pl.String), self.strangers]).gather(artists)
+
+    def _strengths(self, day: int) -> Floats:
+        ages = day - self.days
+        return self._total(self.weights * (ages >= 0) * (1 + BETA * np.maximum(ages, 0)) ** -PSI)
 
     def _total(self, amounts: Array) -> Floats:
         return np.bincount(self.whose, amounts, len(self.artists)).astype(np.float64)

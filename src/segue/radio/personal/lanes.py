@@ -7,6 +7,7 @@ import numpy as np
 
 from segue.core.arrays import Array, Floats, Indices, Mask
 from segue.models.base import best_of
+from segue.radio.personal.discovery import discover
 from segue.radio.personal.history import History, Profile
 from segue.radio.personal.neighbours import Neighbours
 from segue.radio.personal.sparse import Sparse
@@ -16,18 +17,13 @@ FAMILIAR, NEW, FORGOTTEN, ELSEWHERE = range(4)
 
 NEW_SHARES = {0.0: 0.15, USUAL_ADVENTURE: 0.47, 1.0: 0.85}
 """By adventure."""
+AMPLE_SUPPLY = 0.2
+"""With less, the new lane narrows rather than reach for artists that are far from the taste."""
 FORGOTTEN_SHARE = 0.15
 """Of the rest, at least."""
 SHARE_PER_ARTIST = 0.06
 """A lane of few artists is narrowed, as rotation would keep most of it off the air anyway."""
 
-VOTING_PLAYLISTS = 1000
-MOST_RETRIEVED = 10_000
-ENOUGH_NEW = 30
-GENRE_SAY = 0.3
-"""Where playlists name too few new artists, genres name more, with up to this much of a vote."""
-UNPLAYABLE_SAY = 0.2
-"""How much an artist that is banned or filtered out still counts in choosing those playlists."""
 VOTE_POWER = 2.5
 LEVELLED = 12
 LOWEST_LEVEL = 0.4
@@ -75,8 +71,7 @@ def lay_out(
     available = np.full(neighbours.size, playable is None)
     if playable is not None:
         available[neighbours.artist_of[playable]] = True
-    votes = _votes_for_new(neighbours, history, profile, available)
-    voted = np.flatnonzero(votes).astype(np.int32)
+    found = discover(neighbours, profile, history.met(), available)
     lost = profile.artists[forgotten]
 
     def lane(artists: Indices, weights: Floats, power: float = 1, levelled: int = 1) -> Lane:
@@ -90,15 +85,10 @@ def lay_out(
 
     lanes = [
         lane(profile.artists[~forgotten], profile.weights[~forgotten]),
-        lane(voted, votes[voted], VOTE_POWER, LEVELLED),
+        lane(found.artists, found.votes, VOTE_POWER, LEVELLED),
         lane(lost, faded.plays[faded.artists.searchsorted(lost)]),
     ]
     sizes = np.array([len(lane.artists) for lane in lanes])
-    new = np.interp(steering.adventure, list(NEW_SHARES), list(NEW_SHARES.values()))
-    old = max(FORGOTTEN_SHARE, profile.weights[forgotten].sum())
-    room = SHARE_PER_ARTIST * np.array([_breadth(lane.weights) for lane in lanes])
-    old = min((1 - new) * old, room[FORGOTTEN] / 3)
-    shares = np.minimum([1 - new - old, new, old], room)
     # Seeded by the history, so that rare tracks take turns in the pools and results repeat.
     rng = np.random.default_rng(len(history.days))
     artists = np.concatenate([lane.artists for lane in lanes])
@@ -106,30 +96,12 @@ def lay_out(
     plays = neighbours.artist_plays
     lifts = np.concatenate([lane.weights for lane in lanes]) * plays.sum() / (plays[artists] + 1)
     return Lanes(
-        np.append(shares / (shares.sum() or 1), 0),
+        _shares(lanes, steering.adventure, found.supply, profile.weights[forgotten].sum()),
         np.stack([_pool(lane, rng) for lane in lanes]),
         Sparse.of(artists[order], np.repeat(np.arange(3, dtype=np.int8), sizes)[order], ELSEWHERE),
         np.append(lifts[order], 0).astype(np.float32),
         Sparse.of(faded.artists, faded.last_days),
     )
-
-
-def _votes_for_new(
-    neighbours: Neighbours, history: History, profile: Profile, available: Mask
-) -> Floats:
-    """The playlists nearest to the profile vote for the artists that the listener has not met."""
-    # The root lets the whole profile choose the playlists, and not just its few favourites.
-    query = np.sqrt(profile.weights) * np.where(available[profile.artists], 1, UNPLAYABLE_SAY)
-    # An album matches best of all and brings nobody new, so albums must not use up the places.
-    places = min(VOTING_PLAYLISTS + neighbours.single_artist_playlists, MOST_RETRIEVED)
-    playlists, scores = neighbours.retriever.best(profile.artists, query, places)
-    unmet = available.copy()
-    unmet[history.artists[history.artists < neighbours.size]] = False
-    votes = neighbours.playlist_votes(playlists, scores**2) * unmet
-    if np.count_nonzero(votes) < ENOUGH_NEW:
-        by_genre = neighbours.genre_votes(*profile) * unmet
-        votes += GENRE_SAY * (votes.max() or 1) * by_genre
-    return votes
 
 
 def _lane(
@@ -152,6 +124,15 @@ def _lane(
     loved = np.maximum(own, 0)
     chances = (plays / total(plays) + loved / (total(loved) + 2)) * 4.0 ** np.clip(2 * own, -8, 0)
     return Lane(artists, weights, tracks, chances / total(chances) * weights[whose])
+
+
+def _shares(lanes: list[Lane], adventure: float, supply: float, faded_weight: float) -> Floats:
+    room = SHARE_PER_ARTIST * np.array([_breadth(lane.weights) for lane in lanes])
+    new = np.interp(adventure, list(NEW_SHARES), list(NEW_SHARES.values()))
+    new *= min(1, supply / AMPLE_SUPPLY)
+    forgotten = min((1 - new) * max(FORGOTTEN_SHARE, faded_weight), room[FORGOTTEN] / 3)
+    shares = np.minimum([1 - new - forgotten, new, forgotten], room)
+    return np.append(shares / (shares.sum() or 1), 0)
 
 
 def _breadth(weights: Floats) -> float:

@@ -13,7 +13,14 @@ from segue.core.errors import NotFoundError
 from segue.models.base import Predictor
 from segue.models.hmm import Hmm
 from segue.radio.personal.bans import bans_of
-from segue.radio.personal.events import WEIGHTS, Signal, complete, second_of, signals_of
+from segue.radio.personal.events import (
+    AIRED_WEIGHT,
+    WEIGHTS,
+    Signal,
+    complete,
+    second_of,
+    signals_of,
+)
 from segue.radio.personal.habits import Habits
 from segue.radio.personal.history import Profile
 from segue.radio.personal.lanes import Lanes, lay_out
@@ -94,6 +101,7 @@ class Listener:
         *,
         artist: str | None = None,
         time: datetime | None = None,
+        station_id: str | None = None,
     ) -> None:
         """Learn from one more event. `artist` serves for an album, or a track that is not here."""
         if kind == "banned":
@@ -101,8 +109,9 @@ class Listener:
         elif weight := WEIGHTS.get(f"{kind} {subject}"):
             track = int(self.catalog.lookup([name_or_id])[0]) if subject == "track" else -1
             lead = self._lead(track, name_or_id if subject == "artist" else artist)
-            second = second_of(time or self._now)
-            self._memory.add(Signal(track, lead, second, weight, kind == "played"))
+            second, played = second_of(time or self._now), kind == "played"
+            weight = AIRED_WEIGHT if played and station_id is not None else weight
+            self._memory.add(Signal(track, lead, second, weight, played))
 
     def station(
         self,

@@ -46,9 +46,12 @@ class Neighbours:
         """For every artist, its share of each of these playlists times that playlist's weight."""
         offsets, tracks = take_rows(self.offsets, self.plays, playlists)
         lengths = np.diff(offsets)
-        votes = np.bincount(
-            self.artist_of[tracks], np.repeat(weights / lengths, lengths), self.size
+        artists = self.artist_of[tracks]
+        # An album says nothing about other artists.
+        varied = np.minimum.reduceat(artists, offsets[:-1]) < np.maximum.reduceat(
+            artists, offsets[:-1]
         )
+        votes = np.bincount(artists, np.repeat(varied * weights / lengths, lengths), self.size)
         return np.where(np.arange(self.size) == self.unknown, 0.0, votes)
 
     def genre_votes(self, artists: Indices, weights: Floats) -> Floats:

@@ -1,0 +1,42 @@
+"""Artists that a listener has not met, and how well each would suit them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from segue.core.arrays import Floats, Indices, Mask
+from segue.radio.personal.history import Profile
+from segue.radio.personal.neighbours import Neighbours
+
+VOTING_PLAYLISTS = 1000
+MOST_RETRIEVED = 10_000
+UNPLAYABLE_SAY = 0.2
+"""How much an artist that is banned or filtered out still counts in choosing those playlists."""
+ENOUGH_NEW = 30
+GENRE_SAY = 0.3
+"""Where playlists name too few new artists, genres name more, with up to this much of a vote."""
+
+
+class Discoveries(NamedTuple):
+    artists: Indices
+    votes: Floats
+    supply: float
+    """The share of all votes that went to them: small if little is left to find nearby."""
+
+
+def discover(
+    neighbours: Neighbours, profile: Profile, met: Indices, available: Mask
+) -> Discoveries:
+    """The playlists nearest to the profile vote. `available` has a flag for every artist."""
+    # The root lets the whole profile choose the playlists, and not just its few favourites.
+    query = np.sqrt(profile.weights) * np.where(available[profile.artists], 1, UNPLAYABLE_SAY)
+    # An album matches best of all and brings nobody new, so albums must not use up the places.
+    places = min(VOTING_PLAYLISTS + neighbours.single_artist_playlists, MOST_RETRIEVED)
+    playlists, scores = neighbours.retriever.best(profile.artists, query, places)
+    unmet = available.copy()
+    unmet[met[met < neighbours.size]] = False
+    votes = neighbours.playlist_votes(playlists, scores**2) * available
+    if np.count_nonzero(votes[unmet]) < ENOUGH_NEW:
+        votes += GENRE_SAY * (votes.max() or 1) * neighbours.genre_votes(*profile) * available
+    artists = np.flatnonzero(votes * unmet).astype(np.int32)
+    return Discoveries(artists, votes[artists], votes[artists].sum() / (votes.sum() or 1))
