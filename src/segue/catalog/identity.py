@@ -4,6 +4,7 @@ Derived track ids are hashes of these keys, and users keep those ids: a change t
 of the stored format.
 """
 
+from collections.abc import Callable
 from hashlib import blake2b
 
 import polars as pl
@@ -20,6 +21,7 @@ _SIGNS = {
     "&": " and ", " + ": " and ", "$": "s", "'": "", "’": "", "‘": "", "`": "", "ʼ": "",
     **{f"{note}#": f"{note}♯" for note in "abcdefg"},
 }  # fmt: skip
+_BEYOND_ASCII = r"[^\x00-\x7f]"
 _NOBODY = ["-", "?", "unknownartist", "variousartists"]
 
 # The bare "feat" must not cut the band Little Feat in two.
@@ -49,31 +51,43 @@ _EDITIONS = (
 
 def tidy(text: pl.Expr) -> pl.Expr:
     """As written, but trimmed and in NFC; null if nothing is left."""
-    return _or_null(text.cast(pl.String).str.strip_chars().str.normalize("NFC"))
+    trimmed = text.cast(pl.String).str.strip_chars()
+    return _mended(trimmed, _BEYOND_ASCII, lambda t: t.str.normalize("NFC")).replace("", None)
 
 
 def name_key(name: pl.Expr) -> pl.Expr:
     """Without case or accents. Marks that make another letter, as in kana or Cyrillic, stay."""
-    return _or_null(
-        name.str.replace_all("´", "'", literal=True)
-        .str.normalize("NFKD")
-        .str.to_lowercase()
-        .str.replace_all(r"([a-zα-ω])[\u0300-\u036f]+", "$1")
-        .str.replace_many(_LETTERS)
-        .str.strip_chars()
-    )
+
+    def unaccented(names: pl.Series) -> pl.Series:
+        return (
+            names.str.replace_all("´", "'", literal=True)
+            .str.normalize("NFKD")
+            .str.to_lowercase()
+            .str.replace_all(r"([a-zα-ω])[\u0300-\u036f]+|\p{Cf}", "$1")
+            .str.replace_many(_LETTERS)
+        )
+
+    folded = _mended(name, _BEYOND_ASCII, unaccented).str.to_lowercase()
+    return folded.str.strip_chars().replace("", None)
 
 
 def words(name: pl.Expr) -> pl.Expr:
     """The words of a name, without punctuation, unless it is nothing else, like "!!!"."""
-    return name_key(name).map_batches(_words, pl.String, is_elementwise=True)
+
+    def spaced(names: pl.Series) -> pl.Series:
+        return names.str.replace_many(_SIGNS).str.replace_all(r"[\p{P}\s]+", " ").str.strip_chars()
+
+    return _mended(name_key(name), r"[^a-z0-9 ]|  ", spaced)
 
 
 def compact(spaced: pl.Expr) -> pl.Expr:
     """Words run together, so that "AC/DC" is "ACDC". Numbers stay apart: "1.1" is not "11"."""
-    for _ in range(2):  # Matches cannot overlap, and one digit may have a gap on each side.
-        spaced = spaced.str.replace_all(r"([0-9]) ([0-9])", "$1.$2")
-    return spaced.str.replace_all(" ", "", literal=True)
+    gap = r"([0-9]) ([0-9])"
+    # Twice, as matches cannot overlap and one digit may have a gap on each side.
+    dotted = _mended(
+        spaced, gap, lambda t: t.str.replace_all(gap, "$1.$2").str.replace_all(gap, "$1.$2")
+    )
+    return dotted.str.replace_all(" ", "", literal=True)
 
 
 def artist_key(name: pl.Expr) -> pl.Expr:
@@ -127,12 +141,6 @@ def id_of_key(keys: pl.Series) -> pl.Series:
     return pl.Series(keys.name, ids, pl.String)
 
 
-def _words(folded: pl.Series) -> pl.Series:
-    spaced = folded.str.replace_many(_SIGNS).str.replace_all(r"[\p{P}\s]{2,}|[\p{P}\s--[ ]]", " ")
-    spaced = spaced.str.replace_all(r"\p{Cf}", "").str.strip_chars()
-    return spaced.zip_with(spaced != "", folded)
-
-
 def _remark(vocabulary: str) -> str:
     """A bracket, or what follows a dash, that holds one of these words."""
     word = rf"(?-u:\b)(?:{vocabulary})(?-u:\b)"
@@ -140,15 +148,24 @@ def _remark(vocabulary: str) -> str:
 
 
 def _without(text: pl.Expr, pattern: str, replacement: str) -> pl.Expr:
-    """The text with these parts cut out, unless they are all of it."""
-    cut = _where(text, pattern).str.replace_all(pattern, replacement)
-    return _where(cut, r"\S").fill_null(text)
+    return _mended(text, pattern, lambda texts: texts.str.replace_all(pattern, replacement))
+
+
+def _mended(text: pl.Expr, pattern: str, mend: Callable[[pl.Series], pl.Series]) -> pl.Expr:
+    """Mend the few texts that have the pattern, unless that would leave one blank."""
+
+    def batch(texts: pl.Series) -> pl.Series:
+        rows = texts.str.contains(pattern).arg_true()
+        if rows.is_empty():
+            return texts
+        mended = mend(texts.gather(rows))
+        left = mended.str.strip_chars() != ""
+        return texts.clone().scatter(rows.filter(left), mended.filter(left))
+
+    # As a batch, because an expression would work out `text` again at each mention.
+    return text.map_batches(batch, pl.String, is_elementwise=True)
 
 
 def _where(text: pl.Expr, pattern: str) -> pl.Expr:
     """Null where the pattern is absent. Testing for one is far cheaper than capturing with it."""
     return pl.when(text.str.contains(pattern)).then(text)
-
-
-def _or_null(text: pl.Expr) -> pl.Expr:
-    return text.replace("", None)

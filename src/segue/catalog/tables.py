@@ -46,11 +46,15 @@ def number_rows(frame: pl.DataFrame) -> tuple[Indices, Indices]:
     """Number the distinct rows as they first appear: each row's number, and each number's row."""
     if frame.is_empty():
         return np.empty(0, np.int32), np.empty(0, np.int32)
-    only = frame.to_series().to_physical()
-    if frame.width == 1 and only.dtype.is_integer() and not only.has_nulls():
-        labels = only.to_numpy()
-        if labels.min() >= 0 and labels.max() < 4 * len(labels):
-            return renumber(labels)
+    telling = [values for values in frame if values.null_count() < len(values)]
+    if len(telling) == 1:
+        only = telling[0]
+        if only.dtype == pl.String:
+            # Categories of its own, so that the strings are freed with the column.
+            only = only.cast(pl.Categorical(pl.Categories.random()))
+        only = only.to_physical()
+        if only.dtype.is_integer() and only.is_between(0, 4 * len(only)).all():
+            return renumber(as_indices(only) + 1)
     first = frame.with_row_index("_row").select(pl.col("_row").first().over(frame.columns))
     return renumber(first.to_series().to_numpy())
 

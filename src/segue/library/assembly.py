@@ -26,10 +26,12 @@ class Assembly:
         self._links = self._own_links[twins]
         self._ids = identify(entries["track_id"], self._links)
 
-        # Where sources disagree, tags are believed first, then a server, then the oldest.
-        trust = np.zeros(entries.height, np.int8)
+        # Where sources disagree, tags are believed first, then a server, then the oldest entry.
+        # The latest music folder comes first, as it may be an earlier one that has moved.
+        self._files = holdings.drop_nulls("file").with_columns(folder=pl.col("source").rle_id())
+        trust = np.zeros(entries.height, np.int64)
         trust[holdings.filter("owned")["entry"].to_numpy()] = 1
-        trust[holdings.drop_nulls("file")["entry"].to_numpy()] = 2
+        trust[self._files["entry"].to_numpy()] = 2 + self._files["folder"].to_numpy()
         order = np.argsort(-trust, kind="stable")
         described = entries.drop(*LINKS, "external_id", "depth", strict=False)
         tracks, numbers = merge(
@@ -61,7 +63,7 @@ class Assembly:
 
     def tables(self, before: Snapshot) -> dict[str, pl.DataFrame]:
         """Every table of the library."""
-        files = self._contents.holdings.drop_nulls("file")
+        files = self._files.sort("folder", descending=True, maintain_order=True)
         audio = files.select(self._ids.gather(files["entry"]), location="file")
         return vars(self._contents) | {
             "tracks": self.tracks,

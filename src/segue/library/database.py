@@ -60,7 +60,13 @@ class Database:
     def _open(self) -> sqlite3.Connection:
         if not self.path.exists():
             self._create()
-        db = sqlite3.connect(self.path, _WAIT_SECONDS, isolation_level=None, factory=_Connection)
+        db = sqlite3.connect(
+            self.path,
+            _WAIT_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
+            factory=_Connection,
+        )
         version = db.execute("PRAGMA user_version").fetchone()[0]
         check_version(version, FORMAT_VERSION, f"the library in {self.path.parent}")
         db.execute("PRAGMA foreign_keys = ON")
@@ -91,9 +97,6 @@ class Database:
 
 class _Connection(sqlite3.Connection):
     """Closes when its thread or its library goes, which also folds the log into the file."""
-
-    def __init__(self, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, **options | {"check_same_thread": False})
 
     def __del__(self) -> None:
         with suppress(sqlite3.ProgrammingError):  # It never opened.

@@ -176,6 +176,8 @@ class _Latest:
         exists = self.database.path.exists()
         files = dict(self.database.query("SELECT name, file FROM files")) if exists else {}
         snapshot = self._snapshot
+        if not snapshot.folder.exists():
+            files = {}  # Deleting the folder is the way to start the corpus afresh.
         if files != snapshot.files:
             snapshot = self._snapshot = Snapshot(snapshot.folder, files)
         return snapshot

@@ -63,6 +63,9 @@ def find_files(entries: pl.DataFrame, holdings: pl.DataFrame) -> pl.DataFrame:
     files = files.select(
         "twin", "names", inner=pl.col("names").list.len() - pl.col("root").list.len()
     )
+    # Copies of one folder are no rivals.
+    inner_path = pl.col("names").list.tail(pl.col("inner")).list.join("/")
+    files = files.filter(inner_path.is_last_distinct())
 
     for depth in range(_DEEPEST, 0, -1):
         if wanted.is_empty():

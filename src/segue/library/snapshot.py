@@ -85,13 +85,14 @@ class Snapshot:
 
     def written(self, tables: Mapping[str, pl.DataFrame]) -> "Snapshot":
         """Put these tables on disk, beside the current ones."""
-        self.folder.mkdir(exist_ok=True)
         files = dict(self.files)
         for name, table in tables.items():
             content = _encoded(table)
             files[name] = _file_name(name, content)
-            with replacing(self.folder / files[name]) as file:
-                file.write(content)
+            if files[name] != self.files.get(name):
+                self.folder.mkdir(exist_ok=True)
+                with replacing(self.folder / files[name]) as file:
+                    file.write(content)
         return Snapshot(self.folder, files)
 
     def publish(self, db: sqlite3.Connection) -> None:
@@ -112,12 +113,13 @@ class Snapshot:
         if name not in self.files:
             return pl.DataFrame(schema=TABLES[name])
         path = self.path(name)
+        remedy = f"restore it, or delete {self.folder} and import again; listeners stay"
         try:
             content = path.read_bytes()
         except OSError as error:
-            raise StorageError(f"cannot read the library: {path}: {error.strerror}") from error
+            raise StorageError(f"cannot read {path}: {error.strerror}; {remedy}") from error
         if _file_name(name, content) != path.name:
-            raise StorageError(f"the library is damaged: {path} is not as it was written")
+            raise StorageError(f"{path} is damaged; {remedy}")
         return pl.read_parquet(content).rechunk()
 
 

@@ -1,0 +1,116 @@
+from datetime import UTC, datetime, timedelta
+
+import polars as pl
+import pytest
+
+from segue.core.errors import InputError, NotFoundError
+from segue.formats.reading import Reading
+from segue.library.events import Event
+
+START = datetime(2024, 5, 1, tzinfo=UTC)
+
+
+def history(source, *plays, format="Last.fm", **columns):
+    """Each play is a title and its seconds after `START`."""
+    times = [None if at is None else START + timedelta(seconds=at) for _, at in plays]
+    events = {"kind": "played", "artist": "A", "title": [title for title, _ in plays]}
+    events["time"] = pl.Series(times, dtype=pl.Datetime("us", "UTC"))
+    return Reading(source, format, events=pl.DataFrame(events | columns))
+
+
+def everything_on_disk(library):
+    return b"".join(path.read_bytes() for path in library.path.rglob("*") if path.is_file())
+
+
+def test_tokens(library):
+    listeners = library.listeners
+    token, owner = listeners.add("ann"), listeners.add_token("ann", "owner")
+    assert listeners.authenticate(token) == ("ann", "listener")
+    assert listeners.authenticate("wrong") is None
+    assert token.encode() not in everything_on_disk(library)
+    assert library.database.path.stat().st_mode & 0o077 == 0
+    listeners.revoke("ann", "owner")
+    assert (listeners.authenticate(owner), listeners.authenticate(token)[0]) == (None, "ann")
+    for name in ("ann", "", "a\nb", "x" * 65):
+        with pytest.raises(InputError):
+            listeners.add(name)
+
+
+def test_an_event_counts_once_for_each_listener(library):
+    listeners = library.listeners
+    event = Event("skipped", track_id="t", time=START, seconds=4, id="e1")
+    for name in ("ann", "bob"):
+        listeners.add(name)
+        revision = listeners.revision(name)
+        assert [listeners.record(name, event) for _ in range(2)] == [True, False]
+        assert listeners.revision(name) == revision + 1
+    listeners.record("ann", Event("banned", "artist", artist="X", id="e2"))
+    assert listeners.events("ann").select("id", "time").row(0) == ("e1", START)
+    assert listeners.events("ann", limit=1)["id"].to_list() == ["e2"]
+    assert listeners.unban("ann", ["e1", "e2"]) == 1
+    with pytest.raises(NotFoundError):
+        listeners.record("eve", event)
+    with pytest.raises(InputError, match="names no genre"):
+        Event("banned", "genre")
+
+
+def test_overlapping_exports_add_no_duplicate_plays(library):
+    def add(*readings):
+        return library.add(readings, "ann").events
+
+    assert add(history("/1", ("x", 0), ("x", 0), ("y", 300))) == 3
+    assert add(history("/2", ("x", 0), ("x", 0), ("Y", 300), ("y", 330), ("x", 600))) == 2
+    assert add(history("/3", ("z", 900)), history("/4", ("z", 900))) == 1
+    # Another service has the same plays, to within a minute, and one more.
+    other = history("/5", ("x", 20), ("x", 45), ("z", 860), ("z", 880), format="Spotify")
+    assert [add(other), add(other)] == [1, 0]
+    assert library.listeners.events("ann").height == 7
+
+
+def test_play_counts_and_likes_are_not_added_twice(library):
+    counts = [history("/counts", *[("x", None)] * n) for n in (2, 2, 5)]
+    assert [library.add([reading], "ann").events for reading in counts] == [2, 0, 3]
+    likes = [history("/likes", ("x", at), kind="liked") for at in (None, 50)]
+    assert [library.add([reading], "ann").events for reading in likes] == [1, 0]
+
+
+def test_events_find_tracks_that_come_later(library, playlist):
+    isrc = "USAAA0000001"
+    library.add([history("/h", ("Song", 0), ("Misspelt", 500), isrc=[None, isrc])], "ann")
+    library.listeners.record("ann", Event("liked", artist="a", title="SONG - 2011 Remaster"))
+    library.add([playlist("/p", "A - Song", "A - Other", track_id=["1", "2"], isrc=[None, isrc])])
+    events = library.listeners.events("ann")
+    assert events["track_id"].to_list() == ["1", "2", "1"]
+    assert events["title"][1] == "Misspelt"
+
+
+def test_listening_stays_private_and_is_erased(library, playlist):
+    library.add([playlist("/p", "A - 1", "B - 2")])
+    stamp = library.stamp()
+    library.add([history("/h", ("Guilty Pleasure", 0))], "ann")
+    token = library.listeners.add("ann")
+    assert library.stamp() == stamp
+    exported = library.listeners.export("ann")
+    assert exported["events"][0]["title"] == "Guilty Pleasure"
+    assert "digest" not in exported["tokens"][0]
+
+    library.listeners.remove("ann")
+    assert library.listeners.authenticate(token) is None
+    assert b"Guilty" not in everything_on_disk(library)
+
+
+def test_a_history_needs_a_listener(library):
+    summary = library.add([history("/h", ("x", 0))])
+    assert "--listener" in str(summary.failures[0])
+    assert not library.path.exists()
+
+
+def test_a_history_alone_gives_its_listener_a_model(library):
+    library.add([history("/h", ("x", 0), ("y", 200), ("z", 90_000))], "ann")
+    model = library.model("multi-hop", "ann")
+    x, y, _ = model.catalog.indices(library.listeners.events("ann")["track_id"])
+    assert model.scores(pl.Series([x]).cast(pl.Int32).to_numpy(writable=True)).argmax() == y
+    library.listeners.add("bob")
+    for listener in ("bob", None):
+        with pytest.raises(InputError, match="no playlists"):
+            library.model("multi-hop", listener)
