@@ -58,6 +58,7 @@ CASES = {
     "wide table": ("artist,title" + ",x" * 3_000 + "\na,b\n", "columns"),
     "absent cells": ("artist,title" + "," * 1_500 + "\n" * 50_000, "lack most"),
     "binary": (bytes(range(256)) * 9, "not text"),
+    "web page": ("<!DOCTYPE html><p>Sign in", "web page"),
     "cut gzip": (gzip.compress(b"artist,title\n" * 99)[:30], "cut short"),
     "cut zip": (b"PK\3\4" + bytes(40), "cut short"),
     "cut Parquet": (b"PAR1" + bytes(40), "cut short"),
@@ -68,6 +69,14 @@ CASES = {
 def test_each_kind_of_damage_is_named(refusal, case):
     content, cause = CASES[case]
     assert cause in refusal(content)
+
+
+def test_long_runs_and_shared_names_cost_no_more_than_their_size(read):
+    name = "#PLAYLIST:" + "x" * 1_000_000
+    plays = read(f"{name}\n#EXTINF:{' ' * 400_000}x\n" + "a.mp3\n" * 20_000).plays
+    assert (plays.height, len(plays["playlist"][0])) == (20_000, 1_000)
+    plays = read({"playlist": {"title": name, "track": [{"title": "a"}] * 20_000}}).plays
+    assert (plays.height, len(plays["playlist"][0])) == (20_000, 1_000)
 
 
 def test_a_damaged_line_costs_only_itself(read):

@@ -139,6 +139,18 @@ def test_exportify_lists_artists_in_three_ways(read, header, cells):
     assert plays["external_id"][0] == "spotify:track:1"
 
 
+def test_joined_exports_keep_their_playlists(read):
+    text = (
+        "Playlist,Track URI,Track Name,Artist Name(s)\nA,spotify:track:1,t,a\nB,spotify:track:1,t,a"
+    )
+    assert read(text).plays["playlist"].to_list() == ["A", "B"]
+
+
+def test_named_columns_leave_the_other_files_of_an_import_alone(read):
+    for format in ("Exportify", "JSPF", "table"):
+        assert names(read(TEXTS[format], columns={"artist": "Performer"}).plays) == SONGS
+
+
 def test_codes_are_kept_only_if_they_are_valid(read):
     rows = ["a,1,ussm1-080-5339," + MBID.upper(), "a,2,648401032666,none"]
     plays = read("\n".join(["artist,title,isrc,mbid", *rows])).plays

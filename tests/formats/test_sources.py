@@ -51,6 +51,25 @@ def test_one_bad_file_does_not_stop_the_others(tmp_path):
     assert missing == Failure(str(tmp_path / "gone"), "No such file or directory")
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "fails"),
+    [
+        ("a.csv", bytes(range(256)), True),
+        ("a.csv", "playlist,artist\n1,Can\n", True),
+        ("a.json", "{not json", True),
+        ("a.xspf", "<other/>", True),
+        ("a.csv", "Title,Views\nA film,3\n", False),
+        ("a.json", '{"searches": ["x"]}', False),
+        ("a.bin", bytes(range(256)), False),
+    ],
+)
+def test_a_damaged_file_in_a_folder_fails_and_a_foreign_one_does_not(
+    tmp_path, name, content, fails
+):
+    write(tmp_path, {name: content, "good.m3u": TEXTS["M3U"]})
+    assert any(isinstance(reading, Failure) for reading in read_sources(tmp_path)) == fails
+
+
 def test_a_folder_with_no_music_is_a_failure(tmp_path):
     write(tmp_path, {"cover.jpg": "x"})
     (failure,) = read_sources(tmp_path)
@@ -103,6 +122,14 @@ def test_a_rescan_opens_only_the_changed_files(tmp_path):
     (second,) = read_sources(tmp_path, ReadOptions(known_files=known))
     assert second.tracks["title"].to_list() == ["New"]
     assert second.unchanged == [str(tmp_path / "x" / "No Tags.FLAC")]
+
+
+def test_an_mp3_keeps_its_recording_id_in_a_file_identifier(tmp_path):
+    frames = {b"TIT2": b"\0Tender", b"UFID": b"http://musicbrainz.org\0" + MBID.encode()}
+    tag = b"".join(key + len(body).to_bytes(4) + b"\0\0" + body for key, body in frames.items())
+    write(tmp_path, {"a.mp3": b"ID3\3\0\0" + len(tag).to_bytes(4) + tag + bytes(200)})
+    (reading,) = read_sources(tmp_path / "a.mp3")
+    assert reading.tracks["title", "mbid"].row(0) == ("Tender", MBID)
 
 
 def test_a_corpus_joins_files_and_keeps_their_playlists_apart(tmp_path):

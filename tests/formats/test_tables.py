@@ -83,7 +83,7 @@ def test_valid_utf8_is_never_taken_for_windows_1252(read):
 
 def test_columns_can_be_named(read, refusal):
     text = "Show,Performer,Work,Title\n1,Can,Mushroom,Dr\n"
-    assert "no artist column" in refusal(text)
+    assert "--column artist=NAME" in refusal(text)
     plays = read(text, columns={"playlist": "show", "artist": "Performer", "title": "Work"}).plays
     assert plays.rows() == [("1", "Can", "Mushroom")]
     assert "no column 'Singer'" in refusal(text, columns={"artist": "Singer", "title": "Work"})

@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from typing import BinaryIO, NamedTuple
 
 from segue.core.errors import InputError
-from segue.formats.text import UnrecognisedError
+from segue.formats.text import ForeignError
 
 MAX_FILE_BYTES = 2 << 30
 MAX_NESTING = 4
@@ -79,7 +79,7 @@ def members(file: File, stream: BinaryIO, allowance: Allowance) -> Iterator[File
         raise InputError("the zip archive is damaged or cut short") from None
     found = {info.filename: info for info in archive.infolist() if not info.filename.endswith("/")}
     if "[Content_Types].xml" in found or "content.xml" in found:
-        raise UnrecognisedError("an office document; save the sheet as CSV")
+        raise ForeignError("an office document; save the sheet as CSV")
     allowance.spend(sum(info.file_size for info in found.values()), len(found))
     for path, info in sorted(found.items()):
         name = PurePosixPath(path).name

@@ -17,7 +17,7 @@ from segue.formats.json_formats import JSON_FORMATS, JsonFormat
 from segue.formats.options import ReadOptions
 from segue.formats.reading import Skip
 from segue.formats.records import descend, flatten, has, text_column
-from segue.formats.text import UnrecognisedError, lines_of
+from segue.formats.text import ForeignError, lines_of
 
 Batch: TypeAlias = list[tuple[int, Any]]
 """Top-level values, each with its line or its number."""
@@ -53,10 +53,10 @@ def read_parsed(document: Any, format: str | None, options: ReadOptions) -> Entr
 
 def _lines(text: str, damaged: list[int]) -> Iterator[tuple[int, Any]]:
     for number, line in enumerate(lines_of(text), 1):
-        try:
-            yield number, _DECODER.decode(line.rstrip(", "))
-        except ValueError:
-            if line.strip():
+        if line := line.rstrip(", \t"):
+            try:
+                yield number, _DECODER.decode(line)
+            except ValueError:
                 damaged.append(number)
 
 
@@ -98,7 +98,7 @@ def _read(values: Iterator[tuple[int, Any]], wanted: str | None, options: ReadOp
     first = next(batches, [])
     items = [item for _, item in first]
     _refuse_error_reply(items)
-    for format in [] if options.columns else JSON_FORMATS:
+    for format in JSON_FORMATS:
         if wanted in (None, format.name) and (parts := _parts_in(items, format, bool(wanted))):
             return _read_format(chain([first], batches), format, parts, items[0])
     if (path := _table_path(items, options)) is not None:
@@ -106,9 +106,7 @@ def _read(values: Iterator[tuple[int, Any]], wanted: str | None, options: ReadOp
     if _is_empty(items):
         return Entries("JSON", pl.DataFrame(schema={"line": pl.Int64}))
     keys = ", ".join(map(repr, islice(items[0], 8))) if type(items[0]) is dict else ""
-    raise UnrecognisedError(
-        "JSON in no format that Segue reads" + (keys and f"; it has {keys:.200}")
-    )
+    raise ForeignError("JSON in no format that Segue reads" + (keys and f"; it has {keys:.200}"))
 
 
 def _refuse_error_reply(items: list[Any]) -> None:

@@ -18,7 +18,7 @@ from segue.formats.locations import STREAM, from_file_uri
 from segue.formats.reading import Skip
 from segue.formats.records import descend, flatten, text_column
 from segue.formats.table_formats import NOT_MUSIC_KINDS
-from segue.formats.text import UnrecognisedError
+from segue.formats.text import ForeignError
 from segue.formats.values import cases, composed, each, is_true, milliseconds, trimmed
 
 MAX_FOLDER_DEPTH = 100
@@ -76,7 +76,7 @@ def read_xml(text: str) -> Entries:
         return _xspf(root)
     if _tag(root) == "DJ_PLAYLISTS":
         return _rekordbox(root)
-    raise UnrecognisedError(f"XML in no format that Segue reads ({_tag(root)[:40]!r})")
+    raise ForeignError(f"XML in no format that Segue reads ({_tag(root)[:40]!r})")
 
 
 def _tag(element: Element) -> str:
@@ -115,7 +115,7 @@ def _parse_plist(text: str) -> Any:
 
 def _itunes(library: Any) -> Entries:
     if type(library) is not dict or type(library.get("Tracks")) is not dict:
-        raise UnrecognisedError("a property list that is no iTunes library")
+        raise ForeignError("a property list that is no iTunes library")
     entries = Entries("iTunes XML", _rows(list(library["Tracks"].values()), _ITUNES), unit="track")
     lines = {key: line for line, key in enumerate(library["Tracks"], 1)}
     playlists = [p for p in descend([library], "Playlists")[0] if type(p) is dict]

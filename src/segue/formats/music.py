@@ -14,7 +14,7 @@ from segue.formats.reading import MUSIC_FOLDER, Reading, Skip
 from segue.formats.records import text_column
 
 _BATCH = 5_000
-_MBID_TAGS = ("musicbrainz_trackid", "musicbrainz track id", "musicbrainz/track id")
+_MBID_TAGS = ("musicbrainz_trackid", "musicbrainz track id", "musicbrainz/track id", "ufid")
 _COLUMNS = (
     *("artist", "artists", "title", "album", "album_artist", "genre", "year", "duration"),
     *("disc_number", "track_number", "isrc", "mbid"),
@@ -67,7 +67,15 @@ def _tags(path: str) -> tuple[Any, ...] | None:
     artist = names[0] if is_credit else ", ".join(names)
     artists = names[is_credit:] if len(names) > 1 else tag.other.get("artists")
     title = (tag.title or "").strip() or PurePath(path).stem
-    mbid = next((others[key] for key in _MBID_TAGS if key in others), None)
+    # An ID3 file identifier is its owner, a zero byte, then the id.
+    mbid = next(
+        (
+            others[key].removeprefix("http://musicbrainz.org\0")
+            for key in _MBID_TAGS
+            if key in others
+        ),
+        None,
+    )
     return (
         *(
             artist or tag.albumartist,

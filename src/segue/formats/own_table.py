@@ -19,7 +19,7 @@ _HEADERS = {
     "playlist": "playlist playlistid|pid playlistname|playlisttitle sessionid|session "
     "sequenceid|sequence|setlist|mixid",
     "playlist_name": "playlistname|playlisttitle",
-    "position": "position pos",
+    "position": "position pos #",
     "track_id": "trackid itemid|songid trackuri",
     "artist": "artist artistname|artistnames|trackartist artists",
     "artists": "artists",
@@ -69,9 +69,13 @@ def _names_tracks(found: set[str]) -> bool:
 
 def resembles(header: Sequence[str], options: ReadOptions) -> bool:
     """Whether a header that names no tracks was still meant to."""
-    keys = {field_key(cell) for cell in header}
-    meant = keys & {"playlist", "artist", "title", *map(field_key, options.columns.values())}
-    return bool(meant) and len(header) > 1
+    usual = {field_key(cell) for cell in header} & {"playlist", "artist", "title"}
+    return len(usual) > 1 or is_named(header, options)
+
+
+def is_named(header: Sequence[str], options: ReadOptions) -> bool:
+    """Whether the user's `columns` speak of this table, and not of another in the same import."""
+    return bool(set(map(field_key, header)) & set(map(field_key, options.columns.values())))
 
 
 def agrees(header: Sequence[str], layout: Sequence[str]) -> bool:
@@ -137,7 +141,8 @@ def _choose(header: Sequence[str], options: ReadOptions) -> dict[str, int]:
     keys = [field_key(cell) for cell in header]
     has = "it has " + (", ".join(repr(cell[:40]) for cell in header[:30] if cell) or "none")
     chosen: dict[str, int] = {}
-    for column, wanted in options.columns.items():
+    meant = is_named(header, options) or not names_tracks(header, options)
+    for column, wanted in options.columns.items() if meant else ():
         if column not in _HEADERS:
             raise InputError(f"--column takes one of {', '.join(_HEADERS)}, not {column!r}")
         if field_key(wanted) not in keys:

@@ -10,11 +10,11 @@ import polars as pl
 from segue.formats.entries import Entries
 from segue.formats.labels import DASH, EXACT_NAMES, NO_FILE, split_labels
 from segue.formats.locations import ADDRESS, AUDIO_SUFFIXES, STREAM, from_file_uri
-from segue.formats.records import text_column
+from segue.formats.records import LONGEST_SHARED, text_column
 
 _ADDRESS = re.compile(ADDRESS)
 # Attributes such as tvg-name="a, b" may stand between the length and the comma.
-_EXTINF = re.compile(r'\s*([-\d.]*+)(?:[^",]++|"[^"]*+")*+,(.*)')
+_EXTINF = re.compile(r'\s*+([-\d.]*+)(?:[^",]++|"[^"]*+")*+,(.*)')
 _PLS_KEY = re.compile(r"(file|title|length)(\d{1,9})\s*=(.*)", re.IGNORECASE)
 _DIRECTIVES = {"#EXTALB": "album", "#EXTGENRE": "genre", "#EXTART": "album_artist"}
 _NUMBERING = re.compile(r"(?:\d{1,4}[.)]|\[?\d\d?:\d\d(?::\d\d)?\]?|[-*•])\s+(?:- )?")
@@ -37,7 +37,7 @@ def read_m3u(lines: Sequence[str]) -> Entries:
                 entry["duration"], entry["label"] = found.groups() if found else (value, "")
                 entry["line"] = number
             elif directive == "#PLAYLIST":
-                name = value.strip() or None
+                name = value.strip()[:LONGEST_SHARED] or None
             elif directive in _DIRECTIVES:
                 entry[_DIRECTIVES[directive]] = value
             elif line.startswith(EXACT_NAMES):

@@ -13,21 +13,23 @@ from segue.formats.entries import Entries, tidy
 from segue.formats.markup import read_xml
 from segue.formats.options import ReadOptions
 from segue.formats.tables import header_of, read_table
-from segue.formats.text import UnrecognisedError, decode, lines_of
+from segue.formats.text import ForeignError, UnrecognisedError, decode, lines_of
 
 MAX_PARQUET_CELLS = 2_000_000_000
 
+_NO_TABLE = (".json", ".jsonl", ".ndjson", ".xml")
 _HEAD = 20_000
 _M3U = re.compile(r"(?im)(?:^|\r)[ \t]*#(?:EXTM3U|EXTINF:|PLAYLIST:)")
 _PLS = re.compile(r"(?im)(?:^|\r)[ \t]*(?:\[playlist\]\s*?$|file\d+=)")
 _JSON = re.compile(r'\s*+(?:\[\s*+)*+(?:\{\s*+["}]|\]\s*+\Z)')
-_XML = re.compile(r"\s*+<(?:[?!]|(?:\w+:)?playlist|plist|DJ_PLAYLISTS|html)")
+_XML = re.compile(r"\s*+<(?:[?!]|(?:\w+:)?playlist|plist|DJ_PLAYLISTS)")
+_HTML = re.compile(r"(?i)\s*+<(?:!doctype )?html")
 _PATH = re.compile(r"(?m)://|[/\\][^/\\\n]{1,255}\.\w{2,4}\r?$")
 _BINARY = re.compile(r"[\0-\x08\x0e-\x1a]")
 
 
 def read_entries(name: str, data: bytes, options: ReadOptions) -> Entries:
-    """`name` matters only for an M3U file with nothing but unusual paths in it."""
+    """`name` matters only where the content leaves doubt."""
     if data.startswith(b"PAR1"):
         return tidy(own_table.read_frame(_read_parquet(data), options), options)
     return tidy(
@@ -41,7 +43,9 @@ def _read_text(suffix: str, text: str, options: ReadOptions) -> Entries:
         raise UnrecognisedError("the file is empty")
     if len(_BINARY.findall(head)) > 5 + len(head) // 50:
         raise UnrecognisedError("not text, nor any other format that Segue reads")
-    if _JSON.match(text):
+    if _HTML.match(head):
+        raise ForeignError("a web page; an export must be saved as JSON or CSV")
+    if _JSON.match(text) or (suffix in _NO_TABLE and head.lstrip().startswith("{")):
         return read_json(text, options)
     if _XML.match(text):
         return read_xml(text)
@@ -57,8 +61,8 @@ def _read_text(suffix: str, text: str, options: ReadOptions) -> Entries:
         return playlists.read_m3u(lines)
     if labels := playlists.read_labels(lines):
         return labels
-    if len(header := header_of(text)) > 1:
-        raise UnrecognisedError(
+    if len(header := header_of(text)) > 1 and suffix not in _NO_TABLE:
+        raise ForeignError(
             f"no artist, title or track_id column among {', '.join(map(repr, header)):.200}; "
             "name them with --column artist=NAME --column title=NAME"
         )

@@ -13,6 +13,8 @@ from typing import Any
 import polars as pl
 
 PARENT = "../"
+LONGEST_SHARED = 1_000
+"""Characters kept of a text that every record repeats, such as a playlist's name."""
 
 
 def descend(items: Sequence[Any], path: str) -> tuple[list[Any], list[Any]]:
@@ -47,7 +49,16 @@ def flatten(
             found[path] = [h.get(key) if type(h) is dict else _in_list(h, key) for h in holders]
         return found[path]
 
-    columns = {path: text_column(values_at(path)) for path in paths}
+    def column(path: str) -> pl.Series:
+        values = values_at(path)
+        if path.startswith(PARENT):
+            # Each parent's value is made text once, however many records share it.
+            distinct = {id(value): value for value in values}
+            texts = {key: (_text(value) or "")[:LONGEST_SHARED] for key, value in distinct.items()}
+            values = [texts[id(value)] or None for value in values]
+        return text_column(values)
+
+    columns = {path: column(path) for path in paths}
     return pl.DataFrame({**columns, "line": pl.int_range(1, len(records) + 1, eager=True)})
 
 
@@ -90,6 +101,6 @@ def _text(value: Any) -> str | None:
         return "; ".join(v for v in value if type(v) is str)
     if type(value) is bool:
         return "true" if value else "false"
-    if type(value) is dict or type(value) is bytes or value != value:
+    if value is None or type(value) in (dict, bytes) or value != value:
         return None
-    return str(value).removesuffix(".0")
+    return str(value).removesuffix(".0") if type(value) is float else str(value)

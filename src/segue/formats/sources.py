@@ -22,7 +22,7 @@ from segue.formats.music import read_music
 from segue.formats.options import ReadOptions
 from segue.formats.reading import OTHER_FILES, Failure, Reading, Skip
 from segue.formats.recognise import read_entries
-from segue.formats.text import UnrecognisedError
+from segue.formats.text import ForeignError, UnrecognisedError
 
 _ADDRESS = re.compile(r"(https?://)(?:[^/?#]*@)?([^?#]*)([^#]*)", re.IGNORECASE)
 # In a folder or archive: files that must be readable, and files that are not worth opening.
@@ -157,8 +157,7 @@ class Finder:
                         _storable(file.source), _storable(PurePath(file.name).stem), entries
                     )
         except (InputError, OSError) as error:
-            foreign = isinstance(error, UnrecognisedError) and suffix not in _MEANT
-            if named or not (foreign or (unlikely and suffix not in (".txt", ".log"))):
+            if named or not _is_no_loss(error, suffix):
                 yield _failure(file.source, error)
             else:
                 self._others[suffix] += 1
@@ -174,6 +173,13 @@ class Finder:
         ]
         if skipped:
             yield Reading(f"{source}/*", OTHER_FILES, skipped=skipped)
+
+
+def _is_no_loss(error: Exception, suffix: str) -> bool:
+    """Whether a file that came with others, and cannot be read, was never meant to hold music."""
+    if suffix in _LIKELY:
+        return isinstance(error, ForeignError) and suffix not in _MEANT
+    return isinstance(error, UnrecognisedError) or suffix not in (".txt", ".log")
 
 
 def _on_disk(path: Path) -> File:

@@ -119,7 +119,9 @@ _ITUNES_PATTERN = r"\d+\t\d+(?:\t\d*){5}(?:\t[^\t]*){2}\t\d*\t\d+\t"
 
 _REKORDBOX: Fields = {
     "artist": first("artist", "interpret", "artiste", "artista"),
-    "title": first("tracktitle", "titel", "titredumorceau", "títulodelapista", "titolodelbrano"),
+    "title": first(
+        "tracktitle", "title", "titel", "titredumorceau", "títulodelapista", "titolodelbrano"
+    ),
     "album": "album",
     "genre": "genre",
     "year": "year",
@@ -191,7 +193,6 @@ TABLE_FORMATS = [
     TableFormat("iTunes text", _ITUNES, "name artist composer time kind", quoted=False),
     TableFormat("Rekordbox text", _REKORDBOX, "# artwork", quoted=False),
     TableFormat("Rekordbox text", _REKORDBOX, "# tracktitle", quoted=False),
-    TableFormat("Rekordbox text", _REKORDBOX, "# bpm", quoted=False),
     TableFormat("Last.fm CSV", _LASTFM, "uts artist track"),
     TableFormat(
         "Apple Play Activity",

@@ -19,7 +19,8 @@ def read_table(text: str, options: ReadOptions) -> Entries | None:
     """An export, else a user's own table, else None if no row looks like a header."""
     text = with_line_feeds(text)
     rows = list(first_rows(text))
-    if not options.columns:
+    named = any(own_table.is_named(row.cells, options) for row in rows)
+    if not named:
         for row in rows:
             keys = [field_key(cell) for cell in row.cells]
             for format in TABLE_FORMATS:
@@ -28,7 +29,7 @@ def read_table(text: str, options: ReadOptions) -> Entries | None:
 
     header = max(rows, key=lambda row: own_table.likeness(row.cells, options), default=None)
     usable = header is not None and own_table.names_tracks(header.cells, options)
-    if not options.columns and (found := _by_layout(text, rows, header if usable else None)):
+    if not named and (found := _by_layout(text, rows, header if usable else None)):
         return found
     if header is None or not (usable or own_table.resembles(header.cells, options)):
         return None
@@ -79,7 +80,9 @@ def _read_export(
         cells = cells.filter(~is_comment.fill_null(False))
     columns = {key: str(i) for i, key in reversed(list(enumerate(keys)))}
     records = cells.select(**{k: v for k, v in columns.items() if k != "line"}, line="line")
-    rows = mapped(records, format.fields)
+    # People join the exports of several playlists, and add a column to tell them apart.
+    joined = {"playlist": key for key in ("playlistname", "playlist") if key in keys}
+    rows = mapped(records, {**joined, **format.fields})
     reasons = [pl.when(cells["surplus"]).then(pl.lit(_SURPLUS)), *({"skip"} & set(rows.columns))]
     wall_clock = format.wall_clock and "#TZ/UTC" not in text[: start.offset]
     return Entries(

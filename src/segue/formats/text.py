@@ -11,7 +11,11 @@ _LINE_END = re.compile(r"\r\r?\n|\r|\n")
 
 
 class UnrecognisedError(InputError):
-    """A file in none of the formats. Folders and archives hold many, so there it is no failure."""
+    """A file in none of the formats. In a folder or archive that need not be a failure."""
+
+
+class ForeignError(UnrecognisedError):
+    """A sound table or document about something else, as accounts' exports have many."""
 
 
 def decode(data: bytes, encoding: str | None = None) -> str:
