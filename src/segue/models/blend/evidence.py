@@ -1,155 +1,194 @@
 """Everything that the blend counts in a set of playlists, as flat arrays."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from segue.catalog.catalog import Catalog
-from segue.core.arrays import Array, Indices, Offsets, Weights, offsets_of
+from segue.core.arrays import (
+    Array,
+    Arrays,
+    Indices,
+    Offsets,
+    Weights,
+    offsets_of,
+    prefixed,
+    section,
+)
+from segue.graph.graph import Graph
+from segue.graph.playlists import Part, Playlists
 from segue.models.blend.factors import factorise
-from segue.models.blend.links import link
-from segue.models.blend.selection import entry
-from segue.models.blend.signals import ARTIST, LAYERS, TRACK
+from segue.models.blend.primitives import entry
+from segue.models.blend.signals import ARTIST, GENRE, LAYERS, NEAR, NEXT, TRACK
 from segue.search.index import PlaylistIndex
 
 LONGEST = 512
-"""Longer playlists count as several, so that no one of them makes a query slow."""
-HITS = 2048
+"""A longer playlist is indexed as several pieces, so that it cannot make a query slow."""
+LINKS = np.array([[TRACK, NEAR], [ARTIST, NEAR], [ARTIST, NEXT], [GENRE, NEXT]])
+"""The layer and signal of each similarity graph."""
+HORIZON = 12
+ROW_WIDTH = 48
+HITS = 1024
 
-
-class Layers(NamedTuple):
-    """Tracks, artists, albums and genres, numbered as one run of nodes that ends in "unknown"."""
-
-    nodes: Array
-    """Each track's node in each layer."""
-    bases: Offsets
-    """The first node of each layer, and then the unknown node."""
-
-    @classmethod
-    def of(cls, catalog: Catalog) -> "Layers":
-        def codes(name: str) -> Indices:
-            if not catalog.has(name):
-                return np.full(len(catalog), -1, np.int32)
-            attribute = catalog.attribute(name)
-            return np.where(attribute.codes == attribute.unknown, -1, attribute.codes)
-
-        columns = [np.arange(len(catalog)), codes("artist"), catalog.albums, codes("genre")]
-        bases = offsets_of(np.array([column.max() + 1 for column in columns]))
-        table = np.stack(columns, axis=1)
-        return cls(np.where(table < 0, bases[-1], table + bases[:-1]).astype(np.uint32), bases)
+PLAYS, ARTIST_PLAYS, SPREAD = range(LAYERS, LAYERS + 3)
+"""Columns of `Evidence.facts`."""
 
 
 class Evidence(NamedTuple):
-    """Numbers are unsigned here, which spares the kernels a test for negative indices."""
-
     offsets: Offsets
-    plays: Array
+    plays: Indices
     weights: Weights
-    """Of the playlists."""
-    nodes: Array
-    """As in `Layers`."""
-    counts: Weights
-    """Each node's weighted plays."""
-    shares: Weights
-    """Each track's share of all plays, and of its artist's, album's and genre's."""
-    periods: Weights
-    """For each track, how often it comes again within a playlist, and after how many plays."""
-    link_offsets: Offsets
-    link_targets: Array
-    link_weights: Weights
-    """The graph of `links`."""
-    index_offsets: Offsets
-    index_playlists: Array
-    index_impacts: Weights
-    """The playlist index of the track nodes and the artist nodes."""
-    visit_offsets: Offsets
-    visits: Array
-    """For each track, the playlist and the place in `plays` of each of its plays."""
+    """The playlists, as pieces."""
+    sizes: Offsets
+    """The number of values in each layer, which is also its code for "unknown"."""
+    codes: Array
+    """Each track's value in each layer."""
+    facts: Weights
+    """Each track's share of all plays, and of its artist's, album's and genre's; its plays and
+    its artist's; and the number of pieces that have it."""
+    links: tuple[Graph, ...]
+    """As `LINKS` lists them."""
+    indexes: tuple[Graph, ...]
+    """The playlist index of tracks, and that of artists."""
+    places: Weights
+    """For each entry of the first: the track's last place in that piece, counted from 1."""
+    members: Graph
+    """The tracks of each artist, then album, then genre, most played first, with their shares."""
     vectors: Array
-    """The latent factors of the track nodes and the artist nodes."""
+    """The latent factors of the tracks, and then the artists."""
     hits: Array
+    hit_shares: Weights
     hit_vectors: Array
-    """The most played tracks, most first, and their factors side by side."""
+    """The most played tracks, most first, with what is read of all of them at every query."""
+
+    def to_arrays(self) -> dict[str, Array]:
+        arrays = self._asdict()
+        graphs = (*arrays.pop("links"), *arrays.pop("indexes"), arrays.pop("members"))
+        for number, graph in enumerate(graphs):
+            arrays |= prefixed(f"graph{number}", graph.to_arrays())
+        return arrays
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "Evidence":
+        graphs = (Graph.from_arrays(section(f"graph{n}", arrays)) for n in range(len(LINKS) + 3))
+        *links, tracks, artists, members = graphs
+        nested = {"links": tuple(links), "indexes": (tracks, artists), "members": members}
+        return cls(*((dict(arrays) | nested)[name] for name in cls._fields))
+
+
+def gather(playlists: Playlists, unplayed: float) -> Evidence:
+    """A track in no playlist is credited with `unplayed` plays."""
+    codes, sizes = _layers(playlists.catalog)
+    columns = np.ascontiguousarray(codes.T).view(np.int32)
+    whole_offsets, plays = playlists.sequences()
+    offsets, origins = pieces(whole_offsets)
+    firsts = origins.searchsorted(np.arange(len(playlists)))
+
+    def link(layer: int, signal: int) -> Graph:
+        count = partial(playlists.similarity, columns[layer], int(sizes[layer]) + 1, keep=ROW_WIDTH)
+        if signal == NEXT:
+            return count(horizon=1)
+        return count(decay="inverse", horizon=HORIZON, direction="both")
+
+    def index(layer: int, places: bool = False) -> Graph:
+        size = int(sizes[layer])
+        tally = partial(_index, columns[layer], size, firsts, places)
+        return playlists.total(tally, size + 1, len(origins))
+
+    indexes = index(TRACK), index(ARTIST)
+    weighed = playlists.total(_weights, 1, len(playlists))
+    weights = np.bincount(weighed.targets, weighed.weights, len(playlists))[origins]
+    facts = _facts(playlists.play_counts, unplayed, codes, sizes, indexes[TRACK])
+    ranking = np.argsort(-facts[:, PLAYS], kind="stable")[: np.count_nonzero(facts[:, PLAYS])]
+    hits, vectors = ranking[:HITS], factorise(indexes, len(origins))
+    return Evidence(
+        offsets=offsets,
+        plays=plays,
+        weights=weights.astype(np.float32),
+        sizes=sizes,
+        codes=codes,
+        facts=facts,
+        links=tuple(link(layer, signal) for layer, signal in LINKS),
+        indexes=indexes,
+        places=index(TRACK, places=True).weights,
+        members=_members(ranking, codes, sizes, facts),
+        vectors=vectors,
+        hits=hits.astype(np.uint32),
+        hit_shares=facts[hits, TRACK],
+        hit_vectors=vectors[hits],
+    )
 
 
 def pieces(offsets: Offsets) -> tuple[Offsets, Indices]:
     """Offsets that cut long playlists evenly, and the playlist that each piece is from."""
     lengths = np.diff(offsets)
-    parts = -(-lengths // LONGEST)
+    parts = np.maximum(-(-lengths // LONGEST), 1)
     origins = np.repeat(np.arange(len(lengths), dtype=np.int32), parts)
     part = np.arange(len(origins)) - offsets_of(parts)[origins]
     starts = offsets[origins] + lengths[origins] * part // parts[origins]
     return np.append(starts, offsets[-1]), origins
 
 
-def gather(
-    offsets: Offsets, plays: Indices, weights: Weights, layers: Layers, unplayed: float
-) -> Evidence:
-    """Count playlists of at most `LONGEST` plays. A track in none is given `unplayed` plays."""
-    nodes, bases = layers
-    tracks, unknown = len(nodes), int(bases[-1])
-    visit_offsets = offsets_of(np.bincount(plays, minlength=tracks))
-    visits, tallies = np.empty((len(plays), 2), np.uint32), np.zeros((tracks, 3))
-    _visit(offsets, plays, weights, visit_offsets, visit_offsets.copy(), visits, tallies)
-    played, repeats, log_gaps = tallies.T
-    periods = [(repeats + 0.1) / (played + 1), np.exp((log_gaps + 4) / (repeats + 1))]
+def _layers(catalog: Catalog) -> tuple[Array, Offsets]:
+    def known(name: str) -> Indices:
+        if not catalog.has(name):
+            return np.full(len(catalog), -1, np.int32)
+        attribute = catalog.attribute(name)
+        return np.where(attribute.codes == attribute.unknown, -1, attribute.codes)
 
-    played = np.where(played > 0, played + unplayed / 8, unplayed * min(1, played.max()))
-    counts = np.bincount(nodes.ravel(), played.repeat(LAYERS), unknown + 1).astype(np.float32)
-    counts[unknown] = 0
-    wholes = counts[nodes]
-    wholes[:, TRACK] = played.sum()
-    shares = np.divide(counts[:tracks, None], wholes, out=np.zeros_like(wholes), where=wholes > 0)
+    codes = np.stack([np.arange(len(catalog)), known("artist"), catalog.albums, known("genre")], 1)
+    sizes = codes.max(0) + 1
+    return np.where(codes < 0, sizes, codes).astype(np.uint32), sizes
 
-    artists = np.where(nodes[:, ARTIST] == unknown, -1, nodes[:, ARTIST].astype(np.int32) - tracks)
-    by_track = PlaylistIndex.build(offsets, plays, tracks)
-    by_artist = PlaylistIndex.build(
-        offsets, artists.astype(np.int32)[plays], int(bases[ARTIST + 1]) - tracks
-    )
-    vectors = factorise([by_track, by_artist])
-    hits = np.argsort(-played, kind="stable")[: min(HITS, np.count_nonzero(played))]
-    links = link(offsets, plays, weights, nodes, bases, counts)
-    return Evidence(
-        offsets=offsets,
-        plays=plays.view(np.uint32),
-        weights=weights,
-        nodes=nodes,
-        counts=counts,
-        shares=shares,
-        periods=np.stack(periods, axis=1, dtype=np.float32),
-        link_offsets=links.offsets,
-        link_targets=links.targets.view(np.uint32),
-        link_weights=links.weights,
-        index_offsets=np.append(by_track.offsets, by_track.offsets[-1] + by_artist.offsets[1:]),
-        index_playlists=np.append(by_track.playlists, by_artist.playlists).view(np.uint32),
-        index_impacts=np.append(by_track.impacts, by_artist.impacts),
-        visit_offsets=visit_offsets,
-        visits=visits,
-        vectors=vectors,
-        hits=hits.astype(np.uint32),
-        hit_vectors=vectors[hits],
-    )
+
+def _facts(counts: Array, unplayed: float, codes: Array, sizes: Offsets, index: Graph) -> Weights:
+    facts = np.zeros((len(codes), 8), np.float32)
+    counts = np.where(counts > 0, counts + unplayed / 8, unplayed * min(1, counts.max() or 1))
+    facts[:, TRACK], facts[:, PLAYS] = counts / (counts.sum() or 1), counts
+    facts[:, SPREAD] = np.diff(index.offsets)[:-1]
+    for layer in range(ARTIST, LAYERS):
+        known = counts * (codes[:, layer] < sizes[layer])
+        wholes = np.bincount(codes[:, layer], known)[codes[:, layer]]
+        np.divide(known, wholes, out=facts[:, layer], where=wholes > 0)
+        if layer == ARTIST:
+            facts[:, ARTIST_PLAYS] = wholes
+    return facts
+
+
+def _members(ranking: Array, codes: Array, sizes: Offsets, facts: Weights) -> Graph:
+    lengths, tracks, shares = [], [], []
+    for layer in range(ARTIST, LAYERS):
+        known = ranking[codes[ranking, layer] < sizes[layer]]
+        lengths.append(np.bincount(codes[known, layer], minlength=sizes[layer]))
+        tracks.append(known[np.argsort(codes[known, layer], kind="stable")])
+        shares.append(facts[tracks[-1], layer])
+    offsets = offsets_of(np.concatenate(lengths))
+    return Graph(offsets, np.concatenate(tracks, dtype=np.int32), np.concatenate(shares))
+
+
+def _weights(part: Part) -> Graph:
+    counted = np.flatnonzero(part.weights > 0).astype(np.int32)
+    return Graph(np.array([0, len(counted)]), counted + np.int32(part.first), part.weights[counted])
+
+
+def _index(codes: Indices, unknown: int, firsts: Offsets, places: bool, part: Part) -> Graph:
+    """One part's share of a playlist index. `firsts` has each playlist's first piece."""
+    offsets, _ = pieces(part.offsets)
+    values = np.where(codes < unknown, codes, -1)[part.plays]
+    rows, holders, weights, _ = PlaylistIndex.build(offsets, values, unknown + 1)
+    if places:
+        _find_places(offsets, values, rows[:-1].copy(), holders, weights)
+    holders += np.int32(firsts[part.first])
+    return Graph(rows, holders, weights)
 
 
 @entry
-def _visit(
-    offsets: Offsets,
-    plays: Indices,
-    weights: Weights,
-    starts: Offsets,
-    free: Offsets,
-    visits: Array,
-    tallies: Array,
+def _find_places(
+    offsets: Offsets, values: Indices, entries: Offsets, holders: Indices, places: Weights
 ) -> None:
-    """Sort the plays by track; tally each track's plays, repeats and their log gaps."""
-    for playlist in range(len(weights)):
-        weight = weights[playlist]
-        for place in range(offsets[playlist], offsets[playlist + 1]):
-            track = plays[place]
-            at = free[track]
-            free[track] += 1
-            visits[at, 0], visits[at, 1] = playlist, place
-            tallies[track, 0] += weight
-            if at > starts[track] and visits[at - 1, 0] == playlist:
-                tallies[track, 1] += weight
-                tallies[track, 2] += weight * np.log(place - visits[at - 1, 1])
+    for piece in range(len(offsets) - 1):
+        for at in range(offsets[piece], offsets[piece + 1]):
+            value = values[at]
+            entries[value] += holders[entries[value]] < piece
+            places[entries[value]] = at - offsets[piece] + 1

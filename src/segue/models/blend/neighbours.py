@@ -1,36 +1,45 @@
-"""The signals that come from finding the history, or its last track, in other playlists."""
+"""The signals that come from finding the history, or its last track, in playlists."""
 
 import numpy as np
 
-from segue.core.arrays import Array, Weights
+from segue.core.arrays import Array, Indices, Weights
+from segue.graph.machine import prefetch
 from segue.models.blend.evidence import Evidence
-from segue.models.blend.selection import sort_by, step, strongest
+from segue.models.blend.primitives import sort_by, step, strongest, take_logs
 from segue.models.blend.signals import (
+    ALBUM,
     ALIGNED,
     ARTIST,
     CLOSEST,
     CYCLE,
     ECHO,
-    FOLLOWS,
     NEIGHBOURS,
+    NEXT,
     PHRASE,
     PLAYED,
     SOON,
     TRACK,
 )
-from segue.models.blend.tally import AGE, MATCHED, Tally, seat
+from segue.models.blend.tally import AGE, MATCHED, REMEMBERED, Tally, seat
 
-POSTINGS = 12_000
+TERMS = 64
+POSTINGS = 6000
 """Entries of the playlist index that one history may read. The most telling are read first."""
-NEAREST = 100
-VOTING_PLAYS = 5000
-ALIGNED_PLAYS = 2000
-ALIGNED_AGES = 24
-SIGHTINGS = 2048
-FOLLOWED = 128
-"""Of that many plays of the last track, this many are read on from."""
+OPENING_POSTINGS = 1200
+"""A playlist that none of the first so many entries name cannot be among the nearest."""
+LONGEST_POSTINGS = 1500
+NEAREST = 64
+VOTING_PLAYS = 2500
+ALIGNED_PLAYS = 2500
+FOLLOWED = 48
+"""The playlists in which to read on from the last track."""
 AHEAD = 5
 BEHIND = 4
+
+_AGES, _GAPS = np.arange(1, 25)[:, None], np.arange(-7, 9)
+WARMTH = (np.exp(-abs(_GAPS) / (0.8 + 0.15 * _AGES)) / np.sqrt(_AGES)).astype(np.float32)
+"""A track played `age` ago points `age` places on from where it is found, less exactly with age."""
+MARGIN = 7
 
 
 @step
@@ -38,153 +47,176 @@ def match_playlists(evidence: Evidence, tally: Tally) -> None:
     """Score playlists by TF-IDF over the history's tracks and artists, which alone are seated."""
     tracks = tally.filled[TRACK] - 1
     terms = tracks + tally.filled[ARTIST] - 1
-    boosts, priorities = tally.spare[0, :terms], tally.spare[1, :terms]
+    rarities, boosts = tally.spare[0, :terms], tally.spare[1, :terms]
+    priorities = tally.spare[1, 2 * REMEMBERED : 2 * REMEMBERED + terms]
+    for layer in range(ALBUM):
+        offsets, values = evidence.indexes[layer].offsets, tally.occupants[layer, 1:]
+        for i in range(tally.filled[layer] - 1):
+            priorities[layer * tracks + i] = offsets[values[i] + 1] - offsets[values[i]]
     for term in range(terms):
-        layer, slot = (TRACK, term + 1) if term < tracks else (ARTIST, term - tracks + 1)
-        node = tally.occupants[layer, slot]
-        frequency = evidence.index_offsets[node + 1] - evidence.index_offsets[node]
-        idf = 1 + np.log(np.float32(len(evidence.weights) + 1) / np.float32(frequency + 1))
-        boost = (
-            idf
-            * idf
-            * np.sqrt(tally.votes[layer, PLAYED, slot] / (tally.votes[layer, AGE, slot] + 1))
-        )
-        boosts[term] = boost if layer == TRACK else boost * 0.5
-        priorities[term] = boosts[term] / (frequency + 20) if frequency else 0
-    order = tally.chosen[: strongest(priorities, 128, tally.bins, tally.chosen)]
-    sort_by(priorities, order)
-    square = 1e-12
-    for term in order:
-        square += boosts[term] * boosts[term]
+        rarities[term] = np.float32(len(evidence.weights) + 1) / (priorities[term] + np.float32(1))
+    take_logs(rarities, boosts)
+    for layer in range(ALBUM):
+        votes, emphasis = tally.votes[layer], np.float32(0.5 if layer == ARTIST else 1)
+        for i in range(tally.filled[layer] - 1):
+            term, one = np.uint32(layer * tracks + i), np.float32(1)
+            presence = np.sqrt(votes[PLAYED, i + 1] / (votes[AGE, i + 1] + one))
+            boosts[term] = emphasis * presence * (one + boosts[term]) ** 2
+            priorities[term] = (
+                boosts[term] * (priorities[term] > 0) / (priorities[term] + np.float32(20))
+            )
+    if tracks and priorities[0]:
+        priorities[0] = 1e9
+    order = tally.chosen[: strongest(priorities, np.int64(TERMS), tally.chosen)]
+    sort_by(priorities, order, tally.spare[2])
+    _read_postings(evidence, order, boosts, tally)
 
-    matches, matched, filled, budget = tally.matches, tally.occupants[MATCHED], 1, POSTINGS + 0
-    for term in order:
-        node = (
-            tally.occupants[TRACK, term + 1]
-            if term < tracks
-            else tally.occupants[ARTIST, term - tracks + 1]
-        )
-        stop = evidence.index_offsets[node + 1]
+
+@step
+def _read_postings(evidence: Evidence, terms: Array, boosts: Weights, tally: Tally) -> None:
+    tracks, spans, square = tally.filled[TRACK] - 1, tally.spare[2].view(np.int64), 1e-12
+    count = read = 0
+    while count < len(terms) and read < POSTINGS:
+        layer = int(terms[count] >= tracks)
+        offsets, holders, impacts = evidence.indexes[layer]
+        value = tally.occupants[layer, terms[count] - layer * tracks + 1]
         # Long lists are all cut to their ends, so that they still have playlists in common.
-        start = max(evidence.index_offsets[node], stop - POSTINGS // 4)
-        budget -= stop - start
-        if budget < 0:
-            break
-        playlists, impacts = (
-            evidence.index_playlists[start:stop],
-            evidence.index_impacts[start:stop],
+        start, stop = max(offsets[value], offsets[value + 1] - LONGEST_POSTINGS), offsets[value + 1]
+        for at in range(start, min(stop, start + 32), 16):
+            prefetch(holders, at)
+            prefetch(impacts, at)
+        spans[2 * count], spans[2 * count + 1] = start, stop
+        square += boosts[terms[count]] ** 2
+        read += stop - start
+        count += 1
+
+    matches, matched, filled, read = tally.matches, tally.occupants[MATCHED], 1, 0
+    for turn in range(count):
+        index, span = (
+            evidence.indexes[int(terms[turn] >= tracks)],
+            slice(spans[2 * turn], spans[2 * turn + 1]),
         )
-        boost = np.float32(boosts[term] / np.sqrt(square))
-        for i in range(len(playlists)):
-            playlist = playlists[i]
-            matched[np.uint32(filled)] = playlist
-            filled += matches[playlist] == 0
-            matches[playlist] += boost * impacts[i]
+        holders, impacts = index.targets[span], index.weights[span]
+        boost = np.float32(boosts[terms[turn]] / np.sqrt(square))
+        if read < OPENING_POSTINGS:
+            for i in range(len(holders)):
+                playlist = np.uint32(holders[i])
+                matched[np.uint32(filled)] = playlist
+                filled += matches[playlist] == 0
+                matches[playlist] += boost * impacts[i]
+        else:
+            for i in range(len(holders)):
+                match = matches[np.uint32(holders[i])]
+                matches[np.uint32(holders[i])] = match + min(
+                    boost * impacts[i], match * np.float32(1e9)
+                )
+        read += len(holders)
     tally.filled[MATCHED] = filled
 
 
 @step
-def align(plays: Array, slots: Array, ages: Weights, heat: Weights) -> None:
-    """Heat the places of `plays` that the recent tracks, where found there, point to as now."""
-    for i in range(len(plays) + ALIGNED_AGES):
+def _vote_aligned(slots: Array, weight: np.float32, signal: int, tally: Tally) -> None:
+    """Vote for the plays, given by their slots, that the history's recent tracks point to as now."""
+    ages, heat, found = tally.votes[TRACK, AGE], tally.spare[1], tally.chosen[1024:]
+    for i in range(len(slots) + 2 * MARGIN + 2):
         heat[i] = 0
-    for i in range(len(plays)):
-        age = ages[slots[plays[i]]]
-        if 0 < age <= ALIGNED_AGES:
-            heat[i + int(age)] += 1 / np.sqrt(age)
-    ahead = behind = np.float32(0)
-    for i in range(len(plays)):
-        heat[i] = ahead = heat[i] + np.float32(0.6) * ahead
-    for i in range(len(plays) - 1, -1, -1):
-        heat[i] = behind = heat[i] + np.float32(0.6) * behind
+    count = 0
+    for i in range(len(slots)):
+        found[np.uint32(count)] = i
+        count += slots[i] <= len(WARMTH)
+    for i in found[:count]:
+        age = int(ages[slots[i]])
+        if 0 < age <= len(WARMTH) and i + age < len(slots):
+            window, warmth = heat[i + age :], WARMTH[age - 1]
+            for k in range(len(warmth)):
+                window[k] += warmth[k]
+    votes, heat = tally.votes[TRACK, signal], heat[MARGIN:]
+    for i in range(len(slots)):
+        votes[slots[i]] += weight * heat[i] * heat[i]
 
 
 @step
 def vote_neighbours(evidence: Evidence, tally: Tally) -> tuple[float, float]:
     """Returns how well the best playlist matches, and the tenth best."""
     matched = tally.occupants[MATCHED, 1 : tally.filled[MATCHED]]
-    matches, heat = tally.spare[0, : len(matched)], tally.spare[1]
+    if len(matched) == 0:
+        return 0.0, 0.0
+    matches = tally.spare[0, : len(matched)]
     for i in range(len(matched)):
         matches[i] = tally.matches[matched[i]]
-    nearest = tally.chosen[: strongest(matches, NEAREST + 0, tally.bins, tally.chosen)]
-    if len(nearest) == 0:
-        return 0.0, 0.0
-    sort_by(matches, nearest)
-    best = matches[nearest[0]]
-
-    votes, occupants, filled, read = (
-        tally.votes[TRACK],
-        tally.occupants[TRACK],
-        tally.filled[TRACK],
-        0,
-    )
+    enough = 10 + VOTING_PLAYS * len(evidence.weights) // len(evidence.plays)
+    nearest = tally.chosen[: strongest(matches, min(enough, NEAREST), tally.chosen)]
+    sort_by(matches, nearest, tally.spare[2])
     for i in nearest:
-        playlist = matched[i]
+        prefetch(evidence.plays, evidence.offsets[matched[i]])
+        prefetch(evidence.plays, evidence.offsets[matched[i]] + 16)
+        prefetch(evidence.weights, matched[i])
+
+    slots, occupants, votes = tally.slots[TRACK], tally.occupants[TRACK], tally.votes[TRACK]
+    best, filled, read, seats = matches[nearest[0]], tally.filled[TRACK], 0, tally.chosen[2048:]
+    for i in nearest:
+        playlist, likeness = matched[i], matches[i] / best
         plays = evidence.plays[evidence.offsets[playlist] : evidence.offsets[playlist + 1]]
-        likeness = matches[i] / best
-        broad = np.float32(evidence.weights[playlist] * likeness**2 / (len(plays) + 10))
+        weight = evidence.weights[playlist] * likeness**2
+        broad = weight / np.float32(len(plays) + 10)
         sharp = broad * likeness**6
         for j in range(len(plays)):
-            slot, filled = seat(plays[j], tally.slots, occupants, filled)
+            slot, filled = seat(np.uint32(plays[j]), slots, occupants, filled)
+            seats[j] = slot
             votes[NEIGHBOURS, slot] += broad
             votes[CLOSEST, slot] += sharp
         if read < ALIGNED_PLAYS:
-            align(plays, tally.slots, votes[AGE], heat)
-            weight = evidence.weights[playlist] * likeness**3
-            for j in range(len(plays)):
-                votes[ALIGNED, tally.slots[plays[j]]] += weight * heat[j] * heat[j]
+            _vote_aligned(seats[: len(plays)], weight * likeness, np.int64(ALIGNED), tally)
         read += len(plays)
         if read > VOTING_PLAYS:
             break
     tally.filled[TRACK] = filled
-
-    unknown, artists = len(evidence.counts) - 1, tally.filled[ARTIST]
-    for slot in range(1, filled):
-        artist = evidence.nodes[occupants[slot], ARTIST]
-        if artist != unknown:
-            place, artists = seat(artist, tally.slots, tally.occupants[ARTIST], artists)
-            tally.votes[ARTIST, NEIGHBOURS, place] += votes[NEIGHBOURS, slot]
-    tally.filled[ARTIST] = artists
     return float(best), float(matches[nearest[min(9, len(nearest) - 1)]])
 
 
 @step
-def vote_sightings(evidence: Evidence, last: int, best: float, tally: Tally) -> None:
-    """Read on from where other playlists have the last track."""
-    stop = evidence.visit_offsets[last + 1]
-    visits = evidence.visits[max(evidence.visit_offsets[last], stop - SIGHTINGS) : stop]
-    trust, scale = tally.spare[0, : len(visits)], np.float32(1 / (best + 1e-9))
-    for i in range(len(visits)):
-        likeness = tally.matches[visits[i, 0]] * scale
-        trust[i] = likeness * likeness * likeness + np.float32(0.002)
-    votes, occupants, filled = tally.votes[TRACK], tally.occupants[TRACK], tally.filled[TRACK]
-    for i in tally.chosen[: strongest(trust, FOLLOWED + 0, tally.bins, tally.chosen)]:
-        playlist, place = visits[i, 0], np.int64(visits[i, 1])
-        weight = trust[i] * evidence.weights[playlist]
+def vote_sequels(evidence: Evidence, last: int, best: float, tally: Tally) -> None:
+    """Read on from the last track in the playlists that have it and best match the history."""
+    index, plays = evidence.indexes[TRACK], evidence.plays
+    stop = index.offsets[last + 1]
+    start = max(index.offsets[last], stop - LONGEST_POSTINGS)
+    holders, places = index.targets[start:stop], evidence.places[start:stop]
+    trust, scale = tally.spare[0, : len(holders)], np.float32(1 / (best + 1e-9))
+    for i in range(len(holders)):
+        trust[i] = (tally.matches[np.uint32(holders[i])] * scale) ** 2 + np.float32(0.01)
+    followed = tally.chosen[: strongest(trust, np.int64(FOLLOWED), tally.chosen)]
+    for i in followed:
+        place = evidence.offsets[holders[i]] + int(places[i]) - 1
+        prefetch(plays, place - BEHIND)
+        prefetch(plays, place + AHEAD)
+
+    slots, occupants, votes = tally.slots[TRACK], tally.occupants[TRACK], tally.votes[TRACK]
+    filled = tally.filled[TRACK]
+    for i in followed:
+        playlist, before = np.uint32(holders[i]), int(places[i]) - 1
+        place, weight = evidence.offsets[playlist] + before, evidence.weights[playlist]
         agreement = np.float32(0)
-        for gap in range(1, min(BEHIND, place - evidence.offsets[playlist]) + 1):
-            age = votes[AGE, tally.slots[evidence.plays[np.uint64(place - gap)]]]
-            agreement += (age == gap + 1) / gap + (1 < age <= BEHIND + 2) * 0.25
+        for gap in range(1, min(BEHIND, before) + 1):
+            age = votes[AGE, slots[np.uint32(plays[np.uint64(place - gap)])]]
+            agreement += np.float32(age == gap + 1) / np.float32(gap)
+            agreement += np.float32((age > 1) & (age <= BEHIND + 2)) * np.float32(0.25)
         for gap in range(1, min(AHEAD, evidence.offsets[playlist + 1] - place - 1) + 1):
-            track = evidence.plays[np.uint64(place + gap)]
-            slot, filled = seat(track, tally.slots, occupants, filled)
+            slot, filled = seat(np.uint32(plays[np.uint64(place + gap)]), slots, occupants, filled)
             if gap == 1:
-                votes[FOLLOWS, slot] += weight
-                votes[PHRASE, slot] += evidence.weights[playlist] * agreement**3
+                votes[NEXT, slot] += weight * trust[i]
+                votes[PHRASE, slot] += weight * agreement**3
             else:
-                votes[SOON, slot] += weight / gap
+                votes[SOON, slot] += weight * trust[i] / np.float32(gap)
     tally.filled[TRACK] = filled
 
 
 @step
-def vote_echoes(history: Array, tally: Tally) -> None:
+def vote_echoes(history: Indices, tally: Tally) -> None:
     """Read on from where the history itself had its recent tracks before."""
-    votes, heat = tally.votes[TRACK], tally.spare[1]
-    earlier = history[:-1]
-    for i in range(len(earlier)):
+    seats = tally.chosen[2048 : 2048 + len(history)]
+    for i in range(len(history)):
+        seats[i] = tally.slots[TRACK, np.uint32(history[i])]
+    for i in range(len(history) - 1):
         if history[i] == history[-1]:
-            votes[ECHO, tally.slots[history[i + 1]]] += 1
-    # Without the last play, no recent track can point to now by matching itself.
-    align(earlier, tally.slots, votes[AGE], heat)
-    for i in range(len(earlier)):
-        votes[CYCLE, tally.slots[earlier[i]]] += heat[i] * heat[i]
+            tally.votes[TRACK, ECHO, seats[i + 1]] += 1
+    _vote_aligned(seats, np.float32(1), np.int64(CYCLE), tally)

@@ -8,7 +8,10 @@ import numpy as np
 
 from segue.core import progress
 from segue.core.arrays import Weights
+from segue.models.blend.primitives import entry, step
 
+BLOCK = 128
+"""The entries that go through the network together."""
 BATCH = 64
 RATE = 5e-3
 DECAY = 0.03
@@ -26,6 +29,8 @@ class Lists(NamedTuple):
 
 
 class Network(NamedTuple):
+    """Two hidden layers of rectifiers. The matrices have a row for each input."""
+
     entry: Weights
     context: Weights
     first_bias: Weights
@@ -33,15 +38,60 @@ class Network(NamedTuple):
     second_bias: Weights
     exit: Weights
 
-    def logits(self, features: Weights, context: Weights) -> Weights:
-        """For the entries of one list."""
-        first = features @ self.entry
-        first += context @ self.context + self.first_bias
-        second = np.maximum(first, 0, out=first) @ self.hidden
-        second += self.second_bias
-        logits: Weights = np.maximum(second, 0, out=second) @ self.exit
-        logits += features[:, 0]
-        return logits
+
+@entry
+def forward(
+    network: Network, features: Weights, context: Weights, spare: Weights, logits: Weights
+) -> None:
+    """Each row of `features` is a block, with feature `f` of its entry `i` at `f * BLOCK + i`."""
+    bias, first, second = spare[0, : len(network.first_bias)], spare[1], spare[2]
+    for unit in range(len(bias)):
+        bias[unit] = network.first_bias[unit]
+    for k in range(len(context)):
+        for unit in range(len(bias)):
+            bias[unit] += context[k] * network.context[k, unit]
+    for block in range(len(features)):
+        _layer(features[block], network.entry, bias, first)
+        _layer(first, network.hidden, network.second_bias, second)
+        out = logits[block * BLOCK :]
+        for i in range(BLOCK):
+            out[i] = features[block, i]
+        for unit in range(len(network.exit)):
+            weight, values = network.exit[unit], second[unit * BLOCK :]
+            for i in range(BLOCK):
+                out[i] += weight * values[i]
+
+
+@step
+def _layer(inputs: Weights, matrix: Weights, bias: Weights, outputs: Weights) -> None:
+    """Eight inputs at a time keep the multipliers busy, so their number is a multiple of eight."""
+    for unit in range(len(bias)):
+        out, start = outputs[unit * BLOCK :], bias[unit]
+        for i in range(BLOCK):
+            out[i] = start
+        for k in range(0, len(matrix), 8):
+            a, b, c, d = (
+                matrix[k, unit],
+                matrix[k + 1, unit],
+                matrix[k + 2, unit],
+                matrix[k + 3, unit],
+            )
+            e, f, g, h = (
+                matrix[k + 4, unit],
+                matrix[k + 5, unit],
+                matrix[k + 6, unit],
+                matrix[k + 7, unit],
+            )
+            x, floor = inputs[k * BLOCK :], np.float32(0 if k + 8 == len(matrix) else -1e30)
+            for i in range(BLOCK):
+                low = a * x[i] + b * x[i + BLOCK] + c * x[i + 2 * BLOCK] + d * x[i + 3 * BLOCK]
+                high = (
+                    e * x[i + 4 * BLOCK]
+                    + f * x[i + 5 * BLOCK]
+                    + g * x[i + 6 * BLOCK]
+                    + h * x[i + 7 * BLOCK]
+                )
+                out[i] = max(out[i] + low + high, floor)
 
 
 def train(lists: Lists, widths: Sequence[int], epochs: int, rng: np.random.Generator) -> Network:

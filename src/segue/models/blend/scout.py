@@ -1,31 +1,83 @@
-"""The Python face of the kernels that turn a history into features."""
+"""The Python face of the kernels that turn a history into probabilities."""
 
 import numpy as np
 
-from segue.core.arrays import Array, Indices, Weights
+from segue.core.arrays import Array, Floats, Indices, Weights
 from segue.models.blend.evidence import Evidence
 from segue.models.blend.features import CONTEXT, FEATURES, OUTLINE, SHORTLIST, outline, survey
+from segue.models.blend.network import BLOCK, Network, forward
+from segue.models.blend.primitives import entry
 from segue.models.blend.tally import REMEMBERED, tally_for
 
 
 class Scout:
-    """Looks at one history at a time, so each thread needs its own."""
+    """Looks at one history at a time, so each thread needs its own.
+
+    `survey` comes first; the other methods and the attributes speak of the history it was given.
+    """
 
     def __init__(self, evidence: Evidence, mixture: Weights) -> None:
         self.evidence = evidence
         self.mixture = mixture
-        self.tally = tally_for(evidence, CONTEXT)
+        self.tally = tally_for(evidence)
+        self.tracks = np.empty(min(SHORTLIST, len(evidence.hits)), np.uint32)
+        self.features = np.empty((1, FEATURES * BLOCK), np.float32)
+        self.context = np.empty(CONTEXT, np.float32)
+        self._logits = np.empty(BLOCK, np.float32)
 
-    def survey(self, history: Array) -> tuple[Indices, Weights, Weights]:
-        """The shortlist; its features, with a last row for all other tracks; and the context."""
-        tracks = np.empty(min(SHORTLIST, len(self.evidence.hits)), np.uint32)
-        features = np.empty((len(tracks) + 1, FEATURES), np.float32)
-        history = np.array(history[-REMEMBERED:], np.uint32)
-        survey(self.evidence, self.mixture, history, self.tally, tracks, features)
-        return tracks.view(np.int32), np.log(features, out=features), np.log(self.tally.context)
+    def survey(self, history: Array) -> Array:
+        """The shortlist, in no order, until the next call."""
+        history = np.array(history[-REMEMBERED:], np.int32)
+        survey(
+            self.evidence,
+            self.mixture,
+            history,
+            self.tally,
+            self.tracks,
+            self.features,
+            self.context,
+        )
+        return self.tracks
+
+    def rank(self, ranker: Network) -> tuple[Indices, Floats, float]:
+        """The shortlist, best first; its probabilities; and that of all other tracks together."""
+        forward(ranker, self.features, self.context, self.tally.spare, self._logits)
+        tracks, chances = np.empty(len(self.tracks), np.int32), np.empty(len(self.tracks))
+        others = len(self.tracks) < len(self.evidence.codes)
+        return tracks, chances, _settle(self.tracks, self._logits, others, tracks, chances)
 
     def outline(self, tracks: Array) -> Weights:
-        """The first features of any tracks, for the history that was surveyed last."""
-        features = np.empty((len(tracks), len(OUTLINE)), np.float32)
+        """The first features of any tracks, in blocks."""
+        features = np.empty((-(-len(tracks) // BLOCK), OUTLINE * BLOCK), np.float32)
         outline(self.evidence, self.mixture, self.tally, tracks.astype(np.uint32), features)
-        return np.log(features, out=features)
+        return features
+
+    def logits(self, tail: Network) -> Weights:
+        """Of every track in the catalog."""
+        size, stride = len(self.evidence.codes), 64 * BLOCK
+        logits = np.empty(size + BLOCK, np.float32)
+        for start in range(0, size, stride):
+            features = self.outline(np.arange(start, min(start + stride, size), dtype=np.uint32))
+            forward(tail, features, self.context, self.tally.spare, logits[start:])
+        return logits[:size]
+
+
+@entry
+def _settle(
+    listed: Array, logits: Weights, others: bool, tracks: Indices, chances: Floats
+) -> float:
+    """Softmax and sort, with ties going to the lower track. Returns the probability of the rest."""
+    count = len(listed)
+    peak = logits[0]
+    for i in range(count + others):
+        peak = max(peak, logits[i])
+    total = 0.0
+    for i in range(count + others):
+        logits[i] = np.exp(max(logits[i] - peak, np.float32(-60)))
+        total += logits[i]
+    for i in range(count):
+        own, track, rank = logits[i], listed[i], np.int32(0)
+        for j in range(count):
+            rank = np.int32(rank + ((logits[j] > own) | (logits[j] == own) & (listed[j] < track)))
+        tracks[rank], chances[rank] = track, own / total
+    return logits[count] / total if others else 0.0

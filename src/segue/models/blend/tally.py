@@ -1,6 +1,6 @@
 """One thread's working memory, in which the signals' votes for one history are added up.
 
-A node gets a slot when it first gets a vote, so the work follows the votes and not the catalog.
+A value gets a slot when it first gets a vote, so the work follows the votes and not the catalog.
 """
 
 from typing import NamedTuple
@@ -10,75 +10,70 @@ import numpy as np
 from segue.core.arrays import Array, Weights
 from segue.models.blend.evidence import Evidence
 from segue.models.blend.factors import FACTORS
-from segue.models.blend.selection import BINS, step
-from segue.models.blend.signals import LAYERS, SIGNALS
+from segue.models.blend.primitives import step
+from segue.models.blend.signals import LAYERS, SIGNALS, VOTERS
 
 REMEMBERED = 256
 """Only this many of the latest plays of a history count."""
-SLOTS = 16400
+SLOTS = 8208
 """More than the bounded votes for one history can fill, in a layer or among the playlists."""
 
 AGE, EARLIER, MIXED = range(SIGNALS, SIGNALS + 3)
-"""Rows beside the signals': the ages of a node's last two plays, and its votes mixed."""
+"""Rows beside the signals': the ages of a value's last two plays, and its votes mixed."""
 MATCHED = LAYERS
 """The row of `filled` and `occupants` that lists playlists."""
 
 
 class Tally(NamedTuple):
     slots: Array
-    """Each node's slot in its layer. Slot 0 stands for all that have none, and stays zero."""
+    """By layer and value. Slot 0 stands for all values that have none, and its votes stay zero."""
     occupants: Array
-    """The node in each slot of each layer."""
+    """The value in each slot of each layer."""
     filled: Array
     """The number of slots in use in each layer, slot 0 included."""
     votes: Weights
     """By layer, signal and slot."""
-    scales: Weights
-    """By layer and signal: what turns votes into shares."""
+    totals: Weights
+    """Of each voter's votes."""
     matches: Weights
     """How like the history each playlist is."""
-    taste: Weights
+    tastes: Array
     """The latent direction of the whole history, and that of its last few plays."""
-    context: Weights
-    """What is known of the history as a whole."""
     spare: Weights
-    bins: Array
     chosen: Array
     """Room for any step to use."""
 
 
-def tally_for(evidence: Evidence, context: int) -> Tally:
+def tally_for(evidence: Evidence) -> Tally:
     return Tally(
-        slots=np.zeros(len(evidence.counts), np.uint32),
+        slots=np.zeros((LAYERS, evidence.sizes.max() + 1), np.uint16),
         occupants=np.zeros((LAYERS + 1, SLOTS), np.uint32),
         filled=np.ones(LAYERS + 1, np.int64),
         votes=np.zeros((LAYERS, MIXED + 1, SLOTS), np.float32),
-        scales=np.zeros((LAYERS, SIGNALS), np.float32),
+        totals=np.zeros(len(VOTERS), np.float32),
         matches=np.zeros(len(evidence.weights), np.float32),
-        taste=np.zeros((2, FACTORS), np.float32),
-        context=np.ones(context, np.float32),
-        spare=np.zeros((2, SLOTS), np.float32),
-        bins=np.zeros(BINS, np.uint32),
+        tastes=np.zeros((2, FACTORS), np.int16),
+        spare=np.zeros((3, SLOTS), np.float32),
         chosen=np.zeros(SLOTS, np.uint32),
     )
 
 
 @step
-def seat(node: int, slots: Array, occupants: Array, filled: int) -> tuple[np.uint32, int]:
-    """The node's slot and the new number filled. It has no branch, as none could be predicted."""
-    new = slots[node] == 0
-    slot = np.uint32(slots[node] + new * filled)
-    slots[node] = slot
-    occupants[np.uint32(filled)] = node
+def seat(value: np.uint32, slots: Array, occupants: Array, filled: int) -> tuple[np.uint16, int]:
+    """The value's slot and the new number filled. It has no branch, as none could be predicted."""
+    new = slots[value] == 0
+    slot = np.uint16(slots[value] + new * filled)
+    slots[value] = slot
+    occupants[np.uint32(filled)] = value
     return slot, filled + new
 
 
 @step
 def clear(tally: Tally) -> None:
     for layer in range(LAYERS):
-        occupants = tally.occupants[layer, 1 : tally.filled[layer]]
+        slots, occupants = tally.slots[layer], tally.occupants[layer, 1 : tally.filled[layer]]
         for i in range(len(occupants)):
-            tally.slots[occupants[i]] = 0
+            slots[occupants[i]] = 0
         for row in range(MIXED + 1):
             votes = tally.votes[layer, row]
             for i in range(len(occupants) + 1):

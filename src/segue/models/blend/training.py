@@ -8,14 +8,17 @@ from typing import NamedTuple
 import numpy as np
 
 from segue.core import progress
-from segue.core.arrays import Array, Indices, Offsets, Weights, take_rows
+from segue.core.arrays import Array, Indices, Offsets, Weights, offsets_of, take_rows
 from segue.core.threads import in_threads
-from segue.models.blend.evidence import Evidence, Layers, gather
+from segue.corpus.corpus import Corpus
+from segue.graph.playlists import Playlists
+from segue.models.blend.evidence import PLAYS, Evidence, gather, pieces
 from segue.models.blend.features import CONTEXT, FEATURES, OUTLINE, SHORTLIST
 from segue.models.blend.network import Lists, Network, train
 from segue.models.blend.scout import Scout
-from segue.models.blend.signals import POPULARITY_PRIOR, PRIOR, TRACK, VOTERS
+from segue.models.blend.signals import PRIOR, TRACK, VOTERS
 
+SAMPLED_PLAYS = 16_000_000
 FOLDS = 10
 CASES = 80_000
 MIXTURE_CASES = 2000
@@ -27,7 +30,7 @@ PART = 2000
 STRATA = ((10, 10), (30, 10), (SHORTLIST - 40, 11))
 """Training sees a sample of a shortlist: all of its best 10, 10 of the next 30, and so on."""
 TAIL_DRAWS = 48
-RANKER_WIDTHS, TAIL_WIDTHS = (64, 32), (16, 8)
+RANKER_WIDTHS, TAIL_WIDTHS = (48, 24), (16, 8)
 EPOCHS = 6
 
 
@@ -44,11 +47,12 @@ class Case(NamedTuple):
     target: int
 
 
-def learn(offsets: Offsets, plays: Indices, weights: Weights, layers: Layers) -> Learned:
+def learn(playlists: Playlists) -> Learned:
     rng = np.random.default_rng(0)
-    folds = _folds(offsets, plays, weights, layers, rng)
+    corpus = _in_pieces(playlists.sample(SAMPLED_PLAYS, rng))
+    folds = _folds(corpus, rng)
     first = next(folds, None)
-    mixture = _fit_mixture(first, _replay_factor(offsets, plays))
+    mixture = _fit_mixture(first, _replay_factor(corpus.offsets, corpus.plays))
     ranked, tails = [], []
     with progress.task("Trying held-out playlists") as advance:
         for evidence, cases in chain([first] if first else [], folds):
@@ -59,27 +63,30 @@ def learn(offsets: Offsets, plays: Indices, weights: Weights, layers: Layers) ->
                 tails.append(tail)
             advance(len(cases))
     ranker = train(_joined(ranked, FEATURES), RANKER_WIDTHS, EPOCHS, rng)
-    return Learned(mixture, ranker, train(_joined(tails, len(OUTLINE)), TAIL_WIDTHS, EPOCHS, rng))
+    return Learned(mixture, ranker, train(_joined(tails, OUTLINE), TAIL_WIDTHS, EPOCHS, rng))
 
 
-def _folds(
-    offsets: Offsets, plays: Indices, weights: Weights, layers: Layers, rng: np.random.Generator
-) -> Iterator[tuple[Evidence, list[Case]]]:
+def _in_pieces(corpus: Corpus) -> Corpus:
+    """With long playlists cut, so that even a single one has parts to hold out."""
+    offsets, origins = pieces(corpus.offsets)
+    return Corpus(corpus.listed, offsets, corpus.plays, corpus.playlists[origins])
+
+
+def _folds(corpus: Corpus, rng: np.random.Generator) -> Iterator[tuple[Evidence, list[Case]]]:
     """The counts without some playlists, and cases from those, until there are enough."""
     # Playlists of the same tracks share a fold, or the model would learn to expect copies.
-    salts = rng.integers(1 << 40, size=len(layers.nodes))
-    kinds = np.unique(np.add.reduceat(salts[plays], offsets[:-1]), return_inverse=True)[1]
-    count = max(FOLDS, len(plays) // (4 * CASES))
-    folds = rng.permutation(kinds.max() + 1)[kinds] % count
+    salts = rng.integers(1 << 32, size=len(corpus.listed))
+    sums = np.diff(offsets_of(salts[corpus.plays])[corpus.offsets])
+    kinds = np.unique(sums, return_inverse=True)[1]
+    folds = rng.permutation(kinds.max() + 1)[kinds] % max(FOLDS, len(corpus.plays) // (4 * CASES))
     wanted = CASES
     for fold in range(FOLDS):
         held, kept = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
         if len(held) == 0 or len(kept) == 0 or wanted < CASES // 10:
             return
-        evidence = gather(*take_rows(offsets, plays, kept), weights[kept], layers, unplayed=0)
-        cases = _cases(
-            *take_rows(offsets, plays, held), weights[held], evidence.counts, wanted, rng
-        )
+        evidence = gather(Playlists.of(corpus.select(kept)), unplayed=0)
+        offsets, plays = take_rows(corpus.offsets, corpus.plays, held)
+        cases = _cases(offsets, plays, corpus.weights[held], evidence.facts[:, PLAYS], wanted, rng)
         wanted -= len(cases)
         if cases:
             yield evidence, cases
@@ -121,18 +128,18 @@ def _replay_factor(offsets: Offsets, plays: Indices) -> float:
 def _fit_mixture(fold: tuple[Evidence, list[Case]] | None, replay: float) -> Weights:
     """Expectation-maximisation, from the prior and drawn towards it."""
     layers, signals = VOTERS.T
-    weights = prior = np.append(PRIOR[layers, signals], POPULARITY_PRIOR)
+    weights = prior = PRIOR
     if fold:
         evidence, cases = fold
         scout = Scout(evidence, np.append(prior, replay).astype(np.float32))
         tally, rows = scout.tally, []
         for history, target in cases[:: len(cases) // MIXTURE_CASES + 1]:
             scout.survey(history)
-            votes = tally.votes[layers, signals, tally.slots[evidence.nodes[target, layers]]]
-            shares = np.where(layers == TRACK, 1, evidence.shares[target, layers])
-            rows.append(
-                [*votes * tally.scales[layers, signals] * shares, evidence.shares[target, TRACK]]
-            )
+            votes = tally.votes[
+                layers, signals, tally.slots[layers, evidence.codes[target, layers]]
+            ]
+            shares = np.where(layers == TRACK, 1, evidence.facts[target, layers])
+            rows.append([*votes * shares / tally.totals, evidence.facts[target, TRACK]])
         chances = np.array(rows, np.float64)
         for _ in range(30):
             credit = weights * (chances / (chances @ weights)[:, None]).sum(0)
@@ -147,24 +154,25 @@ def _examples(
     cases, rng = part
     scout = Scout(evidence, mixture)
     size = min(SHORTLIST, len(evidence.hits))
-    features = np.empty((len(cases), size + 1, FEATURES), np.float32)
+    features = np.empty((len(cases), FEATURES, SHORTLIST + 1), np.float32)
     context = np.empty((len(cases), CONTEXT), np.float32)
     targets = np.full(len(cases), size)
-    popularity = np.cumsum(evidence.shares[:, TRACK], dtype=np.float64)
+    popularity = np.cumsum(evidence.facts[:, TRACK], dtype=np.float64)
     tails, missed = [], []
     for i, (history, target) in enumerate(cases):
-        tracks, features[i], context[i] = scout.survey(history)
+        tracks = scout.survey(history)
+        features[i], context[i] = scout.features.reshape(FEATURES, -1), scout.context
         if len(found := np.flatnonzero(tracks == target)):
             targets[i] = found[0]
         elif len(tails) < len(cases) // 2:
             tails.append(_tail_list(scout, tracks, target, popularity, rng))
             missed.append(i)
-    entries, log_weights = _sample(features[:, :size, 0], targets, rng)
+    entries, log_weights = _sample(features[:, 0, :size], targets, rng)
     if size == len(evidence.hits) and size <= SHORTLIST:
         log_weights[entries == size] = -np.inf
-    lists = Lists(features[np.arange(len(cases))[:, None], entries], context, log_weights)
+    lists = Lists(features[np.arange(len(cases))[:, None], :, entries], context, log_weights)
     return lists, Lists(
-        np.array([t[0] for t in tails], np.float32).reshape(-1, TAIL_DRAWS, len(OUTLINE)),
+        np.array([t[0] for t in tails], np.float32).reshape(-1, TAIL_DRAWS, OUTLINE),
         context[missed],
         np.array([t[1] for t in tails], np.float32).reshape(-1, TAIL_DRAWS),
     )
@@ -203,9 +211,11 @@ def _tail_list(
         tally.occupants[TRACK, 1 + (draws[half:] * considered).astype(np.int64)],
     )
     tracks[0] = target
-    chances = scout.evidence.shares[tracks, TRACK] + (tally.slots[tracks] > 0) / considered
+    chances = scout.evidence.facts[tracks, TRACK] + (tally.slots[TRACK, tracks] > 0) / considered
     listed = (tracks[:, None] == shortlist).any(1)
-    return scout.outline(tracks), np.where(listed, -np.inf, -np.log(chances))
+    return scout.outline(tracks).reshape(OUTLINE, -1).T[: len(tracks)], np.where(
+        listed, -np.inf, -np.log(chances)
+    )
 
 
 def _joined(parts: list[Lists], features: int) -> Lists:

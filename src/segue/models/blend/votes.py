@@ -2,103 +2,107 @@
 
 import numpy as np
 
-from segue.core.arrays import Array, Weights
-from segue.models.blend.evidence import Evidence
-from segue.models.blend.factors import FACTORS, UNIT
-from segue.models.blend.links import AFTER, AROUND
-from segue.models.blend.selection import step, strongest
-from segue.models.blend.signals import (
-    ALBUM,
-    ARTIST,
-    LATELY,
-    LAYERS,
-    NEAR,
-    NEXT,
-    PLAYED,
-    TASTE,
-    TRACK,
-)
+from segue.core.arrays import Indices
+from segue.graph.machine import prefetch
+from segue.models.blend.evidence import LINKS, Evidence
+from segue.models.blend.factors import FACTORS, UNIT, affinity
+from segue.models.blend.primitives import step, strongest
+from segue.models.blend.signals import ALBUM, ARTIST, LATELY, LAYERS, NEAR, PLAYED, TASTE, TRACK
 from segue.models.blend.tally import AGE, EARLIER, Tally, seat
 
-LINKED = 16
-"""The plays whose graph rows vote."""
-TASTED = 100
-FAVOURED = 96
+BROADLY_REMEMBERED = 32
+"""The plays whose albums and genres count."""
+LINKED = 12
+"""The plays whose rows of the `NEAR` graphs vote."""
+DOUBT = 2.0
+"""Added to each row's total, so that a row made of few plays has less to give."""
+TASTED = 48
+"""The latest distinct tracks, and artists, that make up a taste."""
+FAVOURED = 64
 
 
 @step
-def vote_history(evidence: Evidence, history: Array, tally: Tally) -> None:
-    unknown = len(evidence.counts) - 1
+def vote_history(evidence: Evidence, history: Indices, tally: Tally) -> None:
+    """Seats the history's values first of all, latest first."""
     for layer in range(LAYERS):
-        votes, occupants, filled = tally.votes[layer], tally.occupants[layer], tally.filled[layer]
-        for age in range(1, len(history) + 1):
-            node = evidence.nodes[history[len(history) - age], layer]
-            if node == unknown:
+        slots, occupants, votes = tally.slots[layer], tally.occupants[layer], tally.votes[layer]
+        unknown, filled = evidence.sizes[layer], tally.filled[layer]
+        for back in range(len(history) if layer < ALBUM else min(len(history), BROADLY_REMEMBERED)):
+            value = evidence.codes[np.uint32(history[np.uint32(len(history) - 1 - back)]), layer]
+            if value != unknown:
+                slot, filled = seat(value, slots, occupants, filled)
+                age, earlier_plays = np.float32(back + 1), votes[PLAYED, slot]
+                votes[AGE, slot] += age * (earlier_plays == 0)
+                votes[EARLIER, slot] += age * (earlier_plays == 1)
+                votes[PLAYED, slot] += np.float32(1)
+                votes[LATELY, slot] += np.float32(1) / (age * age)
+        tally.filled[layer] = filled
+
+
+@step
+def vote_links(evidence: Evidence, history: Indices, tally: Tally) -> None:
+    for link in range(len(LINKS)):
+        layer, signal = LINKS[link, 0], LINKS[link, 1]
+        offsets, all_targets, all_weights = evidence.links[link]
+        slots, occupants, votes = (
+            tally.slots[layer],
+            tally.occupants[layer],
+            tally.votes[layer, signal],
+        )
+        unknown, filled = evidence.sizes[layer], tally.filled[layer]
+        ages = min(len(history), LINKED if signal == NEAR else 1)
+        for age in range(1, ages + 1):
+            start = offsets[evidence.codes[history[-age], layer]]
+            for edge in range(start, start + 48, 16):
+                prefetch(all_targets, edge)
+                prefetch(all_weights, edge)
+        for age in range(1, ages + 1):
+            value = evidence.codes[history[-age], layer]
+            if value == unknown:
                 continue
-            slot, filled = seat(node, tally.slots, occupants, filled)
-            votes[PLAYED, slot] += 1
-            votes[LATELY, slot] += 1 / (age * age)
-            if votes[AGE, slot] == 0:
-                votes[AGE, slot] = age
-            elif votes[EARLIER, slot] == 0:
-                votes[EARLIER, slot] = age
-        tally.filled[layer] = filled
-
-
-@step
-def vote_links(evidence: Evidence, history: Array, tally: Tally) -> None:
-    for layer in range(LAYERS):
-        occupants, filled = tally.occupants[layer], tally.filled[layer]
-        # Turn 0 is for what follows the last play; the others for what surrounds each play.
-        for turn in range(min(len(history), LINKED) + 1 if len(history) else 0):
-            age = max(turn, 1)
-            node = evidence.nodes[history[len(history) - age], layer]
-            row = (AROUND if turn else AFTER) * len(evidence.counts) + node
-            start, stop = evidence.link_offsets[row], evidence.link_offsets[row + 1]
-            targets, weights = evidence.link_targets[start:stop], evidence.link_weights[start:stop]
-            votes, weight = tally.votes[layer, NEAR if turn else NEXT], np.float32(1 / age)
+            edges = slice(offsets[value], offsets[value + 1])
+            targets, weights, total = all_targets[edges], all_weights[edges], np.float32(DOUBT)
+            for i in range(len(weights)):
+                total += weights[i]
+            scale = np.float32(1 / (age * total))
             for i in range(len(targets)):
-                slot, filled = seat(targets[i], tally.slots, occupants, filled)
-                votes[slot] += weight * weights[i]
+                if targets[i] != unknown:
+                    slot, filled = seat(np.uint32(targets[i]), slots, occupants, filled)
+                    votes[slot] += scale * weights[i]
         tally.filled[layer] = filled
 
 
 @step
-def cosine(vectors: Array, row: int, direction: Weights) -> np.float32:
-    total = np.float32(0)
-    for k in range(FACTORS):
-        total += np.float32(vectors[row, k]) * direction[k]
-    return total
-
-
-@step
-def vote_taste(evidence: Evidence, history: Array, tally: Tally) -> None:
-    whole, recent = tally.taste[0], tally.taste[1]
+def vote_taste(evidence: Evidence, tally: Tally) -> None:
+    """Only the history's values may be seated so far."""
+    vectors, whole, recent = evidence.vectors, tally.spare[0], tally.spare[1]
     for k in range(FACTORS):
         whole[k] = recent[k] = 0
-    for age in range(1, min(len(history), TASTED) + 1):
-        for layer in range(ALBUM):
-            node = evidence.nodes[history[len(history) - age], layer]
-            if node < len(evidence.vectors):
-                trust = evidence.counts[node] / (evidence.counts[node] + 2)
-                trust *= 0.5 if layer == ARTIST else 1.0
-                slow, fast = np.float32(trust / np.sqrt(age)), np.float32(trust / (age * age))
-                for k in range(FACTORS):
-                    whole[k] += slow * np.float32(evidence.vectors[node, k])
-                    recent[k] += fast * np.float32(evidence.vectors[node, k])
-    for row in range(2):
-        square = np.float32(1e-12)
+    for layer in range(ALBUM):
+        first = evidence.sizes[TRACK] + 1 if layer == ARTIST else 0
+        values = tally.occupants[layer, 1 : min(tally.filled[layer], TASTED + 1)]
+        for i in range(len(values)):
+            prefetch(vectors, (first + values[i]) * FACTORS)
+        for i in range(len(values)):
+            vector, age = vectors[first + values[i]], tally.votes[layer, AGE, i + 1]
+            emphasis = np.float32(0.5 if layer == ARTIST else 1)
+            slow, fast = emphasis / np.sqrt(age), emphasis / (age * age)
+            for k in range(FACTORS):
+                whole[k] += slow * np.float32(vector[k])
+                recent[k] += fast * np.float32(vector[k])
+    for row in range(len(tally.tastes)):
+        direction, square = tally.spare[row], np.float32(1e-12)
         for k in range(FACTORS):
-            square += tally.taste[row, k] * tally.taste[row, k]
+            square += direction[k] * direction[k]
         for k in range(FACTORS):
-            tally.taste[row, k] /= UNIT * np.sqrt(square)
+            tally.tastes[row, k] = np.rint(direction[k] * np.float32(UNIT) / np.sqrt(square))
 
-    appeal = tally.spare[0, : len(evidence.hits)]
+    appeal, taste = tally.spare[0, : len(evidence.hits)], tally.tastes[0]
     for i in range(len(appeal)):
-        likeness = max(cosine(evidence.hit_vectors, i, whole), np.float32(0))
-        appeal[i] = likeness * likeness * likeness * evidence.counts[evidence.hits[i]]
-    filled = tally.filled[TRACK]
-    for i in tally.chosen[: strongest(appeal, FAVOURED, tally.bins, tally.chosen)]:
-        slot, filled = seat(evidence.hits[i], tally.slots, tally.occupants[TRACK], filled)
+        likeness = max(affinity(evidence.hit_vectors, i, taste), np.float32(0))
+        appeal[i] = likeness * likeness * likeness * evidence.hit_shares[i] * np.float32(1000)
+    slots, occupants, filled = tally.slots[TRACK], tally.occupants[TRACK], tally.filled[TRACK]
+    for i in tally.chosen[: strongest(appeal, np.int64(FAVOURED), tally.chosen)]:
+        slot, filled = seat(evidence.hits[i], slots, occupants, filled)
         tally.votes[TRACK, TASTE, slot] = appeal[i]
     tally.filled[TRACK] = filled
