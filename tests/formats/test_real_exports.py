@@ -4,10 +4,13 @@ import csv
 import json
 
 import numpy as np
+import pytest
 
+from segue.formats.convert import convert
 from segue.formats.options import ReadOptions
 from segue.formats.read import read_corpus, read_sources
 from segue.formats.reading import Failure
+from segue.formats.write import render
 
 
 def expectations(shared):
@@ -32,6 +35,16 @@ def test_every_export_converts_to_its_expected_values(shared, segue_cli):
             time = found[name][3]
         expected[name] = (row["music_entries"], row["first_artist"], row["first_title"], time)
     assert found == expected
+
+
+@pytest.mark.parametrize("format", ["m3u", "xspf", "jspf", "csv", "json"])
+def test_every_export_reads_back_the_same(shared, tmp_path, format):
+    for row in expectations(shared):
+        if row["music_entries"] != "0":
+            rows = convert(shared / "formats" / row["file"], ReadOptions()).rows
+            (tmp_path / "written").write_bytes(render(rows, format).encode())
+            again = convert(tmp_path / "written", ReadOptions()).rows
+            assert again["artist", "title"].equals(rows["artist", "title"]), row["file"]
 
 
 def test_every_export_imports_or_says_why_not(shared):

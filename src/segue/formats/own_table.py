@@ -121,7 +121,10 @@ def read_own(
         rows = rows if "duration" in rows else rows.with_columns(duration=length)
         rows = rows.drop("duration_ms")
     names = (c for c in ("artist", "title", "album", "track_id", "location") if c in rows)
-    rows = rows.with_columns(skip=values.cases((values.blank(*names), NO_TITLE)))
+    # A nameless row is still an entry of its playlist, but a line of totals is no playlist.
+    in_playlist = pl.col("playlist").is_duplicated() if "playlist" in rows else pl.lit(False)
+    if (nameless := rows.select(values.blank(*names)).to_series()).any():
+        rows = rows.with_columns(skip=values.cases((pl.lit(nameless) & ~in_playlist, NO_TITLE)))
     entries = Entries(FORMAT, rows, in_utc=False)
     if not {"playlist", "time", "kind"} & set(rows.columns) and any(
         c[0] == EXTRA for c in rows.columns

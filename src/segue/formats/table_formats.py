@@ -110,7 +110,7 @@ _ITUNES: Fields = {
     "location": "location",
     "skip": cases(
         (col("kind").str.contains(NOT_MUSIC_KINDS), "not music"),
-        (blank("artist", "size", "kind", "location"), NOT_A_TRACK),
+        (blank("artist", "kind", "location"), NOT_A_TRACK),
     ),
 }
 _ITUNES_NUMBERS = "genre size time discnumber disccount tracknumber trackcount year"

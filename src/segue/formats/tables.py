@@ -11,7 +11,9 @@ from segue.formats.options import ReadOptions
 from segue.formats.own_table import field_key
 from segue.formats.table_formats import TABLE_FORMATS, TableFormat
 from segue.formats.text import with_line_feeds
+from segue.formats.values import first
 
+_PLAYLIST_KEYS = {"playlist", "playlistname"}
 _SURPLUS = "more cells than the header has (a separator in a name needs quotes)"
 
 
@@ -81,7 +83,7 @@ def _read_export(
     columns = {key: str(i) for i, key in reversed(list(enumerate(keys)))}
     records = cells.select(**{k: v for k, v in columns.items() if k != "line"}, line="line")
     # People join the exports of several playlists, and add a column to tell them apart.
-    joined = {"playlist": key for key in ("playlistname", "playlist") if key in keys}
+    joined = {"playlist": first("playlist", "playlistname")} if _PLAYLIST_KEYS & set(keys) else {}
     rows = mapped(records, {**joined, **format.fields})
     reasons = [pl.when(cells["surplus"]).then(pl.lit(_SURPLUS)), *({"skip"} & set(rows.columns))]
     wall_clock = format.wall_clock and "#TZ/UTC" not in text[: start.offset]
