@@ -16,6 +16,7 @@ from segue.radio.playlist import make_playlist
 PICKS = 200
 FEWEST_SHOWS = 20
 FOLDS = 3
+RUNS = 3
 
 
 class DiscJockey(NamedTuple):
@@ -58,7 +59,7 @@ def study(corpus: Corpus, tuning: bool = False) -> tuple[dict[str, Score], int]:
         artist_of = artists_in(corpus, others)
         hmm, blend = (fit_predictor(others, model) for model in ("hmm", "blend"))
         frequencies = np.bincount(artist_of[others.plays], minlength=len(group[0].known))
-        for seed, dj in enumerate(group):
+        for seed, dj in enumerate(group * RUNS):
             by_hmm, by_blend = (Listener(model, dj.events, dj.now) for model in (hmm, blend))
             matching = hmm.corpus_index.best(*by_hmm.profile)[0]
             found = {

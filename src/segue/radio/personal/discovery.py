@@ -12,6 +12,7 @@ VOTING_PLAYLISTS = 1000
 MOST_RETRIEVED = 10_000
 UNPLAYABLE_SAY = 0.2
 """How much an artist that is banned or filtered out still counts in choosing those playlists."""
+AMPLE_SHARE = 0.2
 ENOUGH_NEW = 30
 GENRE_SAY = 0.3
 """Where playlists name too few new artists, genres name more, with up to this much of a vote."""
@@ -21,7 +22,7 @@ class Discoveries(NamedTuple):
     artists: Indices
     votes: Floats
     supply: float
-    """The share of all votes that went to them: small if little is left to find nearby."""
+    """1, or less if little is left to find nearby."""
 
 
 def discover(
@@ -39,4 +40,15 @@ def discover(
     if np.count_nonzero(votes[unmet]) < ENOUGH_NEW:
         votes += GENRE_SAY * (votes.max() or 1) * neighbours.genre_votes(*profile) * available
     artists = np.flatnonzero(votes * unmet).astype(np.int32)
-    return Discoveries(artists, votes[artists], votes[artists].sum() / (votes.sum() or 1))
+    return Discoveries(
+        artists, votes[artists], _supply(votes[artists], votes[(votes > 0) & ~unmet])
+    )
+
+
+def _supply(new: Floats, known: Floats) -> float:
+    """Ample if the new have a fair share of the votes, or the best of them do as well as most."""
+    if not len(known):
+        return 1.0
+    share = new.sum() / (new.sum() + known.sum())
+    best = np.sort(new)[-ENOUGH_NEW:].sum() / ENOUGH_NEW
+    return min(1.0, float(max(share / AMPLE_SHARE, best / np.median(known))))

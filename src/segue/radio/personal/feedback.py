@@ -1,14 +1,13 @@
 """What the last few skips, full listens and likes do to the very next picks."""
 
-from collections import deque
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from segue.core.arrays import Array, Indices
+from segue.core.arrays import Array, Floats, Indices, Weights
+from segue.core.jit import kernel
 from segue.radio.personal.events import Signal
-from segue.radio.personal.neighbours import Neighbours
-from segue.radio.personal.sparse import Sparse
+from segue.radio.personal.neighbours import KIN, Neighbours
 
 REMEMBERED = 60
 REMEMBERED_DAYS = 2
@@ -18,71 +17,89 @@ PRO, CON, PRAISE = range(3)
 FULL_LISTEN = (1.0, 0.0, 0.2)
 SKIP = (0.0, 2.0, 0.0)
 LIKE = (3.0, 0.0, 2.0)
-# How far it carries.
-SAME_TRACK_SKIPPED = 5.0
-SAME_ARTIST = 1.5
-CLOSEST_KIN = 0.3
-SAME_GENRE = 0.6
-
 MOST_PRAISE = 3.0
 PRAISING_LISTENS = 3
 """Older full listens only offset skips, or a radio left playing would narrow to one taste."""
 
+# How far it carries.
+SAME_TRACK_SKIPPED = 5.0
+SAME_GENRE = 0.6
+SAME_ARTIST = 1.5
+CLOSEST_KIN = 0.3
 
-class _Evidence(NamedTuple):
-    tracks: Sparse
-    artists: Sparse
-    genres: Sparse
+# A key is 3 times the number of a track, genre or artist, plus one of these; or else negative.
+TRACK, GENRE, ARTIST = range(3)
+REACHED = 3 + KIN
+SLOTS = 4096
+"""Of a hash table: a power of 2 above `REMEMBERED * REACHED`."""
 
 
-class Feedback:
-    def __init__(self, neighbours: Neighbours) -> None:
-        self._neighbours = neighbours
-        self._recent: deque[Signal] = deque(maxlen=REMEMBERED)
-        self._evidence: _Evidence | None = None
+class Feedback(NamedTuple):
+    """A row for each recent event, oldest first. It is never changed, so threads may share it."""
 
-    def add(self, signal: Signal) -> None:
-        self._recent.append(signal)
-        self._evidence = None
+    seconds: Floats = np.empty(0)
+    says: Weights = np.empty((0, 3), np.float32)
+    keys: Indices = np.empty((0, REACHED), np.int32)
+    reach: Weights = np.empty((0, REACHED), np.float32)
 
-    def forget_before(self, second: float) -> None:
-        self._recent = deque((s for s in self._recent if s.second >= second), REMEMBERED)
-        self._evidence = None
+    def after(self, signal: Signal, neighbours: Neighbours) -> "Feedback":
+        track, artist, second, weight, played = signal
+        genre = neighbours.genre_of[track] if track >= 0 else -1
+        kin, closeness = neighbours.kin(artist)
+        keys, reach = np.full(REACHED, -1, np.int32), np.zeros(REACHED, np.float32)
+        keys[:3] = 3 * track + TRACK, 3 * genre + GENRE, 3 * artist + ARTIST
+        reach[:3] = SAME_TRACK_SKIPPED * (weight < 0), SAME_GENRE, SAME_ARTIST
+        keys[3 : 3 + len(kin)], reach[3 : 3 + len(kin)] = 3 * kin + ARTIST, CLOSEST_KIN * closeness
+        says = np.array(FULL_LISTEN if played else SKIP if weight < 0 else LIKE, np.float32)
+        return Feedback(*map(_with_row, self, (second, says, keys, reach)))
 
-    def tilt(self, tracks: Indices) -> Array:
+    def since(self, second: float) -> "Feedback":
+        kept = self.seconds >= second
+        return Feedback(self.seconds[kept], self.says[kept], self.keys[kept], self.reach[kept])
+
+    def tilt(self, tracks: Indices, neighbours: Neighbours) -> Floats:
         """A multiplier for each track: below 1 near skips, above 1 near likes and full listens."""
-        if not self._recent:
-            return np.ones(len(tracks))
-        evidence = self._evidence = self._evidence or self._weigh()
-        return np.asarray(
-            evidence.tracks.at(tracks)
-            * evidence.artists.at(self._neighbours.artist_of.take(tracks))
-            * evidence.genres.at(self._neighbours.genre_of.take(tracks))
-        )
-
-    def _weigh(self) -> _Evidence:
-        tracks, artists, _, weights, played = map(np.array, zip(*self._recent, strict=True))
-        says = np.array([SKIP, LIKE, FULL_LISTEN])[(weights > 0) * 1 + played]
-        says[np.flatnonzero(played)[:-PRAISING_LISTENS], PRAISE] = 0
-        skipped = (tracks >= 0) & (weights < 0)
-        genres = np.where(tracks >= 0, self._neighbours.genre_of[tracks], -1)
-        named = np.flatnonzero(artists >= 0)
-        kin = [self._neighbours.kin(artist) for artist in artists[named].tolist()]
-        reached = np.concatenate([artists[named], *(others for others, _ in kin)])
-        reach = np.concatenate(
-            [np.full(len(named), SAME_ARTIST / CLOSEST_KIN), *(c for _, c in kin)]
-        )
-        origins = np.concatenate([named, np.repeat(named, [len(others) for others, _ in kin])])
-        return _Evidence(
-            _multipliers(tracks[skipped], SAME_TRACK_SKIPPED * says[skipped]),
-            _multipliers(reached, CLOSEST_KIN * reach[:, None] * says[origins]),
-            _multipliers(genres[genres >= 0], SAME_GENRE * says[genres >= 0]),
-        )
+        multipliers = np.ones(len(tracks))
+        if len(self.says):
+            traits = tracks, neighbours.genre_of.take(tracks), neighbours.artist_of.take(tracks)
+            _tilt(self.says, self.keys, self.reach, np.array(traits, np.int32), multipliers)
+        return multipliers
 
 
-def _multipliers(keys: Array, says: Array) -> Sparse:
-    distinct, places = np.unique(keys, return_inverse=True)
-    pros, cons, praise = (np.bincount(places, says[:, part]) for part in (PRO, CON, PRAISE))
-    # A ratio, so that one skip among many full listens of a genre says little about it.
-    approval = (1 + pros) / (1 + pros + cons)
-    return Sparse.of(distinct, approval**2 * (1 + praise / (1 + praise / MOST_PRAISE)), default=1)
+def _with_row(rows: Any, row: Any) -> Array:
+    return np.concatenate([rows[1 - REMEMBERED :], [row]])
+
+
+@kernel
+def _tilt(
+    says: Weights, keys: Indices, reach: Weights, traits: Indices, multipliers: Floats
+) -> None:
+    table, sums = np.empty(SLOTS, np.int64), np.zeros((SLOTS, 3))
+    table[:] = -1
+    listens = 0
+    for event in range(len(says) - 1, -1, -1):
+        listened = says[event, PRO] == FULL_LISTEN[PRO]
+        listens += listened
+        for i in range(REACHED):
+            if keys[event, i] >= 0:
+                slot = _slot(table, keys[event, i])
+                table[slot] = keys[event, i]
+                for part in range(PRAISE if listened and listens > PRAISING_LISTENS else 3):
+                    sums[slot, part] += reach[event, i] * says[event, part]
+    for trait in range(3):
+        for i in range(len(multipliers)):
+            if traits[trait, i] >= 0:
+                slot = _slot(table, 3 * traits[trait, i] + trait)
+                pros, cons, praise = sums[slot, PRO], sums[slot, CON], sums[slot, PRAISE]
+                # A ratio, so that one skip among many full listens of a genre says little of it.
+                approval = (1 + pros) / (1 + pros + cons)
+                multipliers[i] *= approval * approval * (1 + praise / (1 + praise / MOST_PRAISE))
+
+
+@kernel(inline="always")
+def _slot(table: Array, key: int) -> int:
+    """Where the key is, or the empty slot where it would go."""
+    slot = (key * 2654435761 >> 16) % SLOTS
+    while table[slot] >= 0 and table[slot] != key:
+        slot = (slot + 1) % SLOTS
+    return slot

@@ -17,15 +17,13 @@ FAMILIAR, NEW, FORGOTTEN, ELSEWHERE = range(4)
 
 NEW_SHARES = {0.0: 0.15, USUAL_ADVENTURE: 0.47, 1.0: 0.85}
 """By adventure."""
-AMPLE_SUPPLY = 0.2
-"""With less, the new lane narrows rather than reach for artists that are far from the taste."""
-FORGOTTEN_SHARE = 0.15
-"""Of the rest, at least."""
+FORGOTTEN_SHARES = (0.15, 0.4)
+"""Of the rest: their weight in the profile, within these bounds."""
 SHARE_PER_ARTIST = 0.06
 """A lane of few artists is narrowed, as rotation would keep most of it off the air anyway."""
 
-VOTE_POWER = 2.5
-LEVELLED = 12
+VOTE_POWER = 3
+LEVELLED = 6
 LOWEST_LEVEL = 0.4
 """So that none takes over, the best few new artists weigh the same if they are this close."""
 ARTISTS_PER_LANE = 2000
@@ -128,9 +126,8 @@ def _lane(
 
 def _shares(lanes: list[Lane], adventure: float, supply: float, faded_weight: float) -> Floats:
     room = SHARE_PER_ARTIST * np.array([_breadth(lane.weights) for lane in lanes])
-    new = np.interp(adventure, list(NEW_SHARES), list(NEW_SHARES.values()))
-    new *= min(1, supply / AMPLE_SUPPLY)
-    forgotten = min((1 - new) * max(FORGOTTEN_SHARE, faded_weight), room[FORGOTTEN] / 3)
+    new = supply * np.interp(adventure, list(NEW_SHARES), list(NEW_SHARES.values()))
+    forgotten = min((1 - new) * np.clip(faded_weight, *FORGOTTEN_SHARES), room[FORGOTTEN] / 3)
     shares = np.minimum([1 - new - forgotten, new, forgotten], room)
     return np.append(shares / (shares.sum() or 1), 0)
 
@@ -146,4 +143,4 @@ def _pool(lane: Lane, rng: np.random.Generator) -> Indices:
         return np.zeros(POOL, np.int32)
     totals = lane.chances.cumsum()
     marks = (np.arange(POOL) + rng.random()) / POOL * totals[-1]
-    return lane.tracks.take(totals.searchsorted(marks))
+    return np.asarray(lane.tracks[totals.searchsorted(marks)])

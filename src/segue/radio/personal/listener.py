@@ -54,7 +54,8 @@ class Listener:
         self._memory = Memory(self._neighbours, signals, now)
         self._habits = Habits(predictor, signals.frame)
         own = signals.frame.group_by("track").agg(pl.col("weight").sum().cast(pl.Float32))
-        self._own_tracks = Sparse.of(*(column.to_numpy() for column in own.sort("track")))
+        tracks, weights = (column.to_numpy() for column in own.sort("track"))
+        self._own_tracks = Sparse.of(tracks, weights)
         self._lanes = (self._memory.recall()[1], weakref.WeakValueDictionary[object, Lanes]())
 
     @property
@@ -191,3 +192,10 @@ class Listener:
         liked = self._memory.recall(exact=False)[1].artists if members is None else members
         known = np.isin(self._neighbours.artist_of[tracks], liked)
         return self._memory.tilt(tracks) * np.where(known, KNOWN_ARTIST_PREFERENCE, 1)
+
+
+def warm_up(predictor: Predictor) -> None:
+    """Load or compile all that a personal station needs, so that no listener waits for it."""
+    listener = Listener(predictor, pl.DataFrame())
+    listener.hear("liked", "track", predictor.catalog.tracks["track_id"][0])
+    listener.station().next(2)

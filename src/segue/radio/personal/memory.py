@@ -3,13 +3,15 @@
 import threading
 from datetime import datetime
 
+import polars as pl
+
 from segue.core.arrays import Array, Indices
 from segue.radio.personal.events import DAY, Signal, Signals, day_of, second_of
 from segue.radio.personal.feedback import REMEMBERED, REMEMBERED_DAYS, Feedback
 from segue.radio.personal.history import History, Profile
 from segue.radio.personal.neighbours import Neighbours
 
-EVENTS_PER_UPDATE = 25
+EVENTS_PER_UPDATE = 50
 
 
 class Memory:
@@ -18,17 +20,19 @@ class Memory:
     def __init__(self, neighbours: Neighbours, signals: Signals, now: datetime | None) -> None:
         self._neighbours, self._now = neighbours, now
         self._lock = threading.Lock()
-        self._history = History.of(neighbours.catalog, signals, day_of(self._now))
+        self._history = History.of(neighbours.catalog, signals, day_of(now))
         self._unsettled: list[Signal] = []
-        self._feedback = Feedback(neighbours)
-        for row in signals.frame.select(Signal._fields).tail(REMEMBERED).rows():
-            self._feedback.add(Signal(*row))
+        self._feedback = Feedback()
         self._settle()
+        recent = signals.frame.tail(REMEMBERED).filter(pl.col("second").fill_nan(0) >= self._lately)
+        for row in recent.select(Signal._fields).rows():
+            self._feedback = self._feedback.after(Signal(*row), neighbours)
 
     def add(self, signal: Signal) -> None:
         signal = signal._replace(second=min(signal.second, second_of(self._now)))
         with self._lock:
-            self._feedback.add(signal)
+            if signal.second >= self._lately:
+                self._feedback = self._feedback.after(signal, self._neighbours)
             if signal.artist >= 0:
                 self._unsettled.append(signal)
             # Each event changes a young profile much, and a like should not wait.
@@ -44,13 +48,17 @@ class Memory:
             return self._history, self._profile
 
     def tilt(self, tracks: Indices) -> Array:
-        with self._lock:
-            return self._feedback.tilt(tracks)
+        return self._feedback.tilt(tracks, self._neighbours)
+
+    @property
+    def _lately(self) -> float:
+        """A midnight, so that a seed gives the same result all day."""
+        return (self._settled_on - REMEMBERED_DAYS + 1) * DAY
 
     def _settle(self) -> None:
         if self._unsettled:
             self._history = self._history.extended(self._unsettled)
         self._unsettled, self._settled_on = [], day_of(self._now)
-        self._feedback.forget_before((self._settled_on - REMEMBERED_DAYS + 1) * DAY)
+        self._feedback = self._feedback.since(self._lately)
         artists, weights = self._history.profile(self._settled_on)
         self._profile = Profile.of(artists, weights * (artists < self._neighbours.size))

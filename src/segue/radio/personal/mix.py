@@ -62,7 +62,7 @@ class Mix:
         lanes = self._current_lanes()
         (artists, lane), lifts = lanes.artists, np.full(self._neighbours.size, LEAST_LIFT)
         lifts[artists[:-1]] += (lanes.lifts * lanes.shares[lane])[:-1]
-        return self._flow.scores(history) * lifts.take(self._neighbours.artist_of)
+        return np.asarray(self._flow.scores(history) * lifts[self._neighbours.artist_of])
 
     def explain(self, history: Indices, track: int) -> str:
         lanes, artist = self._lanes or self._current_lanes(), self._neighbours.artist_of[track]

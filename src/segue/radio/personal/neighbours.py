@@ -66,7 +66,7 @@ class Neighbours:
 
     def _kin(self, artist: int) -> tuple[Indices, Weights]:
         """The other artists most often in its playlists, and their closeness, up to 1."""
-        playlists = self.index.holding(artist) if artist < self.size else self.plays[:0]
+        playlists = self.index.holding(artist) if 0 <= artist < self.size else self.plays[:0]
         sample = playlists[:: len(playlists) // PLAYLISTS_PER_ARTIST + 1]
         tracks = take_rows(self.offsets, self.plays, sample)[1]
         others, counts = np.unique(self.artist_of[tracks], return_counts=True)
