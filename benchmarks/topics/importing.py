@@ -29,9 +29,9 @@ import sys, time
 import segue.formats.read, segue.library.importing, segue.library.library
 from benchmarks.harness import peak_gigabytes
 from segue.cli.main import run
-memory, start = peak_gigabytes(), time.perf_counter()
+memory, start = peak_gigabytes(), time.process_time()
 assert run(["import", *sys.argv[1:]]) == 0
-print(time.perf_counter() - start, peak_gigabytes() - memory)
+print(time.process_time() - start, peak_gigabytes() - memory)
 """
 
 
@@ -63,7 +63,9 @@ def _import(folder: Path) -> Cost:
 
 def _growth(name: str, small: Cost, large: Cost) -> Iterator[Figure]:
     """Linear growth is 10; a fifth more allows for caches and sorting."""
-    for what, unit, less, more in zip(("time", "memory"), ("s", "GB"), small, large, strict=True):
+    for what, unit, less, more in zip(
+        ("CPU time", "memory"), ("s", "GB"), small, large, strict=True
+    ):
         detail = f"{more:.3g} {unit} against {less:.3g} {unit}"
         yield Figure(f"{name}: {what} over a tenth as many", more / less, at_most=12, detail=detail)
 

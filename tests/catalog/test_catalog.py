@@ -57,9 +57,8 @@ def test_a_source_that_lists_the_artists_is_evidence():
 
 
 def test_names_of_tracks_that_are_not_here():
-    catalog = catalog_of(
-        ["Drake", "Drake & Future", "Earth", "Salt & Vinegar", "A feat. Salt"] + ["Salt & Vinegar"]
-    )
+    artists = ["Drake", "Drake & Future", "Earth", "A feat. Salt", *["Salt & Vinegar"] * 2]
+    catalog = catalog_of(artists)
 
     def credited(*name):
         return catalog.names("artist").gather(catalog.credited(*name)).to_list()

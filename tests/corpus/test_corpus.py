@@ -75,7 +75,7 @@ def test_a_guest_that_only_a_later_spelling_names_is_credited():
         ({"playlist": [1], "artist": ["A"]}, "no column 'title'"),
         ({"playlist": [], "track_id": []}, "no rows"),
         ({"playlist": [1, None], "track_id": ["a", "b"]}, "row 2 has no playlist"),
-        ({"playlist": 1, "artist": "A", "title": ["x", " "]}, "row 2 has neither"),
+        ({"playlist": 1, "artist": None, "title": ["x", " "]}, "row 2 has no track_id"),
         ({"playlist": 1, "track_id": [["a"]]}, "'track_id' must hold one value"),
         ({"playlist": 1, "track_id": "a", "position": ["A1"]}, "must hold numbers, not 'A1'"),
         ({"playlist": 1, "track_id": "a", "duration": ["long"]}, "'duration' must hold numbers"),
@@ -128,3 +128,9 @@ def test_a_selection_votes_from_its_own_labels_alone():
 def test_the_rarest_tag_that_is_a_genre_wins():
     tags = pl.Series([["rock", "Grunge", "awesome"], ["rock"], ["Hip Hop", "hiphop"], ["cool"], []])
     assert genre_from_tags(tags).to_list() == ["grunge", "rock", "hip-hop", None, None]
+
+
+def test_odd_column_names_and_missing_titles_are_kept():
+    columns = {"playlist": 1, "artist": ["A", "B"], "title": None, "*": "x", "^a.*$": "y", "": "z"}
+    corpus = Corpus.from_frame(pl.DataFrame(columns))
+    assert corpus.tracks.drop("track_id").rows() == [(name, None, "x", "y", "z") for name in "AB"]

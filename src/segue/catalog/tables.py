@@ -37,6 +37,11 @@ def column(frame: pl.DataFrame, name: str) -> pl.Expr:
     return pl.repeat(None, pl.len(), dtype=pl.String).alias(name)
 
 
+def plain_name(name: str) -> str:
+    """A column's name, changed only if Polars would take it for a pattern."""
+    return f"_{name}" if name == "*" or (name[:1], name[-1:]) == ("^", "$") else name
+
+
 def as_indices(numbers: pl.Series) -> Indices:
     """A writable array, since numba compiles again for a read-only one. Null becomes -1."""
     return numbers.cast(pl.Int32).fill_null(-1).to_numpy(writable=True)
@@ -55,7 +60,8 @@ def number_rows(frame: pl.DataFrame) -> tuple[Indices, Indices]:
         only = only.to_physical()
         if only.dtype.is_integer() and only.is_between(0, 4 * len(only)).all():
             return renumber(as_indices(only) + 1)
-    first = frame.with_row_index("_row").select(pl.col("_row").first().over(frame.columns))
+    keys = pl.DataFrame({str(place): values for place, values in enumerate(frame)})
+    first = keys.with_row_index("row").select(pl.col("row").first().over(keys.columns))
     return renumber(first.to_series().to_numpy())
 
 

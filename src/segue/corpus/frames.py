@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from segue.catalog.identity import credit_guests, title_guests
+from segue.catalog.identity import artist_key, credit_guests, id_of_key, title_guests
 from segue.catalog.linking import IDENTIFYING, identify, links_of, tidied
-from segue.catalog.tables import column, first_known, number_rows
+from segue.catalog.tables import column, first_known, number_rows, plain_name
 from segue.core.arrays import Array, Indices, Offsets, offsets_of
 from segue.core.errors import InputError
 
@@ -24,6 +24,7 @@ def as_polars(frame: Any) -> pl.DataFrame:
         frame = pl.DataFrame([_from_pandas(str(name), frame[name]) for name in frame.columns])
     if not isinstance(frame, pl.DataFrame):
         raise InputError(f"expected a Polars or pandas DataFrame, not {type(frame).__name__}")
+    frame = pl.DataFrame({plain_name(values.name): values for values in frame})
     return frame.with_columns(_whole(frame[n]) for n in ("playlist", "track_id") if n in frame)
 
 
@@ -103,9 +104,13 @@ def number_tracks(frame: pl.DataFrame, listed: pl.DataFrame | None) -> tuple[pl.
     ids = entries.select(column(entries, "track_id")).to_series()
     if ids.has_nulls():
         ids = identify(ids, links_of(entries))
-        _refuse(ids.is_null().gather(plays), "has neither a track_id nor a title")
+    if ids.has_nulls():
+        # pandas reads the titles "NA" and "None" as missing, and their plays must still count.
+        untitled = entries.select(artist_key(column(entries, "artist")) + "/").to_series()
+        ids = ids.fill_null(id_of_key(untitled))
+        _refuse(ids.is_null().gather(plays), "has no track_id, artist or title")
         if ids.has_nulls():
-            raise InputError("one of the tracks has neither a track_id nor a title")
+            raise InputError("one of the tracks has no track_id, artist or title")
     tracks, numbers = merge(entries, ids)
     return tracks, numbers[plays]
 
@@ -172,5 +177,5 @@ def _blank(ids: pl.Series) -> pl.Series:
 
 def _refuse(wrong: pl.Series, complaint: str) -> None:
     if len(rows := wrong.arg_true()):
-        others = f", nor do {len(rows) - 1:,} more" if len(rows) > 1 else ""
+        others = f", like {len(rows) - 1:,} more" if len(rows) > 1 else ""
         raise InputError(f"row {rows[0] + 1} {complaint}{others}")

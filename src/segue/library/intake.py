@@ -7,7 +7,7 @@ import polars as pl
 
 from segue.catalog.identity import ARTIST_SEPARATOR
 from segue.catalog.linking import IDENTIFYING, LINKS, tidied
-from segue.catalog.tables import column, first_known, number_rows
+from segue.catalog.tables import column, first_known, number_rows, plain_name
 from segue.corpus.frames import PLAYLIST_COLUMNS
 from segue.formats.reading import MUSIC_FOLDER, Reading, Skip
 from segue.library.contents import Contents
@@ -24,7 +24,7 @@ _TYPES = {
 }
 """Every other column is kept as text, so that those of any two sources fit together."""
 
-_RESERVED = {"position", "reading", "entry", "depth", "guests", "owned", *LINKS}
+_RESERVED = {"position", "reading", "entry", "depth", "owned", *LINKS}
 _NAMING = ("track_id", "title", "location", "external_id", "mbid", "isrc")
 
 
@@ -150,7 +150,8 @@ def stacked(
 def _conformed(frame: pl.DataFrame, types: dict[str, pl.DataType]) -> pl.DataFrame:
     columns = []
     for values in frame.get_columns():
-        name, wanted = values.name, types.get(values.name, pl.String())
+        name, wanted = plain_name(values.name), types.get(values.name, pl.String())
+        values = values if name == values.name else values.alias(name)
         if name in _RESERVED and name not in types:
             continue
         if values.dtype == pl.List:
