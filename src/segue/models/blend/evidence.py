@@ -146,7 +146,7 @@ def _facts(counts: Array, unplayed: float, codes: Array, sizes: Offsets, index: 
     facts = np.zeros((len(codes), 8), np.float32)
     counts = np.where(counts > 0, counts + unplayed / 8, unplayed * min(1, counts.max() or 1))
     facts[:, TRACK], facts[:, PLAYS] = counts / (counts.sum() or 1), counts
-    facts[:, SPREAD] = np.diff(index.offsets)[:-1]
+    facts[:, SPREAD] = np.diff(index.offsets)[:-1].clip(1)
     for layer in range(ARTIST, LAYERS):
         known = counts * (codes[:, layer] < sizes[layer])
         wholes = np.bincount(codes[:, layer], known)[codes[:, layer]]

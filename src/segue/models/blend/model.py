@@ -17,7 +17,7 @@ from segue.models.blend.network import Network
 from segue.models.blend.reasons import Reasons
 from segue.models.blend.scout import Scout
 from segue.models.blend.signals import ARTIST
-from segue.models.blend.training import Learned, learn
+from segue.models.blend.training import UNTAUGHT, Learned, learn
 from segue.models.scalable import ScalablePredictor
 from segue.search.index import PlaylistIndex
 
@@ -53,9 +53,10 @@ class Blend(ScalablePredictor):
             return cls(playlists.catalog, gather(playlists, UNPLAYED), learned, playlists.offsets)
 
     def scores(self, history: Indices) -> Floats:
-        tracks, chances, rest = self._shortlist(history)
+        scout, learned = self._survey(history)
+        tracks, chances, rest = scout.rank(learned.ranker)
         if rest:
-            logits = self._scout.logits(self.learned.tail)
+            logits = scout.logits(learned.mixture, learned.tail)
             logits[tracks] = -np.inf
             logits -= logits.max()
             shares = np.exp(np.maximum(logits, -60, out=logits), out=logits).astype(np.float64)
@@ -110,17 +111,19 @@ class Blend(ScalablePredictor):
         evidence = Evidence.from_arrays(section("evidence", arrays))
         return cls(catalog, evidence, Learned(arrays["mixture"], ranker, tail), arrays["starts"])
 
-    @property
-    def _scout(self) -> Scout:
+    def _survey(self, history: Indices) -> tuple[Scout, Learned]:
+        """This thread's scout, set to the history, and the weights that suit that history."""
         if not hasattr(self._threads, "scout"):
-            self._threads.scout = Scout(self.evidence, self.learned.mixture)
-        scout: Scout = self._threads.scout
-        return scout
+            self._threads.scout = Scout(self.evidence)
+        scout = self._threads.scout
+        if scout.survey(history, self.learned.mixture):
+            return scout, self.learned
+        scout.survey(history, UNTAUGHT.mixture)
+        return scout, UNTAUGHT
 
     def _shortlist(self, history: Indices) -> tuple[Indices, Floats, float]:
-        scout = self._scout
-        scout.survey(history)
-        return scout.rank(self.learned.ranker)
+        scout, learned = self._survey(history)
+        return scout.rank(learned.ranker)
 
     def _ceiling(self, chances: Floats, rest: float) -> float:
         """The most that a track outside the shortlist may have; 1 if they are too few to cap."""

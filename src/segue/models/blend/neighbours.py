@@ -116,7 +116,7 @@ def _read_postings(evidence: Evidence, terms: Array, boosts: Weights, tally: Tal
 
 @step
 def _vote_aligned(slots: Array, weight: np.float32, signal: int, tally: Tally) -> None:
-    """Vote for the plays, given by their slots, that the history's recent tracks point to as now."""
+    """Vote for those of some plays, given by their slots, that the recent tracks point to."""
     ages, heat, found = tally.votes[TRACK, AGE], tally.spare[1], tally.chosen[1024:]
     for i in range(len(slots) + 2 * MARGIN + 2):
         heat[i] = 0

@@ -1,7 +1,6 @@
 """A small neural network that corrects the mixture's log-probability of each track in a list."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -94,25 +93,27 @@ def _layer(inputs: Weights, matrix: Weights, bias: Weights, outputs: Weights) ->
                 out[i] = max(out[i] + low + high, floor)
 
 
+def silent(inputs: int, context: int, widths: Sequence[int]) -> Network:
+    """A network that corrects nothing."""
+    first, second = widths
+    shapes = (inputs, first), (context, first), (first,), (first, second), (second,), (second,)
+    return Network(*(np.zeros(shape, np.float32) for shape in shapes))
+
+
 def train(lists: Lists, widths: Sequence[int], epochs: int, rng: np.random.Generator) -> Network:
     """Minimise the softmax loss with AdamW. This overwrites `lists`.
 
     The correction starts at zero and takes a step for each batch, so with few lists it stays small.
     """
     features, context, log_weights = lists
-    count, _, inputs = features.shape
-    shapes = [
-        (inputs, widths[0]),
-        (context.shape[1], widths[0]),
-        widths[:1],
-        widths,
-        widths[1:],
-        widths[1:],
-    ]
-    ends = np.cumsum([0, *map(np.prod, shapes)])
+    count, blank = len(features), silent(features.shape[2], context.shape[1], widths)
+    # The optimiser sees all the weights as one flat array.
+    ends = np.cumsum([part.size for part in blank])
     values, slopes, mean, square = np.zeros((4, ends[-1]), np.float32)
     network, gradient = (
-        Network(*(flat[a:b].reshape(s) for (a, b), s in zip(pairwise(ends), shapes, strict=True)))
+        Network(
+            *(v.reshape(part.shape) for part, v in zip(blank, np.split(flat, ends), strict=False))
+        )
         for flat in (values, slopes)
     )
     if count == 0:

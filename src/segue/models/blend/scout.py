@@ -7,7 +7,7 @@ from segue.models.blend.evidence import Evidence
 from segue.models.blend.features import CONTEXT, FEATURES, OUTLINE, SHORTLIST, outline, survey
 from segue.models.blend.network import BLOCK, Network, forward
 from segue.models.blend.primitives import entry
-from segue.models.blend.tally import REMEMBERED, tally_for
+from segue.models.blend.tally import MATCHED, REMEMBERED, tally_for
 
 
 class Scout:
@@ -16,28 +16,20 @@ class Scout:
     `survey` comes first; the other methods and the attributes speak of the history it was given.
     """
 
-    def __init__(self, evidence: Evidence, mixture: Weights) -> None:
+    def __init__(self, evidence: Evidence) -> None:
         self.evidence = evidence
-        self.mixture = mixture
         self.tally = tally_for(evidence)
         self.tracks = np.empty(min(SHORTLIST, len(evidence.hits)), np.uint32)
+        """The shortlist, in no order."""
         self.features = np.empty((1, FEATURES * BLOCK), np.float32)
         self.context = np.empty(CONTEXT, np.float32)
         self._logits = np.empty(BLOCK, np.float32)
 
-    def survey(self, history: Array) -> Array:
-        """The shortlist, in no order, until the next call."""
-        history = np.array(history[-REMEMBERED:], np.int32)
-        survey(
-            self.evidence,
-            self.mixture,
-            history,
-            self.tally,
-            self.tracks,
-            self.features,
-            self.context,
-        )
-        return self.tracks
+    def survey(self, history: Array, mixture: Weights) -> bool:
+        """Returns whether any playlist has one of the history's tracks or artists."""
+        latest, tally = np.array(history[-REMEMBERED:], np.int32), self.tally
+        survey(self.evidence, mixture, latest, tally, self.tracks, self.features, self.context)
+        return bool(tally.filled[MATCHED] > 1)
 
     def rank(self, ranker: Network) -> tuple[Indices, Floats, float]:
         """The shortlist, best first; its probabilities; and that of all other tracks together."""
@@ -46,18 +38,20 @@ class Scout:
         others = len(self.tracks) < len(self.evidence.codes)
         return tracks, chances, _settle(self.tracks, self._logits, others, tracks, chances)
 
-    def outline(self, tracks: Array) -> Weights:
+    def outline(self, tracks: Array, mixture: Weights) -> Weights:
         """The first features of any tracks, in blocks."""
         features = np.empty((-(-len(tracks) // BLOCK), OUTLINE * BLOCK), np.float32)
-        outline(self.evidence, self.mixture, self.tally, tracks.astype(np.uint32), features)
+        outline(self.evidence, mixture, self.tally, tracks.astype(np.uint32), features)
         return features
 
-    def logits(self, tail: Network) -> Weights:
+    def logits(self, mixture: Weights, tail: Network) -> Weights:
         """Of every track in the catalog."""
         size, stride = len(self.evidence.codes), 64 * BLOCK
         logits = np.empty(size + BLOCK, np.float32)
         for start in range(0, size, stride):
-            features = self.outline(np.arange(start, min(start + stride, size), dtype=np.uint32))
+            features = self.outline(
+                np.arange(start, min(start + stride, size), dtype=np.uint32), mixture
+            )
             forward(tail, features, self.context, self.tally.spare, logits[start:])
         return logits[:size]
 

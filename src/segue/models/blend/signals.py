@@ -31,7 +31,7 @@ _PRIOR[GENRE, [PLAYED, LATELY, NEXT]] = 0.06
 
 VOTERS = np.ascontiguousarray(np.argwhere(_PRIOR))
 """The (layer, signal) pairs that vote."""
-PRIOR = np.append(_PRIOR[_PRIOR > 0], 0.05)
+PRIOR = np.append(_PRIOR[_PRIOR > 0], 0.2)
 """The mixture's weights before any data: the voters', and then popularity's."""
 POPULARITY, REPLAY = len(VOTERS), len(VOTERS) + 1
 """Places in a fitted mixture. It ends with the factor for a track that is in the history."""
