@@ -166,3 +166,18 @@ def test_a_listener_is_small_and_a_closed_station_is_freed_at_once():
     freed = gone() is None
     gc.enable()
     assert freed
+
+
+def test_a_small_profile_never_needs_a_search_of_the_catalog(monkeypatch):
+    monkeypatch.setattr(model(), "scores", None)
+    station = listener(heard("jazz", range(9)) + heard("soul", [1], days=900)).station(seed=0)
+    assert not any(pick.relaxed for pick in station.next(1000))
+
+
+def test_a_steered_station_prefers_the_listeners_artists():
+    steering = Steering(near=[track("jazz", 40)])
+    liked, other = (
+        (aired(person.station(steering, seed=0), 150).filter(style="jazz")["number"] < 12).mean()
+        for person in (listener(heard("jazz", range(12))), listener([]))
+    )
+    assert liked > other + 0.08

@@ -143,12 +143,11 @@ class History:
             else (0, 0)
         )
         days = np.unique(np.ceil(np.linspace(first, last, periods + 1)[1:])).astype(np.int32)
-        shares = np.zeros((len(days), len(self.artists)))
-        for row, day in zip(shares, days, strict=True):
-            artists, weights = self.profile(day)
-            row[self.artists.searchsorted(artists)] = weights
-        totals = shares.sum(axis=0)
-        best = best_of(totals, min(n, int(np.count_nonzero(totals))))
+        strengths = np.maximum([self._strengths(day) for day in days], 0)
+        shares = strengths / np.maximum(strengths.sum(axis=1, keepdims=True), 1e-30)
+        # By strength and not by share, which would favour whoever came first in a thin history.
+        peaks = strengths.max(axis=0)
+        best = best_of(peaks, min(n, int(np.count_nonzero(peaks))))
         return pl.DataFrame(
             {
                 "time": pl.Series(np.repeat(days, len(best))).cast(pl.Date),

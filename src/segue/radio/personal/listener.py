@@ -158,7 +158,7 @@ class Listener:
         tastes = find_tastes(self._neighbours, self.profile)
         if not 1 <= taste <= len(tastes):
             raise NotFoundError(f"there is no taste {taste}: the listener has {len(tastes)}")
-        return tastes[taste - 1].artists
+        return np.sort(tastes[taste - 1].artists)
 
     def _query(self, steering: Steering, members: Indices | None) -> tuple[Array, Array]:
         """The profile and, with as much weight between them, the artists that are steered to."""
@@ -190,8 +190,12 @@ class Listener:
 
     def _tilt_towards_profile(self, members: Indices | None, tracks: Indices) -> Array:
         liked = self._memory.recall(exact=False)[1].artists if members is None else members
-        known = np.isin(self._neighbours.artist_of[tracks], liked)
-        return self._memory.tilt(tracks) * np.where(known, KNOWN_ARTIST_PREFERENCE, 1)
+        multipliers = self._memory.tilt(tracks)
+        if len(liked):
+            artists = self._neighbours.artist_of.take(tracks)
+            known = liked.take(liked.searchsorted(artists), mode="clip") == artists
+            multipliers[known] *= KNOWN_ARTIST_PREFERENCE
+        return multipliers
 
 
 def warm_up(predictor: Predictor) -> None:

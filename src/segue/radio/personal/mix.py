@@ -17,6 +17,8 @@ from segue.radio.personal.neighbours import Neighbours
 from segue.radio.station import Source
 
 DRAWS = 64
+SPARES = 36
+"""From the pools, at almost no chance: if the rules refuse every draw, they save a full search."""
 MOST_FLOW = 6.0
 """How far the short list may outweigh the pool, whose draws move a station between tastes."""
 BALANCED_OVER = 20
@@ -24,7 +26,7 @@ BALANCING = 0.5
 LEAST_LIFT = 0.01
 
 _NOTHING = Candidates(np.empty(0, np.int32), np.empty(0))
-_EVEN = np.ones(DRAWS)
+_CHANCES = np.repeat([1, 1e-60], [DRAWS, SPARES])
 
 
 class Mix:
@@ -50,13 +52,13 @@ class Mix:
         # With no history the model would only offer what is popular with everyone.
         tracks, chances, drawn = self._flow.propose(history, rng) if len(history) else _NOTHING
         self._short_list = tracks
-        artist_of, draws = self._neighbours.artist_of, np.empty(DRAWS, np.int32)
+        artist_of, draws = self._neighbours.artist_of, np.empty(DRAWS + SPARES, np.int32)
         _draw(
             tracks, artist_of.take(tracks), chances.astype(np.float64), self._sharpness - drawn,
             artist_of.take(history[: -BALANCED_OVER - 1 : -1]), self._artist_gap,
-            *lanes.artists, lanes.lifts, lanes.shares, lanes.pools, rng.random(DRAWS), draws,
+            *lanes.artists, lanes.lifts, lanes.shares, lanes.pools, rng.random(len(draws)), draws,
         )  # fmt: skip
-        return Candidates(draws, _EVEN, drawn=True)
+        return Candidates(draws, _CHANCES)
 
     def scores(self, history: Indices) -> Floats:
         lanes = self._current_lanes()
@@ -80,7 +82,8 @@ class Mix:
 
     def _nearest_known(self, lanes: Lanes, artist: int) -> str:
         kin = self._neighbours.kin(int(artist))[0]
-        known = kin[lanes.artists.at(kin) == FAMILIAR]
+        lane = lanes.artists.at(kin)
+        known = kin[(lane == FAMILIAR) | (lane == FORGOTTEN)]
         names = self._neighbours.catalog.names("artist")
         return str(names[int(known[0])]) if len(known) else "your taste"
 
@@ -130,6 +133,10 @@ def _draw(
         totals[len(pools) + i + 1] = totals[len(pools) + i] + weights[i] * scales[lanes[i]]
 
     for i in range(len(draws)):
+        spare_lane = i % len(pools)
+        if i >= DRAWS and shares[spare_lane] > 0:
+            draws[i] = pools[spare_lane, int(uniforms[i] * pools.shape[1])]
+            continue
         mark = uniforms[i] * totals[-1]
         low = _last_up_to(totals, mark)
         if low >= len(pools):
