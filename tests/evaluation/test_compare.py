@@ -9,6 +9,7 @@ from polars.testing import assert_frame_equal
 from segue.core.errors import InputError
 from segue.corpus.corpus import Corpus
 from segue.evaluation.compare import evaluate
+from segue.formats.read import read_corpus
 from segue.models.base import Predictor
 from segue.models.registry import MODELS, RIVALS
 
@@ -173,3 +174,12 @@ class Short(Uniform):
 def test_bad_input(corpus_of, scenes, model, options, message):
     with pytest.raises(InputError, match=message):
         evaluate(corpus_of(scenes), model, **options)
+
+
+def test_figures_on_yes_complete_agree_with_an_independent_prototype(shared):
+    corpus = read_corpus(shared / "corpora" / "yes_complete")
+    models = ["multi-hop", "sequential-rules hide=20", "v-sknn hide=20"]
+    report = evaluate(corpus, models, test_share=0.2, positions=5000, tuning="none", **QUICK)
+    assert report["perplexity"][0] == pytest.approx(8056, rel=0.15)
+    assert report["hit_rate"].to_list() == pytest.approx([0.182, 0.226, 0.251], rel=0.1)
+    assert report["mrr"].to_list() == pytest.approx([0.056, 0.074, 0.071], rel=0.15)

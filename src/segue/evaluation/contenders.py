@@ -61,14 +61,13 @@ def contender(entry: Entry) -> Contender:
         found = model
     if not (isinstance(found, type) and issubclass(found, Predictor)):
         raise InputError(f"{model!r} is neither a model's name nor a subclass of segue.Predictor")
-    name = found.name
-    if inspect.isabstract(found):
-        raise InputError(f"{name} must define {' and '.join(sorted(found.__abstractmethods__))}")
+    if missing := " and ".join(sorted(found.__abstractmethods__)):
+        raise InputError(f"{found.__name__} must define {missing}")
     try:
         _signature(found).bind(None, **given)
     except TypeError as error:
-        raise InputError(f"{name} {error}") from None
-    return Contender(f"{name} {as_text(given)}".strip(), found, dict(given))
+        raise InputError(f"{found.name} {error}") from None
+    return Contender(f"{found.name} {as_text(given)}".strip(), found, dict(given))
 
 
 def as_json(value: Any) -> str:
