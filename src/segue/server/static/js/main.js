@@ -1,0 +1,88 @@
+// Signs in, and joins the parts of the page.
+
+import { call, get, pause } from "./api.js";
+import { setUpDeck } from "./deck.js";
+import { byId, fill, toast } from "./dom.js";
+import { setUpKeys } from "./keys.js";
+import { setUpSaving } from "./playlists.js";
+import { setUpQueue } from "./queue.js";
+import { radio, resume, startFrom } from "./radio.js";
+import { setUpSearch } from "./search.js";
+import { openTab, redraw, setUpTabs } from "./tabs.js";
+import { follow, setUpUploads } from "./uploads.js";
+import { showWelcome } from "./welcome.js";
+
+const POLL_MILLISECONDS = 1500;
+
+function showSignedIn(signedIn) {
+  byId("sign-in").hidden = signedIn;
+  for (const id of ["stage", "account", "finder", "my-radio"]) byId(id).hidden = !signedIn;
+}
+
+async function lookAtLibrary() {
+  const me = await get("/me");
+  radio.ownsMusic = me.library.owned;
+  fill(byId("who"), me.name);
+  byId("search").disabled = byId("my-radio").disabled = !me.library.playable;
+  await showWelcome(me);
+  return me.library;
+}
+
+async function enter(token) {
+  if (token) await call("POST", "/session", { headers: { Authorization: `Bearer ${token}` } });
+  let library = await lookAtLibrary();
+  showSignedIn(true);
+  openTab(library.tracks ? "walk" : "add");
+  // The library may be filled from the command line, or be in its first fit.
+  while (!library.playable) {
+    await pause(POLL_MILLISECONDS);
+    library = await lookAtLibrary();
+  }
+  await resume();
+}
+
+function enterByLink() {
+  const token = new URLSearchParams(location.hash.slice(1)).get("token");
+  history.replaceState(null, "", location.pathname); // Keeps the token out of the history.
+  return enter(token).catch((error) => {
+    if (error.status === 401 && !token) showSignedIn(false);
+    else throw error;
+  });
+}
+
+addEventListener("unhandledrejection", (event) => {
+  event.preventDefault();
+  if (event.reason.status === 401) showSignedIn(false);
+  toast(event.reason.message);
+});
+addEventListener("hashchange", enterByLink);
+
+let pictured = null;
+radio.addEventListener("change", () => {
+  if (!radio.current) return;
+  byId("welcome").hidden = true;
+  if (!pictured) openTab("walk");
+  else if (pictured !== radio.current) redraw("walk");
+  redraw("taste");
+  pictured = radio.current;
+});
+
+byId("sign-in").onsubmit = (event) => {
+  event.preventDefault();
+  enter(byId("token").value.trim());
+};
+byId("sign-out").onclick = () => call("DELETE", "/session").then(() => location.reload());
+byId("my-radio").onclick = () => startFrom.profile();
+byId("add-demo").onclick = () => {
+  openTab("add");
+  follow("Demo playlists", () => call("POST", "/imports/demo"));
+};
+
+setUpDeck();
+setUpQueue();
+setUpSearch();
+setUpTabs();
+setUpKeys();
+setUpSaving(() => openTab("saved"));
+setUpUploads({ onStart: () => openTab("add"), onDone: lookAtLibrary });
+enterByLink();
