@@ -12,6 +12,7 @@ from segue.corpus.corpus import Corpus
 from segue.models.base import Predictor
 from segue.models.registry import fit_predictor
 from segue.radio.personal.listener import Listener
+from segue.radio.station import Station
 
 TRACKS = 1000
 TIMED_LISTENERS = 5
@@ -55,6 +56,8 @@ def _blend_times(corpus: Corpus, blend: Predictor) -> Iterator[Figure]:
         lambda: [blend.propose(picks[max(0, i - 40) : i], rng) for i in range(TRACKS)]
     )
     yield Figure("blend, a personal pick against the model's proposal alone", seconds / alone)
+    impersonal = best_time(lambda: Station(blend, seed=0).next(TRACKS))
+    yield Figure("blend, a personal pick against an impersonal one", seconds / impersonal)
 
 
 def _simulation(corpus: Corpus, model: Predictor) -> Iterator[Figure]:

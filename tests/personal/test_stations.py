@@ -6,9 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import polars as pl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from segue.core.errors import NotFoundError
 from segue.corpus.corpus import Corpus
+from segue.library.events import KINDS
 from segue.models.registry import MODELS, fit_predictor
 from segue.radio.personal.listener import Listener
 from segue.radio.steering import Steering
@@ -181,3 +184,43 @@ def test_a_steered_station_prefers_the_listeners_artists():
         for person in (listener(heard("jazz", range(12))), listener([]))
     )
     assert liked > other + 0.08
+
+
+def test_a_ban_of_one_taste_hands_the_radio_to_another():
+    person = listener(heard("jazz", range(40)) + heard("soul", range(9)))
+    station = person.station(seed=0)
+    station.next(5)
+    person.hear("banned", "genre", "jazz")
+    rows = aired(station, 40)
+    assert share(rows, "soul") > 0.8
+    assert rows["reason"].str.starts_with("one of your").sum() > 10
+
+
+@given(
+    st.lists(st.lists(st.integers(0, 11), max_size=6), max_size=4),
+    st.lists(
+        st.tuples(st.sampled_from(KINDS), st.integers(0, 13), st.sampled_from([None, 0, 900]))
+    ),
+    st.sampled_from(["hmm", "hierarchical"]),
+    st.sampled_from([0, 0.3, 1]),
+)
+def test_any_tiny_library_and_history_fill_a_request(playlists, deeds, name, adventure):
+    rows = [
+        (
+            str(p),
+            f"t{t}",
+            [None, "a", "b", "c feat. a", "d"][t % 5],
+            f"s{t}",
+            [None, "x", "y"][t % 3],
+        )
+        for p, playlist in enumerate([[0, 1], *playlists])
+        for t in playlist
+    ]
+    schema = dict.fromkeys(["playlist", "track_id", "artist", "title", "genre"], pl.String)
+    predictor = fit_predictor(Corpus.from_frame(pl.DataFrame(rows, schema, orient="row")), name)
+    person = Listener(predictor, frame([event(k, f"t{t}", days) for k, t, days in deeds]), NOW)
+    allowed = {row[1] for row in rows} - {f"t{t}" for kind, t, _ in deeds if kind == "banned"}
+    picks = person.station(Steering(adventure=adventure), seed=0).next(15)
+    assert len(picks) == (15 if allowed else 0)
+    assert {person.catalog.tracks["track_id"][pick.track] for pick in picks} <= allowed
+    assert (person.tastes().height > 0) == person.has_history

@@ -45,7 +45,7 @@ def complete(events: pl.DataFrame) -> pl.DataFrame:
     absent = {name: None for name in (*TEXTS, "time") if name not in events}
     return (
         events.with_columns(**absent)
-        .head(events.height)
+        .head(events.height)  # A frame with no columns would gain a row.
         .select(pl.col(TEXTS).cast(pl.String), pl.col("time").cast(pl.Datetime("us", UTC)))
         .with_columns(pl.col("subject").fill_null("track"))
         .sort("time", maintain_order=True)

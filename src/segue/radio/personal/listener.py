@@ -107,6 +107,7 @@ class Listener:
         """Learn from one more event. `artist` serves for an album, or a track that is not here."""
         if kind == "banned":
             self.bans.add(subject, name_or_id)
+            self._lanes[1].clear()
         elif weight := WEIGHTS.get(f"{kind} {subject}"):
             track = int(self.catalog.lookup([name_or_id])[0]) if subject == "track" else -1
             lead = self._lead(track, name_or_id if subject == "artist" else artist)
