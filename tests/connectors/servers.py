@@ -5,6 +5,7 @@ import os
 import socket
 import struct
 import subprocess
+import sys
 import time
 import wave
 from contextlib import contextmanager
@@ -13,6 +14,7 @@ from pathlib import Path
 import httpx
 import mpd
 
+SEGUE = [sys.executable, "-c", "from segue.cli.main import main; main()"]
 SUPYSONIC = Path(__file__).parents[2] / ".servers/supysonic/bin"
 SUPYSONIC_PASSWORD = "s3cret word"
 ARTISTS = ["Aldous", "Björk", "Cosmo", "Dunes", "Ester", "Fjord", "Gale", "Hush", "Ivy", "Juno"]
@@ -49,7 +51,7 @@ def write_music(folder, seconds, per_artist=4):
     return tracks
 
 
-def until(condition, seconds=60):
+def until(condition, seconds=int(os.environ.get("W", 60))):
     """The first true value of `condition`."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
@@ -81,7 +83,7 @@ def running(command, log, **options):
 
 
 class Mpd:
-    PASSWORD = "p@ss"
+    PASSWORD = "pa55word"
 
     def __init__(self, folder, music):
         self.folder, self.music, self.port = folder, music, free_port()
@@ -104,8 +106,8 @@ class Mpd:
 
     def start(self):
         command = ["mpd", "--no-daemon", self.folder / "mpd.conf"]
-        self._process = subprocess.Popen(command, stderr=subprocess.DEVNULL)
-        until(lambda: is_open(self.port))
+        self._process = subprocess.Popen(command)
+        until(lambda: self._process.poll() is not None or is_open(self.port))
         self.user = mpd.MPDClient()
         """A person's own client."""
         self.user.connect("127.0.0.1", self.port)

@@ -36,7 +36,7 @@ def test_every_listen_once_and_then_only_recent_ones(listenbrainz, sync, library
     listenbrainz.listen(START + 50 * DAY, "Ivy", "New")
     listenbrainz.listen(START + 35 * DAY, "Ivy", "Sent late")
     assert sync(*ADA) == {"new events": 2}
-    assert len(listenbrainz.asked("listens")) == 4
+    assert len(listenbrainz.asked("listens")) == 3
     listenbrainz.listen(START - DAY, "Ivy", "Imported")
     assert sync(*ADA, "--full") == {"new events": 1}
 

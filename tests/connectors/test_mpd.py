@@ -1,5 +1,4 @@
 import signal
-import sys
 import threading
 import time
 
@@ -11,7 +10,8 @@ from segue.connectors.mpd import sync as module
 from segue.connectors.mpd.picks import Picks
 from segue.library.events import Event
 from segue.library.live.records import Plan
-from tests.connectors.servers import running, until
+from segue.library.live.stations import LiveStations
+from tests.connectors.servers import SEGUE, running, until
 
 
 def test_the_library_and_playlists(mpd, music, sync, library, monkeypatch):
@@ -152,6 +152,13 @@ def test_a_restart_of_mpd_changes_nothing(room):
     until(lambda: room.events("skipped").height)
 
 
+def test_the_music_goes_on_after_an_mpd_that_forgot_its_queue(room):
+    room.mpd.stop()
+    (room.mpd.folder / "state").unlink()
+    room.mpd.start()
+    room.settled()
+
+
 def test_bans_and_likes(room, music):
     first, second, _ = room.coming()
     banned = music[1][second][0]
@@ -176,15 +183,17 @@ def test_it_follows_mpds_library(room, music):
 def test_the_command_steers_stops_cleanly_and_resumes(mpd, music, library, tmp_path):
     mpd.user.random(1)
     room, start = Room(mpd, library), next(iter(music[1]))
-    command = [sys.executable, "-c", "from segue.cli.main import main; main()", "play", "mpd"]
+    command = [*SEGUE, "play", "mpd"]
     command += ["--listener", "ada", "--from", " - ".join(music[1][start])]
     queues = []
     for _ in range(2):
         with running(command, tmp_path / "log") as process:
             until(lambda: mpd.user.channels(), 180)
+            time.sleep(0.5)
             queues.append(room.settled())
-            time.sleep(0.3)
             process.send_signal(signal.SIGTERM)
             assert process.wait() == 0
-    assert queues[0][0] == start and queues[0] == queues[1] == room.coming()
+    assert queues[0][0] == queues[1][0] == start and len(mpd.user.playlistinfo()) == 3
+    log = LiveStations(library).history("ada", "mpd", 10)
+    assert [slot.state for slot in log] == ["started", "reserved", "reserved"]
     assert "where you asked to start" in (tmp_path / "log").read_text()

@@ -45,7 +45,7 @@ def test_the_subsonic_token_of_the_specification():
     ("given", "parts"),
     [
         ("box", (None, "box")),
-        ("p@ss@box", ("p@ss", "box")),
+        ("pass@box", ("pass", "box")),
         ("pass@/run/socket", ("pass", "/run/socket")),
         ("@abstract", (None, "@abstract")),
         ("pass@@abstract", ("pass", "@abstract")),

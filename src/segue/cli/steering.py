@@ -76,7 +76,7 @@ class Request:
 
     def __post_init__(self) -> None:
         # Mistakes in the options are found here, before a model is fitted for nothing.
-        self.rules = _rules(self.rule)
+        self.rules = Rules(**numbers("--rule", self.rule, Rules, "rule"))
         if self.output and not self.format:
             from segue.formats.write import format_of
 
@@ -117,9 +117,10 @@ class Request:
         progress.note(f"Wrote {rows.height} tracks to {self.output}.")
 
 
-def with_request(command: Callable[..., None]) -> Callable[..., None]:
+def with_request(command: Callable[..., None], omit: tuple[str, ...] = ()) -> Callable[..., None]:
     """Give a command whose first parameter is a `Request` an option for each of its fields."""
-    shared = inspect.signature(Request).parameters
+    offered = inspect.signature(Request).parameters
+    shared = {name: parameter for name, parameter in offered.items() if name not in omit}
     own = list(inspect.signature(command).parameters.values())[1:]
 
     @wraps(command)
@@ -149,13 +150,14 @@ def _pairs(option: str, texts: Names) -> dict[str, list[str]]:
     return pairs
 
 
-def _rules(texts: Names) -> Rules:
-    known = [field.name for field in fields(Rules)]
+def numbers(option: str, texts: Names, settings: type, noun: str) -> dict[str, int]:
+    """The fields of a dataclass of `settings` that NAME=NUMBER options change."""
+    known = [field.name for field in fields(settings)]
     changes = {}
-    for name, (*_, value) in _pairs("--rule", texts).items():
+    for name, (*_, value) in _pairs(option, texts).items():
         if name.replace("-", "_") not in known:
-            raise InputError(f"there is no rule {name!r}; the rules are {', '.join(known)}")
+            raise InputError(f"there is no {noun} {name!r}; the {noun}s are {', '.join(known)}")
         if not value.isdecimal():
-            raise InputError(f"the rule {name} takes a whole number, not {value!r}")
+            raise InputError(f"the {noun} {name} takes a whole number, not {value!r}")
         changes[name.replace("-", "_")] = int(value)
-    return Rules(**changes)
+    return changes

@@ -74,8 +74,10 @@ class Navidrome(StandIn):
         return {"playlists": {"playlist": [self._listing(id) for id in self.lists]}}
 
     def on_getplaylist(self, request):
-        songs = {song["id"]: song for song in self.songs}
-        entries = [songs[id] for id in self.lists[request.get("id")]["ids"] if id in songs]
+        ids = self.lists[request.get("id")]["ids"]
+        wanted = set(ids)
+        songs = {song["id"]: song for song in self.songs if song["id"] in wanted}
+        entries = [songs[id] for id in ids if id in songs]
         return {"playlist": self._listing(request.get("id")) | {"entry": entries}}
 
     def on_createplaylist(self, request):

@@ -1,10 +1,8 @@
 """`segue play`"""
 
-import inspect
 import signal
-from collections.abc import Callable
-from functools import partial, update_wrapper
 from contextlib import suppress
+from functools import partial
 from importlib.resources import files
 from typing import Annotated
 
@@ -15,24 +13,11 @@ from segue.cli.output import print_text
 from segue.cli.steering import Request, with_request
 from segue.core import progress
 
-_OF_A_PLAYLIST = ("to", "n", "minutes", "owned", "format", "output")
-
 app = typer.Typer(help="Play a radio through another player.", no_args_is_help=True)
 
 
-def _endless(command: Callable[..., None]) -> Callable[..., None]:
-    """The command without the options of a `Request` that only a playlist has."""
-    signature = inspect.signature(command)
-    fixed = {name: signature.parameters[name].default for name in _OF_A_PLAYLIST}
-    run = update_wrapper(partial(command, **fixed), command)
-    kept = [parameter for name, parameter in signature.parameters.items() if name not in fixed]
-    run.__signature__ = signature.replace(parameters=kept)  # type: ignore[attr-defined]
-    return run
-
-
 @app.command()
-@_endless
-@with_request
+@partial(with_request, omit=("to", "n", "minutes", "owned", "format", "output"))
 def mpd(
     request: Request,
     listener: Annotated[str, typer.Option(metavar="NAME", help="Whose radio it is.")],

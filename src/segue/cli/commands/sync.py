@@ -1,6 +1,5 @@
 """`segue sync`"""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,6 +9,7 @@ from typer import Option
 from segue.cli.mpd import HostOption, PortOption, host_only
 from segue.cli.options import LibraryOption, TableFormat, TableFormatOption
 from segue.cli.output import print_rows
+from segue.cli.steering import numbers
 from segue.core import progress
 from segue.core.errors import InputError, StorageError
 
@@ -105,8 +105,11 @@ def deezer(
 
     With SEGUE_DEEZER_TOKEN, their history too.
     """
+    from segue.corpus.curation import Limits
+
+    limits = numbers("--limit", limit, Limits, "limit") or None
     search = {"artists": artist or None, "top": top, "per_artist": per_artist}
-    rest = {"url": url, "user": user, "limits": _limits(limit), "previews": previews}
+    rest = {"url": url, "user": user, "limits": limits, "previews": previews}
     _sync(library, "deezer", listener, format, full, **search, **rest)
 
 
@@ -204,15 +207,3 @@ def _report(runs: "list[Run]", format: TableFormat) -> None:
             progress.note(f"error: {f'{run}: ' if len(runs) > 1 else ''}{run.trouble}")
     if troubles:
         raise typer.Exit(2 if isinstance(troubles[0], InputError | StorageError) else 1)
-
-
-def _limits(texts: list[str] | None) -> dict[str, int] | None:
-    from segue.corpus.curation import Limits
-
-    known, limits = asdict(Limits()), {}
-    for text in texts or []:
-        name, _, number = text.replace("-", "_").partition("=")
-        if name not in known or not number.isdecimal():
-            raise InputError(f"--limit takes NAME=NUMBER for {', '.join(known)}; not {text!r}")
-        limits[name] = int(number)
-    return limits or None

@@ -35,10 +35,8 @@ class Address(NamedTuple):
 
 def split_password(host: str) -> tuple[str | None, str]:
     """MPD's clients take "password@host". An abstract socket's name begins with "@"."""
-    password, at, rest = host.rpartition("@")
-    if password.endswith("@") or (at and not password):
-        return password[:-1] or None, at + rest
-    return password or None, rest
+    password, at, rest = host.partition("@")
+    return (password, rest) if password and at else (None, host)
 
 
 def password_for(folder: Path, address: Address) -> str | None:

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from segue.connectors.collection import on_server
 from segue.connectors.mpd.client import Song, tag
+from segue.connectors.mpd.commands import HORIZON
 from segue.core import progress
 from segue.library.library import Library
-from segue.library.live.records import Plan, Report, Slot
+from segue.library.live.records import Plan, Report, Slot, State
 from segue.library.live.stations import LiveStations
 
 STATION = "mpd"
@@ -53,6 +54,12 @@ class Picks:
     def reserved(self) -> list[Entry]:
         """What the station expects to air. A ban takes a pick off it, and so does a long pause."""
         return list(map(self._entry, self._live.queue(self._who, STATION)))
+
+    def on_air(self) -> list[Entry]:
+        """The slot that had begun and not ended when the station last ran, if there is one."""
+        log = self._live.history(self._who, STATION, 2 * HORIZON)
+        aired = [slot for slot in log if slot.confirmed is not None]
+        return [self._entry(slot) for slot in aired[-1:] if slot.state == State.STARTED]
 
     def next(self) -> Entry | None:
         slots, shortfall = self._live.next(self._who, STATION)

@@ -20,13 +20,14 @@ TRIES = 20
 class Queue:
     def __init__(self, picks: Picks, ahead: int) -> None:
         self._picks, self._ahead = picks, ahead
-        self._coming = picks.reserved()
-        self._outdated = False
+        self._coming = picks.on_air() + picks.reserved()
+        self._outdated = True
         """Whether something has happened that the coming picks did not know of."""
         self._played: deque[Entry] = deque()
         self._hearing: Hearing | None = None
         self._connection: Connection = None
         self._interrupted = True
+        self._cut_off = False
         self.wants_start = True
         """Whether MPD is silent for want of a track, and not because someone stopped it."""
         self._resume_at: int | None = None
@@ -36,9 +37,10 @@ class Queue:
         self._connection = connection
 
     def detach(self) -> None:
-        """What happens until the next `follow` is no one's choice."""
+        """MPD has gone. What happens until the next `follow` is no one's choice."""
         self._interrupted = True
         if self._hearing:
+            self._cut_off |= self._hearing.was_playing
             self._hearing.hold()
 
     def follow(self) -> None:
@@ -75,7 +77,7 @@ class Queue:
         self._outdated = True
         self.follow()
         if kind == "banned" and self._hearing is hearing:
-            self.detach()
+            self._interrupted = True
             self._connection.next()
 
     def _notice_silence(self, status: Song) -> None:
@@ -84,9 +86,11 @@ class Queue:
             self.wants_start, self._resume_at = False, None
         elif status["state"] == "stop" and (self._start_tried or self._ran_out(status)):
             self.wants_start, self._resume_at = True, int(status.get("song", length - 1)) + 1
+        elif status["state"] == "stop" and self._cut_off:
+            self.wants_start, self._resume_at = True, None
         elif self._resume_at is not None:
             self._resume_at = min(self._resume_at, length)
-        self._start_tried = False
+        self._start_tried = self._cut_off = False
 
     def _ran_out(self, status: Song) -> bool:
         """Whether MPD stopped by itself, as it does when the last files in its queue are missing."""
@@ -131,14 +135,15 @@ class Queue:
         self._remove([entry for entry in self._coming if entry.is_pick])
         self._coming = [entry for entry in found if entry]
 
-        picks = [entry for entry in self._coming if entry.is_pick]
         standing = {entry.slot.pick for entry in self._picks.reserved()}
-        if self._outdated or None in found or any(e.slot.pick not in standing for e in picks):
+        lapsed = [entry for entry in self._coming if entry.slot.pick not in standing]
+        if self._outdated or lapsed or None in found:
+            picks = [entry for entry in self._coming if entry.is_pick]
             # A person's own tracks go next, and new picks follow on from them.
-            self._picks.withdraw(picks)
+            self._picks.withdraw(picks + lapsed)
             self._remove(picks)
             self._coming = [
-                entry or self._picks.request(song)
+                entry if entry and entry not in lapsed else self._picks.request(song)
                 for song, entry in zip(songs, found, strict=True)
                 if not (entry and entry.is_pick)
             ]
