@@ -44,7 +44,7 @@ def create_app(library: Library, hosts: Collection[str] | None = ("localhost",))
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        service.jobs.start()
+        service.start()
         yield
         service.jobs.stop()
 

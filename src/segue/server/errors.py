@@ -1,5 +1,6 @@
 """Every failure as `{"detail": "one line that names the cause"}`, with a fitting status."""
 
+from contextlib import suppress
 from typing import Any
 
 from fastapi import FastAPI, Request
@@ -36,12 +37,18 @@ def problem(status: int, detail: str, headers: dict[str, str] | None = None) -> 
     return JSONResponse({"detail": detail.encode(errors="replace").decode()}, status, headers)
 
 
+def log(message: str) -> None:
+    # The log may be on the very disk that is full.
+    with suppress(OSError):
+        progress.note(message)
+
+
 def answer_errors(app: FastAPI) -> None:
     @app.exception_handler(SegueError)
     async def refuse(request: Request, error: SegueError) -> JSONResponse:
         status = next(status for kind, status in STATUSES.items() if isinstance(error, kind))
         if status >= 500:
-            progress.note(f"error: {error}")
+            log(f"error: {error}")
         return problem(status, str(error))
 
     @app.exception_handler(RequestValidationError)

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
 from typing import Literal
 
-from segue.core import progress
 from segue.core.errors import NotFoundError, SegueError
 from segue.library.live.records import NotReadyError
 from segue.server import limits
+from segue.server.errors import log
 
 CHORE_EVERY = 1.0
 REMEMBERED = 200
@@ -93,9 +93,10 @@ def _attempt(work: Callable[[], None]) -> str | None:
     try:
         work()
     except (SegueError, OSError) as error:
-        progress.note(f"error: {error}")
+        log(f"error: {error}")
         return str(error)
     except Exception:
-        traceback.print_exc()
+        for line in traceback.format_exc().splitlines():
+            log(line)
         return "an unexpected error; the server's log has the details"
     return None

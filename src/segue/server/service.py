@@ -1,18 +1,25 @@
 """What the routes share: one library, its live stations, and the work behind them."""
 
+from contextlib import suppress
 from typing import Annotated, Any
 from urllib.parse import quote
 
 from fastapi import Depends, Request
+from fastapi.concurrency import run_in_threadpool
 
 from segue.catalog.catalog import Catalog
+from segue.core.errors import StorageError
 from segue.library.library import Library
 from segue.library.live.names import Names
+from segue.library.live.records import Batch
 from segue.library.live.stations import LiveStations
 from segue.server.access import Caller
 from segue.server.jobs import Jobs
 from segue.server.shelf import Shelf
 
+QUICK_TRACKS = 5
+LOOP_WAIT_MILLISECONDS = 1
+LOOP_CHECKPOINT_PAGES = 20_000
 TEXTS = (*Names._fields, "location")
 
 
@@ -21,13 +28,27 @@ class Service:
         self.library = library
         self.live = LiveStations(library)
         self.shelf = Shelf(library)
-        self.jobs = Jobs(self._follow_library)
-        self.ready = False
-        """Whether the first model is loaded, or there is none to load."""
+        self.jobs = Jobs(self._keep_up)
+
+    @property
+    def ready(self) -> bool:
+        return self.live.models.ready
 
     def identify(self, token: str) -> Caller | None:
         found = self.library.listeners.authenticate(token)
         return None if found is None else Caller(*found)
+
+    def start(self) -> None:
+        """Call it on the event loop, whose connection must neither wait nor write in bulk."""
+        self.library.database.query(f"PRAGMA busy_timeout = {LOOP_WAIT_MILLISECONDS}")
+        self.library.database.query(f"PRAGMA wal_autocheckpoint = {LOOP_CHECKPOINT_PAGES}")
+        self.jobs.start()
+
+    async def next(self, who: str, station_id: str, n: int) -> Batch:
+        """A quick pick is made on the event loop, as handing it to a thread would cost more."""
+        if n <= QUICK_TRACKS and (batch := self.live.next_at_once(who, station_id, n)):
+            return batch
+        return await run_in_threadpool(self.live.next, who, station_id, n)
 
     def describe(self, catalog: Catalog, track: int) -> dict[str, Any]:
         """The fields of `schemas.Track`."""
@@ -49,14 +70,14 @@ class Service:
                 return self.describe(catalog, int(track))
         return names._asdict() | dict.fromkeys(("location", "duration", "audio", "audio_url"))
 
-    def _follow_library(self) -> None:
+    def _keep_up(self) -> None:
         """Takes up what an import, a sync or the command line has changed."""
-        try:
-            if self.shelf.stamp != self.library.stamp():
-                self.shelf = Shelf(self.library)
-            self.live.refresh()
-        finally:
-            self.ready = True
+        if self.shelf.stamp != self.library.stamp():
+            self.shelf = Shelf(self.library)
+        self.live.refresh()
+        # This spares the event loop the work. What fails here is safe in SQLite's log meanwhile.
+        with suppress(StorageError):
+            self.library.database.query("PRAGMA wal_checkpoint(PASSIVE)")
 
 
 async def service_of(request: Request) -> Service:

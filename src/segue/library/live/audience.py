@@ -41,14 +41,21 @@ class Audience:
             if revision is None:
                 revision = self._library.listeners.revision(who)
             shared = self._models.shared(model)
+            listener = self.at_hand(who, model, revision)
             by_model = self._known.take(who) or {}
-            known = by_model.get(model)
-            if not known or known.revision != revision or known.shared is not shared:
+            if listener is None:
                 predictor = shared or self._models.private(model, who)
                 listener = Listener(predictor, self._library.listeners.events(who))
-                known = by_model[model] = _Known(listener, revision, shared)
+                by_model[model] = _Known(listener, revision, shared)
             self._known.put(who, by_model)
+            return listener
+
+    def at_hand(self, who: str, model: str, revision: int) -> Listener | None:
+        """The listener, if they are in memory and up to date."""
+        known = (self._known.peek(who) or {}).get(model)
+        if known and known.revision == revision and known.shared is self._models.peek(model):
             return known.listener
+        return None
 
     def catalog(self, who: str) -> Catalog:
         """The tracks that they can play, without waiting for the library's model."""
@@ -67,7 +74,12 @@ class Audience:
         for model, known in (self._known.take(who) or {}).items():
             if name and known.revision == revision - 1:
                 known.listener.hear(
-                    event.kind, event.subject, name, artist=event.artist, time=event.time
+                    event.kind,
+                    event.subject,
+                    name,
+                    artist=event.artist,
+                    time=event.time,
+                    station_id=event.station_id,
                 )
                 current[model] = known._replace(revision=revision)
         self._known.put(who, current)

@@ -8,7 +8,7 @@ from segue.library.library import Library
 from segue.library.live.records import NotReadyError
 from segue.models.base import Predictor
 from segue.models.registry import DEFAULT_MODEL, predictor_class
-from segue.radio.station import Station
+from segue.radio.personal.listener import warm_up
 
 RETRY_SECONDS = 60
 
@@ -18,6 +18,8 @@ class ModelsInUse:
         self._library = library
         self._in_use: dict[str, Predictor] = {}
         self._failed_at: tuple[object, float] = (None, 0)
+        self.ready = False
+        """Whether a model has been loaded, or there was nothing to learn from."""
         self._loading = threading.Lock()
 
     def get(self, name: str = DEFAULT_MODEL) -> Predictor:
@@ -38,9 +40,9 @@ class ModelsInUse:
         except InputError as error:
             raise NotReadyError(str(error)) from None
 
-    def peek(self) -> Predictor | None:
-        """The default model, if it is there without waiting."""
-        return self._in_use.get(DEFAULT_MODEL)
+    def peek(self, name: str = DEFAULT_MODEL) -> Predictor | None:
+        """The model, if it is there without waiting."""
+        return self._in_use.get(name)
 
     def refresh(self) -> None:
         """Bring every model in use up to date. A failure is not tried again at once."""
@@ -54,6 +56,7 @@ class ModelsInUse:
             self._failed_at = stamp, time.monotonic()
             if not isinstance(error, NotReadyError):
                 raise
+        self.ready = True
 
     def _load(self, name: str) -> Predictor:
         with self._loading:
@@ -64,6 +67,7 @@ class ModelsInUse:
                 raise NotReadyError(str(error)) from None
             if predictor is not self._in_use.get(name):
                 # Kernels load, or compile, on first use, which no listener should wait for.
-                Station(predictor).next(2)
+                warm_up(predictor)
                 self._in_use[name] = predictor
+                self.ready = True
             return predictor

@@ -16,6 +16,9 @@ class Recent(Generic[K, V]):
         self._items: OrderedDict[K, V] = OrderedDict()
         self._lock = threading.Lock()
 
+    def peek(self, key: K) -> V | None:
+        return self._items.get(key)
+
     def take(self, key: K) -> V | None:
         """Remove and return it. If the work on it then fails, nothing half changed is left."""
         with self._lock:

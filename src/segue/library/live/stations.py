@@ -84,6 +84,16 @@ class LiveStations:
         with self._audience.lock(who):
             return self._studio.reserve(who, station_id, lambda tuner: tuner.pick(n))
 
+    def next_at_once(self, who: str, station_id: str, n: int = 1) -> Batch | None:
+        """As `next`, but None if it would have to wait for a lock, or to load anything."""
+        lock = self._audience.lock(who)
+        if not lock.acquire(blocking=False):
+            return None
+        try:
+            return self._studio.reserve_at_once(who, station_id, lambda tuner: tuner.pick(n))
+        finally:
+            lock.release()
+
     def route(self, who: str, station_id: str, to: str, n: int) -> Batch:
         """Reserve a smooth path of `n` tracks, from the end of the queue to the track `to`."""
         (to,) = self._library.resolve([to])

@@ -23,6 +23,8 @@ from segue.radio.station import Pick
 
 STATIONS_IN_MEMORY = 2_048
 
+Choose = Callable[[Tuner], list[Pick]]
+
 
 class Studio:
     """Call its methods while holding the listener's lock."""
@@ -39,8 +41,9 @@ class Studio:
         try:
             with self._writing, self._library.database.transaction(durable) as db:
                 yield db
-        except StorageError:
-            self._tuners.clear()  # They may hold what was rolled back.
+        except StorageError as error:
+            if not _is_busy(error):
+                self._tuners.clear()  # They may hold what was rolled back.
             raise
 
     @contextmanager
@@ -48,21 +51,32 @@ class Studio:
         with self._library.database.connection() as db:
             yield Log(db, stored.key, self._clock())
 
-    def reserve(self, who: str, station_id: str, choose: Callable[[Tuner], list[Pick]]) -> Batch:
-        # Choosing takes no database lock, so another process may get there first: choose again.
+    def reserve(self, who: str, station_id: str, choose: Choose) -> Batch:
+        # Choosing holds no database lock, so another process may get there first: choose again.
         while True:
-            stored, now = self._directory.find(who, station_id), self._clock()
+            stored = self._directory.find(who, station_id)
             tuner = self._tuner(who, stored)
-            with self.log(stored) as log:
-                tuner.catch_up(log, stored, now)
-                slots = tuner.slots(choose(tuner), stored, now)
-                with self.transaction() as db:
-                    if not advance(db, stored, len(slots)):
-                        continue
-                    log.append(slots)
-            tuner.version = stored.version + 1
-            self._tuners.put(stored.key, tuner)
-            return Batch(slots, tuner.station.shortfall)
+            slots = self._choose(tuner, stored, choose)
+            with self.transaction() as db:
+                if batch := self._store(db, tuner, stored, slots):
+                    return batch
+
+    def reserve_at_once(self, who: str, station_id: str, choose: Choose) -> Batch | None:
+        """None if the database is busy, or the station or its listener is not in memory."""
+        if not self._writing.acquire(blocking=False):
+            return None
+        try:
+            with self.transaction() as db:
+                stored = self._directory.find(who, station_id)
+                if not self._is_warm(who, stored) or not (tuner := self._tuners.take(stored.key)):
+                    return None
+                return self._store(db, tuner, stored, self._choose(tuner, stored, choose))
+        except StorageError as error:
+            if _is_busy(error):
+                return None
+            raise
+        finally:
+            self._writing.release()
 
     def enter(self, who: str, station_id: str, names: Names, seconds: float) -> Slot:
         """Queue a track that was chosen elsewhere."""
@@ -112,6 +126,29 @@ class Studio:
                 advance(db, self._directory.find(who, station_id))
         return [slot.pick for slot in queue if slot.place >= found.place and not slot.requested]
 
+    def _choose(self, tuner: Tuner, stored: Stored, choose: Choose) -> list[Slot]:
+        now = self._clock()
+        if not tuner.is_current(stored, now):
+            with self.log(stored) as log:
+                tuner.catch_up(log, stored, now)
+        return tuner.slots(choose(tuner), stored, now)
+
+    def _store(
+        self, db: sqlite3.Connection, tuner: Tuner, stored: Stored, slots: list[Slot]
+    ) -> Batch | None:
+        if not advance(db, stored, len(slots)):
+            return None
+        Log(db, stored.key, self._clock()).append(slots)
+        tuner.version = stored.version + 1
+        self._tuners.put(stored.key, tuner)
+        return Batch(slots, tuner.station.shortfall)
+
+    def _is_warm(self, who: str, stored: Stored) -> bool:
+        tuner = self._tuners.peek(stored.key)
+        if tuner is None or tuner.plan_text != stored.plan:
+            return False
+        return tuner.listener is self._audience.at_hand(who, tuner.plan.model, stored.revision)
+
     def _tuner(self, who: str, stored: Stored) -> Tuner:
         """Takes it out of memory, so that work that fails leaves nothing half changed there."""
         tuner = self._tuners.take(stored.key)
@@ -124,3 +161,7 @@ class Studio:
         resolve = self._library.resolve
         plan = still_possible(Plan.from_json(stored.plan), listener, resolve)
         return Tuner(listener, plan, stored, resolve)
+
+
+def _is_busy(error: StorageError) -> bool:
+    return getattr(error.__cause__, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY

@@ -16,7 +16,8 @@ from segue.radio.station import Pick
 
 GRACE = 3600
 """How long a reservation outlasts the time at which its track would end."""
-REVIEW_EVERY = 8
+REVIEW_SECONDS = 15 * 60
+"""Between reviews the margin only grows, which errs on the safe side."""
 
 Resolve = Callable[[Iterable[str]], list[str]]
 
@@ -30,7 +31,10 @@ class Tuner:
         # Without the count of picks, a seeded station would repeat its draws after each restart.
         seed = None if plan.seed is None else plan.seed + (stored.picks << 64)
         self.station = listener.station(plan.steering, plan.rules, seed=seed, taste=plan.taste)
-        self._unreviewed, self._review_by = 0, 0.0
+        self._review_by = 0.0
+
+    def is_current(self, stored: Stored, now: float) -> bool:
+        return self.version == stored.version and now < self._review_by
 
     def catch_up(self, log: Log, stored: Stored, now: float) -> None:
         if self.version != stored.version:
@@ -39,7 +43,7 @@ class Tuner:
             steered = sum(slot.pick > stored.opened and not slot.requested for slot in slots)
             self.station.replay([airtime.airing_of(slot) for slot in slots], since=steered)
             self.version = stored.version
-        elif self._unreviewed >= REVIEW_EVERY or now >= self._review_by:
+        else:
             self._review(log.within_reach(self.plan.rules, gaps=False), now)
 
     def doubt(self) -> None:
@@ -68,8 +72,6 @@ class Tuner:
             total += seconds
             slot = reservation(number, names_of(self.catalog, track), seconds, reason, now, total)
             slots.append(slot._replace(relaxed=",".join(relaxed)) if relaxed else slot)
-        self._unreviewed += len(slots)
-        self._review_by = min(self._review_by, now + GRACE)
         return slots
 
     def first_banned(self, queue: Sequence[Slot]) -> Slot | None:
@@ -96,7 +98,7 @@ class Tuner:
         neighbours = airtime.possible_neighbours(slots, rules.artist_gap, rules.window)
         self.station.avoid = self._artists(neighbours)
         waiting = (slot.expires for slot in slots if slot.state == State.RESERVED)
-        self._unreviewed, self._review_by = 0, min(waiting, default=now + GRACE)
+        self._review_by = min([now + REVIEW_SECONDS, *waiting])
 
     def _tracks(self, slots: Sequence[Slot]) -> list[int]:
         tracks: list[int] = self.catalog.lookup([slot.track_id or "" for slot in slots]).tolist()

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Path, Query
+from fastapi import APIRouter, Path, Query, Request
 from pydantic import Field
 
 from segue.library.live import airtime
@@ -11,9 +11,9 @@ from segue.library.live.log import KEPT
 from segue.library.live.names import Names
 from segue.library.live.records import Batch, Slot, Summary
 from segue.server import limits
-from segue.server.access import CallerDep
+from segue.server.access import CallerDep, caller_of
 from segue.server.schemas import Body, LogEntry, Reply, Reservation, Seconds, Settings, Text
-from segue.server.service import Service, ServiceDep
+from segue.server.service import Service, ServiceDep, service_of
 
 router = APIRouter(prefix="/api/v1/stations", tags=["stations"])
 
@@ -59,14 +59,13 @@ class Destination(Body):
 
 
 @router.post("/{id}/next", response_model=Queue)
-def next_tracks(
-    id: StationId,
-    caller: CallerDep,
-    service: ServiceDep,
-    n: Annotated[int, Query(ge=1, le=limits.NEXT_TRACKS)] = 1,
+async def next_tracks(
+    id: StationId, request: Request, n: Annotated[int, Query(ge=1, le=limits.NEXT_TRACKS)] = 1
 ) -> Any:
     """Reserve the next tracks. An event confirms each; one that is never confirmed expires."""
-    return _queue(service, caller.name, service.live.next(caller.name, id, n))
+    # Resolving these as dependencies would add a tenth to the cost of the call.
+    caller, service = await caller_of(request), await service_of(request)
+    return _queue(service, caller.name, await service.next(caller.name, id, n))
 
 
 @router.post("")
