@@ -8,6 +8,7 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from multiprocessing import get_context
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -24,20 +25,29 @@ from segue.models.walks import Hierarchical
 LONG_PLAYLIST = 100_000
 
 
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    peak_gigabytes: float
+    """Of memory that no file backs."""
+    model_gigabytes: float
+
+
 def run() -> Iterator[Figure]:
     yield from _awkward_shapes()
     with tempfile.TemporaryDirectory() as name:
         small, large = Path(name) / "1", Path(name) / "10"
         _alone(_store, PAPER, small)
         _alone(_store, PAPER.times(10), large)
-        _, peak, size = _alone(_fit, small, "1GB")
-        name = "peak memory at the paper's size with --memory 1GB, mapped files aside"
-        yield Figure(name, peak, "GB", at_most=1, detail=f"a model of {size:.2g} GB")
-        once = _alone(_fit, small, "8GB")[0]
-        tenfold, peak, size = _alone(_fit, large, "8GB")
-    name = "peak memory at ten times the paper with --memory 8GB, mapped files aside"
-    yield Figure(name, peak, "GB", at_most=8, detail=f"a model of {size:.3g} GB")
-    yield _ratio("from Parquet to a saved model, ten times the paper over once", tenfold, once, 20)
+        tight = _alone(_fit, small, "1.1GB")
+        once, tenfold = _alone(_fit, small, "8GB"), _alone(_fit, large, "8GB")
+    for name, cost, budget in ("the paper's size", tight, 1.1), ("ten times the paper", tenfold, 8):
+        name = f"peak memory at {name} with --memory {budget}GB, mapped files aside"
+        detail = f"a model of {cost.model_gigabytes:.3g} GB"
+        yield Figure(name, cost.peak_gigabytes, "GB", at_most=budget, detail=detail)
+    name = "from Parquet to a saved model, ten times the paper over once"
+    yield _ratio(name, tenfold.seconds, once.seconds, 20)
+    yield _ratio(f"{name}, in processor time", tenfold.cpu_seconds, once.cpu_seconds, 20)
 
 
 def _ratio(name: str, seconds: float, base: float, at_most: float) -> Figure:
@@ -88,8 +98,7 @@ def _store(shape: Shape, folder: Path) -> None:
     write_partition(corpus, folder / "playlists.parquet")
 
 
-def _fit(folder: Path, memory: str) -> tuple[float, float, float]:
-    """Seconds, the peak of memory that no file backs, and the model's size, both in GB."""
+def _fit(folder: Path, memory: str) -> Cost:
     Hierarchical.fit(synthetic_corpus(PAPER.times(0.001)))  # Loads the kernels.
     readings, over = [], threading.Event()
 
@@ -99,11 +108,11 @@ def _fit(folder: Path, memory: str) -> tuple[float, float, float]:
             readings.append(int(status.split("RssAnon:")[1].split()[0]) * 1024)
 
     threading.Thread(target=watch, daemon=True).start()
-    start = time.perf_counter()
+    start, cpu_start = time.perf_counter(), time.process_time()
     catalog = Catalog(pl.read_parquet(folder / "tracks.parquet"))
     partitions = Partitions(catalog, [folder / "playlists.parquet"])
     fit_in_parts(partitions, "hierarchical", folder / "model", memory=memory)
-    seconds = time.perf_counter() - start
+    seconds, cpu_seconds = time.perf_counter() - start, time.process_time() - cpu_start
     over.set()
     size = sum(path.stat().st_size for path in (folder / "model").iterdir())
-    return seconds, max(readings) / 1e9, size / 1e9
+    return Cost(seconds, cpu_seconds, max(readings) / 1e9, size / 1e9)

@@ -21,12 +21,13 @@ from segue.graph.on_disk import OnDisk
 from segue.graph.partitions import Partitions, write_partition
 from segue.graph.playlists import Playlists
 from segue.graph.similarity import similarity
+from segue.models.blend.model import Blend
 from segue.models.in_parts import fit_in_parts
 from segue.models.storage import load_predictor
 from segue.models.walks import Hierarchical, MultiHop, SingleHop
 from tests.graph import twins
 
-SMALL_BUDGET = 180_000
+SMALL_BUDGET = 120_000
 
 
 @pytest.fixture(scope="module")
@@ -107,7 +108,7 @@ def test_graphs_on_disk_become_the_model_without_being_copied(stored, tmp_path, 
 
 def test_every_request_is_answered_alike_from_disk(corpus, stored, tmp_path, monkeypatch):
     monkeypatch.setattr(partitions, "SLICE_PLAYS", 100)
-    parts, whole = OnDisk(stored, tmp_path, SMALL_BUDGET), Playlists.of(corpus)
+    parts, whole = OnDisk(stored, tmp_path, SMALL_BUDGET, reserved=0), Playlists.of(corpus)
     assert len(stored.readers(parts.part_plays)) > 1
     size = len(corpus.listed)
     for ask in (
@@ -177,6 +178,12 @@ def test_a_budget_too_small_names_one_that_is_enough(stored, tmp_path):
     assert len(load_predictor(tmp_path / "model").catalog) == 60
 
 
+def test_what_a_model_needs_for_itself_counts_against_the_budget(stored, tmp_path, monkeypatch):
+    monkeypatch.setattr(MultiHop, "working_bytes", lambda tracks, playlists, plays: 2 * 10**9)
+    with pytest.raises(InputError, match=r"set memory to 2\.9 GB"):
+        fit_in_parts(stored, "multi-hop", tmp_path / "model", memory="2GB")
+
+
 def test_a_disk_too_small_is_refused_before_anything_is_written(stored, tmp_path, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=1000))
     monkeypatch.delattr(on_disk, "write_graph")
@@ -228,6 +235,16 @@ def test_a_cluster_gives_the_same_graphs_also_when_a_worker_is_killed(
         fit_in_parts(stored, "hierarchical", tmp_path / "stormy", cluster=address)
     assert killed
     assert_same_model(tmp_path / "stormy", expected)
+
+
+def test_the_blend_comes_out_alike_from_disk_and_from_a_cluster(corpus, stored, workers, tmp_path):
+    expected, history = Blend.fit(corpus), corpus.playlist(5)
+    for place in {"memory": "1GB"}, {"cluster": workers.scheduler_address}:
+        fit_in_parts(stored, "blend", tmp_path / "model", **place)
+        found = load_predictor(tmp_path / "model")
+        for graphs in zip(found.evidence.indexes, expected.evidence.indexes, strict=True):
+            np.testing.assert_equal(*graphs)
+        np.testing.assert_allclose(found.scores(history), expected.scores(history), rtol=1e-2)
 
 
 def test_an_absent_scheduler_is_named(stored, tmp_path, monkeypatch):

@@ -5,6 +5,7 @@ from scipy.stats import binom
 
 from segue.core.errors import InputError
 from segue.corpus.corpus import Corpus
+from segue.graph import alias
 from segue.graph.stepping import draw_steps
 from segue.models import walks
 from segue.models.base import Predictor
@@ -121,12 +122,20 @@ def test_walks_follow_the_bare_law(pair):
 
 def test_a_walk_too_short_to_pay_for_tables_follows_the_same_law(monkeypatch):
     monkeypatch.setattr(walks, "EDGES_PER_STEP", 0)
+    monkeypatch.setattr(walks, "CHEAP_EDGES", 0)
     model = Hierarchical.fit(twins.corpus_of(WORKED_PLAYLISTS, WORKED_TRACKS))
     twin = twins.Walk(WORKED_PLAYLISTS, WORKED_TRACKS, ["genre", "artist"])
     steps = model.walk(4, 500, np.random.default_rng(0))
     assert "_tables" not in vars(model)
     for history, source in sources(model)[1:]:
         assert_drawn_from(twin.law(source, model), steps[:, 1:][steps[:, :-1] == history[0]])
+
+
+def test_tables_that_cannot_fit_are_refused(monkeypatch):
+    monkeypatch.setattr(alias, "machine_memory", lambda: 100)
+    model = MultiHop.fit(twins.corpus_of(WORKED_PLAYLISTS, WORKED_TRACKS))
+    with pytest.raises(InputError, match="walk fewer steps, or fit with a lower horizon"):
+        model.walk(10, 10, np.random.default_rng(0))
 
 
 def test_a_seed_gives_the_same_walks_on_any_number_of_threads(worked, monkeypatch):

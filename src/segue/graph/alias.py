@@ -5,10 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from segue.core.arrays import Floats, Indices, Offsets, offsets_of
+from segue.core.errors import InputError
 from segue.core.jit import kernel
 from segue.core.threads import in_threads
 from segue.graph.graph import Graph
 from segue.graph.layers import Layer, edges_to_nodes
+from segue.graph.room import machine_memory, show_bytes
 from segue.graph.rows import BLOCK_WORK, row_ranges
 
 NODE, ALIAS, BAR = range(3)
@@ -37,6 +39,11 @@ def build_table(layer: Layer, last: bool) -> Table:
     ranges = row_ranges(layer.graph.offsets, BLOCK_WORK // 4)
     degrees = in_threads(lambda rows: _node_degrees(layer, *rows, last), ranges)
     offsets = offsets_of(np.concatenate([*degrees, [nodes]]))
+    if (need := CELL * 4 * offsets[-1]) > machine_memory() // 2:
+        raise InputError(
+            f"so long a walk needs {show_bytes(need)} of tables for this model, over half of the "
+            "memory; walk fewer steps, or fit with a lower horizon"
+        )
     stride = parents if size * parents <= offsets[-1] else 1
     bounds = np.full((size + 1) * stride + 1, offsets[-1])
     cells = np.empty(CELL * offsets[-1], np.int32)

@@ -8,6 +8,7 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -53,8 +54,10 @@ def connect(address: str) -> Iterator[Client]:
 class OnCluster(OnDisk):
     """The workers must have Segue, and see the Parquet files at the same paths."""
 
-    def __init__(self, partitions: Partitions, scratch: Path, memory: int, client: Client) -> None:
-        super().__init__(partitions, scratch, memory)
+    def __init__(
+        self, partitions: Partitions, scratch: Path, memory: int, reserved: int, client: Client
+    ) -> None:
+        super().__init__(partitions, scratch, memory, reserved)
         self.client = client
         self.part_plays = min(self.part_plays, PART_PLAYS, self.plays // FEWEST_PIECES + 1)
 
@@ -68,7 +71,9 @@ class OnCluster(OnDisk):
             recipe = self._submit(_identity, rows_of)
         readers = self.partitions.readers(self.part_plays)
         parts = [self._submit(_prepare, recipe, read) for read in readers]
-        edges = sum(self._result(self._submit(_edges_before, part)) for part in parts)
+        edges: Offsets = reduce(
+            np.add, (self._result(self._submit(_edges_before, p)) for p in parts)
+        )
         share = min(RANGE_EDGES, self.memory // 20 // EDGE_BYTES, edges[-1] // FEWEST_PIECES) + 1
         ranges = row_ranges(edges, share)
 
@@ -98,10 +103,12 @@ class OnCluster(OnDisk):
             raise ServiceError(f"the fit failed on the cluster: {cause}") from error
 
 
-@sizeof.register(Rows)
 def _bytes_held(rows: Rows) -> int:
     """Lets a worker that runs short of memory move parts to its disk."""
     return sum(sizeof(value) for value in vars(rows).values())
+
+
+sizeof.register(Rows, _bytes_held)
 
 
 def _identity(rows_of: RowsOf) -> RowsOf:

@@ -55,7 +55,7 @@ def stack_layers(
         values, parents = track_codes[firsts], above[firsts]
         layer = Layer(
             graph=graph,
-            codes=np.require(track_codes, np.int32, "CW"),
+            codes=np.require(track_codes, np.int32, ["C", "W"]),
             values=values.astype(np.int32, copy=False),
             plays=np.add.reduceat(plays, firsts).astype(np.float32),
             parents=parents,

@@ -44,13 +44,13 @@ class _Appender:
 
 
 def map_array(path: Path, spare: bool = False) -> Array:
-    """In constant time. A `spare` file is one that a model may take over instead of copying."""
-    with path.open("rb") as file:
+    """In constant time. A model may take over a `spare` file, so changes to one are written."""
+    with path.open("r+b" if spare else "rb") as file:
         npy.read_magic(file)
         shape, _, dtype = npy.read_array_header_1_0(file)
         if dtype.hasobject:
             raise ValueError(f"{path.name} holds Python objects")
-        mapping = _Mapping(file.fileno(), 0, **_COPY_ON_WRITE)
+        mapping = _Mapping(file.fileno(), 0, **({} if spare else _COPY_ON_WRITE))
         mapping.spare_file = path if spare else None
         if len(mapping) != file.tell() + dtype.itemsize * int(np.prod(shape)):
             raise ValueError(f"{path.name} has the wrong size")

@@ -22,8 +22,10 @@ from segue.graph.rows import BLOCK_WORK, Rows, Sum
 
 RUNTIME_BYTES = 400_000_000
 """The interpreter and its libraries."""
-TRACK_BYTES, PLAYLIST_BYTES, PLAY_BYTES = 600, 80, 20
-"""At the peak, for each track and playlist of the corpus, and each play of the part in hand."""
+TRACK_BYTES, PLAYLIST_BYTES, PLAY_BYTES = 420, 40, 16
+"""Measured while counting: for each track and playlist, and each play of the part in hand."""
+SAVING_BYTES = 300
+"""For each track, what saving the catalog adds once the counting is over."""
 MOST_PARTS = 200
 """A part's graph keeps three files open."""
 LARGEST_PART = 1 << 30
@@ -31,12 +33,15 @@ LARGEST_PART = 1 << 30
 
 
 class OnDisk(Playlists):
-    """Playlists in Parquet, whose graphs are files under `scratch`."""
+    """Playlists in Parquet, whose graphs are files under `scratch`.
 
-    def __init__(self, partitions: Partitions, scratch: Path, memory: int) -> None:
+    The model keeps `reserved` bytes of `memory` for its own work.
+    """
+
+    def __init__(self, partitions: Partitions, scratch: Path, memory: int, reserved: int) -> None:
         self.partitions, self.scratch, self.memory = partitions, scratch, memory
         self.offsets = partitions.offsets
-        self.part_plays = self._plan_parts()
+        self.part_plays = self._plan_parts(reserved)
         """About how many plays to count at a time."""
 
         listed, labels = partitions.listed, partitions.column("playlist_genre")
@@ -60,7 +65,7 @@ class OnDisk(Playlists):
             pieces.append(take_rows(part.offsets, part.plays, playlists[low:high] - part.first)[1])
         offsets = offsets_of(np.diff(self.offsets)[playlists])
         described = self.partitions.describe(playlists)
-        return Corpus(self.catalog, offsets, np.concatenate(pieces), described)
+        return Corpus(self.partitions.listed, offsets, np.concatenate(pieces), described)
 
     def _sum(self, rows_of: RowsOf, width: int, keep: int | None) -> Graph:
         readers = self.partitions.readers(self.part_plays)
@@ -75,10 +80,10 @@ class OnDisk(Playlists):
         threads = self.memory // 10 // (EDGE_BYTES * (rows.width + 4 * BLOCK_WORK))
         return write_graph(rows.blocks(max(2, threads)), Path(tempfile.mkdtemp(dir=parent)))
 
-    def _plan_parts(self) -> int:
+    def _plan_parts(self, reserved: int) -> int:
         tracks = len(self.partitions.listed)
-        held = tracks * TRACK_BYTES + len(self) * PLAYLIST_BYTES
-        least = held + self.plays * PLAY_BYTES // MOST_PARTS
+        held = reserved + tracks * TRACK_BYTES + len(self) * PLAYLIST_BYTES
+        least = held + max(tracks * SAVING_BYTES, self.plays * PLAY_BYTES // MOST_PARTS)
         # A budget too small for the interpreter itself is taken to mean the data alone.
         for_data = max(self.memory * 9 // 10 - RUNTIME_BYTES, self.memory // 2)
         if for_data <= least:

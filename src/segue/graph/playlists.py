@@ -136,9 +136,9 @@ class InMemory(Playlists):
     def __init__(self, corpus: Corpus) -> None:
         self.corpus, self.catalog, self.offsets = corpus, corpus.catalog, corpus.offsets
         self.part = Part(
-            np.require(corpus.offsets, np.int64, "CW"),
-            np.require(corpus.plays, np.int32, "CW"),
-            np.require(corpus.weights, np.float32, "CW"),
+            np.require(corpus.offsets, np.int64, ["C", "W"]),
+            np.require(corpus.plays, np.int32, ["C", "W"]),
+            np.require(corpus.weights, np.float32, ["C", "W"]),
             first=0,
         )
         self.play_counts = np.zeros(len(self.catalog))

@@ -42,7 +42,8 @@ def ranks(
     _link_repeats(plays, np.full(tracks, -1), earlier)
 
     def rank_batch(batch: Offsets) -> None:
-        law = _Law(*np.ones((2, len(sizes))), sizes.copy(), *np.zeros((2, tracks)))
+        (reach, floors), (by_edge, by_track) = np.empty((2, len(sizes))), np.zeros((2, tracks))
+        law = _Law(reach, floors, sizes.copy(), by_edge, by_track)
         scratch = np.zeros((3, tracks))
         _rank(
             layers,

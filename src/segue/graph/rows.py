@@ -41,12 +41,19 @@ class Rows(ABC):
 
     def likely_edges(self) -> int:
         """An estimate, from a few rows that are spread evenly over the work."""
+        if self.work[-1] == 0:
+            return 0
         marks = np.linspace(0, self.work[-1], SAMPLED_ROWS, endpoint=False)
         rows, times = np.unique(np.searchsorted(self.work, marks, "right") - 1, return_counts=True)
-        row = accumulator(self.width)
-        edges = [len(self.block(source, source + 1, row).targets) for source in rows.tolist()]
-        shares = edges / np.diff(self.work)[rows]
-        return int(np.average(shares, weights=times) * self.work[-1])
+        row, works = accumulator(self.width), np.diff(self.work)[rows]
+        edges = [
+            # A row with far more work than room is slow to sum and adds little: take it as full.
+            self.most_edges(source, source + 1)
+            if work > 16 * self.width
+            else len(self.block(source, source + 1, row).targets)
+            for source, work in zip(rows.tolist(), works, strict=True)
+        ]
+        return int(np.average(edges / works, weights=times) * self.work[-1])
 
     def blocks(self, most_threads: int = sys.maxsize) -> Iterator[Graph]:
         """All rows in order, computed on all cores and only a little ahead of their use."""
@@ -72,6 +79,8 @@ class Rows(ABC):
                 advance(1)
 
     def graph(self) -> Graph:
+        if self.work[-1] <= BLOCK_WORK:
+            return self.block(0, len(self.work) - 1)
         return stack(self.blocks(), min(self.most_edges(), machine_memory() // EDGE_BYTES))
 
     def _capped_work(self, first: int, stop: int | None, cap: int) -> int:

@@ -60,9 +60,12 @@ class Pairs(Rows):
         self.behind = gaps[: 0 if direction == "forward" else None]
         if weights is None or (weights == 1).all():
             weights = np.empty(0, np.float32)
-        offsets = np.require(offsets, np.int64, "CW")
-        plays, codes = np.require(plays, np.int32, "CW"), np.require(codes, np.int32, "CW")
-        weights = np.require(weights, np.float32, "CW")
+        offsets = np.require(offsets, np.int64, ["C", "W"])
+        plays, codes = (
+            np.require(plays, np.int32, ["C", "W"]),
+            np.require(codes, np.int32, ["C", "W"]),
+        )
+        weights = np.require(weights, np.float32, ["C", "W"])
 
         self.stream = np.empty(len(plays) + len(offsets), np.int32)
         tallies = np.zeros((size + 1, 2), np.int64)

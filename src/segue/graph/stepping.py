@@ -23,7 +23,7 @@ def draw_steps(
         dice = rng.random(count)
         order = np.lexsort((dice, nodes))
         parents = nodes[order]
-        bounds = layer.children[parents[:, None] + [0, 1]]
+        bounds = layer.children[parents[:, None] + np.arange(2)]
         slices = targets.searchsorted(bounds.astype(np.int32))
         drawn, shares = np.empty(count, np.int32), np.empty(count)
         _draw(targets, weights, slices, layer.plays, bounds, dice[order], drawn, shares)

@@ -47,10 +47,12 @@ def fit_in_parts(
             source = partition_plays(Path(source), scratch)
         if source.offsets[-1] == 0:
             raise InputError("a model needs at least one playlist; the corpus has none")
+        counts = len(source.listed), len(source.offsets) - 1, int(source.offsets[-1])
+        reserved = kind.working_bytes(*counts)
         if cluster is None:
-            playlists = OnDisk(source, scratch, budget)
+            playlists = OnDisk(source, scratch, budget, reserved)
         else:
-            playlists = OnCluster(source, scratch, budget, client)
+            playlists = OnCluster(source, scratch, budget, reserved, client)
         save_predictor(kind.fit(playlists, **settings), Path(folder), origin)
 
 

@@ -23,6 +23,11 @@ class ScalablePredictor(Predictor):
         return fitted
 
     @classmethod
+    def working_bytes(cls, tracks: int, playlists: int, plays: int) -> int:
+        """The memory that fitting needs besides the catalog and the counting of graphs."""
+        return 0
+
+    @classmethod
     def check_settings(cls, names: Iterable[str]) -> None:
         known = list(inspect.signature(cls.fit_playlists).parameters)[1:]
         for name in names:

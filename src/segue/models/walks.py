@@ -26,6 +26,8 @@ DEFAULT_LAYERS = ("genre", "artist")
 DRAWS = 48
 EDGES_PER_STEP = 5000
 """Alias tables for about this many edges cost as much as one step taken without them."""
+CHEAP_EDGES = 1 << 25
+"""Tables for so many edges take about a second, which even short walks soon repay."""
 
 
 class CoupledWalk(ScalablePredictor):
@@ -54,7 +56,7 @@ class CoupledWalk(ScalablePredictor):
     def scores(self, history: Indices) -> Floats:
         if len(history) == 0:
             plays = self._layers[-1].plays.astype(np.float64)
-            return plays / plays.sum()
+            return plays / float(plays.sum())
         return likelihood.probabilities(self._layers, int(history[-1]))
 
     def propose(self, history: Indices, rng: np.random.Generator) -> Candidates:
@@ -77,7 +79,7 @@ class CoupledWalk(ScalablePredictor):
 
     def walk(self, count: int, length: int, rng: np.random.Generator) -> Indices:
         edges = sum(len(layer.graph.targets) for layer in self._layers)
-        if count * length * EDGES_PER_STEP >= edges:
+        if edges <= max(CHEAP_EDGES, count * length * EDGES_PER_STEP):
             return walking.walk(self._tables, count, length, rng)
         walks = np.empty((count, length), np.int32)
         for walk in walks:
@@ -88,14 +90,14 @@ class CoupledWalk(ScalablePredictor):
 
     def log_probabilities(self, offsets: Offsets, plays: Indices, positions: Offsets) -> Floats:
         """The `log_probability` of `judge`, without the cost of ranking."""
-        plays = np.require(plays, np.int32, "CW")
+        plays = np.require(plays, np.int32, ["C", "W"])
         logs = likelihood.log_probabilities(self._layers, plays[positions - 1], plays[positions])
         opens = _starts(offsets, positions) == positions
         logs[opens] = np.log(self.scores(plays[:0])[plays[positions[opens]]])
         return logs
 
     def judge(self, offsets: Offsets, plays: Indices, positions: Offsets) -> Judgement:
-        plays, positions = np.require(plays, np.int32, "CW"), np.asarray(positions, np.int64)
+        plays, positions = np.require(plays, np.int32, ["C", "W"]), np.asarray(positions, np.int64)
         starts = _starts(offsets, positions)
         later = starts < positions
         chances, (rank, fresh_rank) = (
