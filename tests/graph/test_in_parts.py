@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 import pytest
 from distributed import Client, LocalCluster
+from filelock import FileLock
 
 from segue.catalog.catalog import Catalog
 from segue.core.errors import InputError, ServiceError, StorageError
@@ -94,7 +95,16 @@ def one_long_playlist(tracks):
 def test_a_fit_on_disk_equals_one_in_memory(corpus, stored, tmp_path, kind, memory):
     fit_in_parts(stored, kind.name, tmp_path / "model", memory=memory)
     assert_same_model(tmp_path / "model", kind.fit(corpus))
-    assert not (tmp_path / ".model.scratch").exists()
+    assert not list(tmp_path.glob(".*"))
+
+
+def test_a_fit_clears_what_a_killed_one_left_but_not_a_running_one(stored, tmp_path):
+    killed, running = tmp_path / ".segue-scratch-killed", tmp_path / ".segue-scratch-running"
+    killed.mkdir()
+    (killed / "lock").touch()
+    with FileLock(running / "lock"):
+        fit_in_parts(stored, "single-hop", tmp_path / "model")
+    assert list(tmp_path.glob(".*")) == [running]
 
 
 def test_graphs_on_disk_become_the_model_without_being_copied(stored, tmp_path, monkeypatch):

@@ -8,7 +8,7 @@ from segue.core.errors import InputError
 from segue.graph import rows
 from segue.graph.decay import gap_weights
 from segue.graph.pruning import Pruned
-from segue.graph.rng import streams, uniform
+from segue.graph.rng import bits, streams
 from segue.graph.room import parse_bytes
 from segue.graph.rows import Sum
 from segue.graph.similarity import Pairs, similarity
@@ -108,7 +108,7 @@ def test_the_generator_is_splitmix64():
     expected = [6457827717110365317, 3203168211198807973, 9817491932198370423]
     states = streams(np.random.default_rng(0), 2)
     states[1], untouched = 1234567, states[0]
-    assert [uniform(states, 1) for _ in expected] == [(word >> 11) / 2**53 for word in expected]
+    assert [bits(states, 1) for _ in expected] == expected
     assert states[0] == untouched
 
 

@@ -26,9 +26,3 @@ def bits(states: Streams, stream: int) -> np.uint64:
     state = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     state = (state ^ (state >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return np.uint64(state ^ (state >> np.uint64(31)))
-
-
-@kernel
-def uniform(states: Streams, stream: int) -> float:
-    """A number in [0, 1)."""
-    return float(bits(states, stream) >> np.uint64(11)) * 2.0**-53

@@ -1,8 +1,9 @@
 """Fit a model from Parquet straight to its folder, within a memory budget or on a Dask cluster."""
 
+import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -59,14 +60,16 @@ def fit_in_parts(
 @contextmanager
 def _scratch_beside(folder: Path) -> Iterator[Path]:
     """On the model's file system, so that its files are linked into the model and not copied."""
-    scratch = folder.with_name(f".{folder.name}.scratch")
+    scratch = folder.parent / f".segue-scratch-{secrets.token_hex(4)}"
     try:
-        with FileLock(scratch.with_suffix(".lock")):
-            shutil.rmtree(scratch, ignore_errors=True)  # What a killed fit left.
-            scratch.mkdir()
-            try:
-                yield scratch
-            finally:
-                shutil.rmtree(scratch, ignore_errors=True)
+        # A lock ends with its process, so a free one marks what a killed fit left behind.
+        for lock in folder.parent.glob(".segue-scratch-*/lock"):
+            with suppress(OSError), FileLock(lock, blocking=False):
+                shutil.rmtree(lock.parent)
+        scratch.mkdir(parents=True)
+        with FileLock(scratch / "lock"):
+            yield scratch
     except OSError as error:
-        raise StorageError(f"cannot write to {scratch}: {error.strerror or error}") from error
+        raise StorageError(f"cannot write to {folder.parent}: {error.strerror or error}") from error
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)

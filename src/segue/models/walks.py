@@ -37,6 +37,7 @@ class CoupledWalk(ScalablePredictor):
     """
 
     normalised = True
+    first_order = True
     direction: ClassVar[Direction] = "forward"
 
     def __init__(self, catalog: Catalog, layers: Mapping[str, Layer]) -> None:
