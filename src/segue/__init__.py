@@ -13,11 +13,13 @@ if TYPE_CHECKING:
     from segue.evaluation.compare import evaluate
     from segue.evaluation.plots import plot_report
     from segue.models.base import Predictor
+    from segue.radio.personal.listener import Listener
     from segue.radio.rules import Rules
     from segue.radio.steering import Steering
 
 __all__ = [
     "Corpus",
+    "Listener",
     "Model",
     "Predictor",
     "Rules",
@@ -32,6 +34,7 @@ __all__ = [
 ]
 _HOMES = dict.fromkeys(__all__, "api") | {
     "Corpus": "corpus.corpus",
+    "Listener": "radio.personal.listener",
     "Rules": "radio.rules",
     "SegueError": "core.errors",
     "evaluate": "evaluation.compare",

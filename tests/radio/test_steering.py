@@ -126,3 +126,10 @@ def test_a_range_of_numbers_filters():
 def test_bad_requests_name_their_cause(model, options, cause):
     with pytest.raises(segue.SegueError, match=cause):
         model.generate(**options)
+
+
+def test_talk_in_a_radio_log_is_never_played():
+    artists = [name for n in range(9) for name in (f"Band {n}", "Music behind DJ: Band")]
+    log = pl.DataFrame({"playlist": 1, "artist": artists, "title": map(str, range(18))})
+    playlist = segue.fit(segue.Corpus.from_frame(log), "multi-hop").generate(20, seed=1)
+    assert playlist["artist"].str.starts_with("Band").all()

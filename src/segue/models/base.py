@@ -46,6 +46,9 @@ class Predictor(ABC):
     normalised: ClassVar[bool] = False
     """Whether `scores` are probabilities."""
 
+    first_order: ClassVar[bool] = False
+    """Whether it looks at the last track only."""
+
     catalog: Catalog
 
     def __init_subclass__(cls) -> None:

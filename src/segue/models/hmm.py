@@ -59,6 +59,7 @@ class Playlists(NamedTuple):
 class Hmm(Predictor):
     name = "hmm"
     normalised = True
+    first_order = True
 
     def __init__(
         self, catalog: Catalog, chain: Chain, playlists: Playlists, corpus_index: PlaylistIndex

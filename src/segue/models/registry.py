@@ -45,6 +45,8 @@ def fit_predictor(corpus: "Corpus", model: "str | type[Predictor]", **settings: 
     if len(corpus.plays) == 0:
         raise InputError("a model needs at least one playlist; the corpus has none")
     predictor = kind.fit(corpus, **settings)
+    if predictor is None:
+        raise InputError(f"{kind.name}.fit must return the fitted model")
     if not hasattr(predictor, "catalog"):
         predictor.catalog = corpus.catalog
     return predictor

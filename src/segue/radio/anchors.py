@@ -40,15 +40,15 @@ class Anchors:
                 tracks = np.flatnonzero(own)
                 groups.append(tracks[best_of(renown[tracks], TRACKS_PER_ARTIST)].tolist())
                 self.of_artists.append(int(rng.choice(groups[-1])))
-        self.several = len(groups) > 1
+        # From a single start, a first-order model walks on as its authors defined it.
+        self._returns = len(groups) > predictor.first_order
         # Every track or artist that was named takes the same share of the turns.
         self._turns = [g[turn % len(g)] for turn in range(TRACKS_PER_ARTIST) for g in groups]
 
     def history(self, heard: Sequence[int], played: int) -> Indices:
         """The last tracks `heard`, with anchors woven in, for pick number `played`.
 
-        With several anchors each comes last in turn, so that a model that looks back only one
-        track serves them all too.
+        Every few picks one comes last, in turn, which leads back out of a side road.
         """
         woven = list(heard[-REMEMBERED:])
         if not self._turns:
@@ -56,9 +56,9 @@ class Anchors:
         turn = played // RETURN_EVERY
         for place in range(len(woven) - WEAVE_EVERY + 1, 0, -WEAVE_EVERY):
             woven.insert(place, self._turns[(turn + place // WEAVE_EVERY) % len(self._turns)])
-        if not heard or (self.several and played % RETURN_EVERY == 0):
+        if not heard or (self._returns and played % RETURN_EVERY == 0):
             woven.append(self._turns[turn % len(self._turns)])
         return np.array(woven, np.int32)
 
     def picks_until_return(self, played: int) -> int | None:
-        return RETURN_EVERY - played % RETURN_EVERY if self.several else None
+        return RETURN_EVERY - played % RETURN_EVERY if self._returns else None

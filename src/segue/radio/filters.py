@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import polars as pl
@@ -12,7 +13,10 @@ from segue.core.arrays import Array, Mask
 from segue.core.errors import InputError
 from segue.radio.steering import Steering
 
+TALK = r"(?i)^\W*(music behind (the )?dj|your dj speaks|station id|mic break|talk ?over music)\b"
 NUMBER_RANGE = re.compile(r"(\d+(?:\.\d+)?)\.\.(\d+(?:\.\d+)?)")
+
+_music: WeakKeyDictionary[Catalog, Mask | None] = WeakKeyDictionary()
 
 
 def tracks_with(catalog: Catalog, attribute: str, codes: Array | Sequence[int]) -> Mask:
@@ -27,14 +31,28 @@ def tracks_with(catalog: Catalog, attribute: str, codes: Array | Sequence[int]) 
 
 
 def allowed_tracks(catalog: Catalog, steering: Steering) -> Mask | None:
-    """The tracks that pass the steering's lists, or None if it has none."""
+    """The tracks that pass the steering's lists, or None if all do."""
     masks = [_matching(catalog, key, names) for key, names in steering.allow.items()]
     masks += [~_matching(catalog, key, names) for key, names in steering.exclude.items()]
     if steering.owned:
         if not catalog.has("owned"):
             raise InputError("no track is owned yet; import a music folder or sync a server")
         masks.append(catalog.tracks["owned"].fill_null(False).to_numpy())
+    if (music := _music_in(catalog)) is not None:
+        if not masks:
+            return music
+        masks.append(music)
     return np.logical_and.reduce(masks) if masks else None
+
+
+def _music_in(catalog: Catalog) -> Mask | None:
+    """All but the entries that radio logs make for talk, or None if there are none."""
+    if catalog not in _music:
+        talk = []
+        if catalog.has("artist"):
+            talk = catalog.names("artist").str.contains(TALK).arg_true().to_list()
+        _music[catalog] = ~tracks_with(catalog, "artist", talk) if talk else None
+    return _music[catalog]
 
 
 def _matching(catalog: Catalog, attribute: str, names: Sequence[str]) -> Mask:
