@@ -202,7 +202,7 @@ def test_a_disk_too_small_is_refused_before_anything_is_written(stored, tmp_path
 
 
 def test_a_playlist_of_100_000_tracks_fits_only_with_a_horizon(tmp_path, monkeypatch):
-    monkeypatch.setattr(playlists, "machine_memory", lambda: 16 * 10**9)
+    monkeypatch.setattr(playlists, "usable_memory", lambda: 16 * 10**9)
     corpus = one_long_playlist(100_000)
     assert len(MultiHop.fit(corpus).graph().targets) == 20 * 100_000 - 210
     with pytest.raises(InputError, match=r"horizon=None.* 40 GB of memory.*set a lower horizon"):
@@ -214,7 +214,7 @@ def test_a_playlist_of_100_000_tracks_fits_only_with_a_horizon(tmp_path, monkeyp
 
 
 def test_many_pairs_that_make_few_edges_are_not_refused(monkeypatch):
-    monkeypatch.setattr(playlists, "machine_memory", lambda: 10**6)
+    monkeypatch.setattr(playlists, "usable_memory", lambda: 10**6)
     copies = one_long_playlist(1000).select(np.zeros(50, int))
     assert len(MultiHop.fit(copies).graph().targets) == 20 * 1000 - 210
 

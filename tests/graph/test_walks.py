@@ -132,7 +132,7 @@ def test_a_walk_too_short_to_pay_for_tables_follows_the_same_law(monkeypatch):
 
 
 def test_tables_that_cannot_fit_are_refused(monkeypatch):
-    monkeypatch.setattr(alias, "machine_memory", lambda: 100)
+    monkeypatch.setattr(alias, "usable_memory", lambda: 100)
     model = MultiHop.fit(twins.corpus_of(WORKED_PLAYLISTS, WORKED_TRACKS))
     with pytest.raises(InputError, match="walk fewer steps, or fit with a lower horizon"):
         model.walk(10, 10, np.random.default_rng(0))

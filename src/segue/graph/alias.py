@@ -10,7 +10,7 @@ from segue.core.jit import kernel
 from segue.core.threads import in_threads
 from segue.graph.graph import Graph
 from segue.graph.layers import Layer, edges_to_nodes
-from segue.graph.room import machine_memory, show_bytes
+from segue.graph.room import show_bytes, usable_memory
 from segue.graph.rows import BLOCK_WORK, row_ranges
 
 NODE, ALIAS, BAR = range(3)
@@ -39,10 +39,10 @@ def build_table(layer: Layer, last: bool) -> Table:
     ranges = row_ranges(layer.graph.offsets, BLOCK_WORK // 4)
     degrees = in_threads(lambda rows: _node_degrees(layer, *rows, last), ranges)
     offsets = offsets_of(np.concatenate([*degrees, [nodes]]))
-    if (need := CELL * 4 * offsets[-1]) > machine_memory() // 2:
+    if (need := CELL * 4 * offsets[-1]) > usable_memory():
         raise InputError(
-            f"so long a walk needs {show_bytes(need)} of tables for this model, over half of the "
-            "memory; walk fewer steps, or fit with a lower horizon"
+            f"so long a walk needs {show_bytes(need)} of tables for this model, more than the "
+            "usable memory; walk fewer steps, or fit with a lower horizon"
         )
     stride = parents if size * parents <= offsets[-1] else 1
     bounds = np.full((size + 1) * stride + 1, offsets[-1])
@@ -51,17 +51,8 @@ def build_table(layer: Layer, last: bool) -> Table:
     def fill(first: int, block: Graph) -> None:
         longest = np.diff(block.offsets).max()
         scratch = np.empty(longest), np.empty(longest, np.int32)
-        own_bounds = bounds[first * stride :]
-        _fill(
-            block,
-            layer.parents,
-            layer.children,
-            offsets[first],
-            stride,
-            own_bounds,
-            cells,
-            *scratch,
-        )
+        base, own_bounds = offsets[first], bounds[first * stride :]
+        _fill(block, layer.parents, layer.children, base, stride, own_bounds, cells, *scratch)
 
     in_threads(lambda rows: fill(rows[0], edges_to_nodes(layer, *rows, last)), ranges)
     fill(size, Graph(np.array([0, nodes]), np.arange(nodes, dtype=np.int32), layer.plays))

@@ -109,10 +109,8 @@ class OnDisk(Playlists):
                     f"one playlist of {plays:,} tracks makes about {show_bytes(need)} of graphs, "
                     "more than the memory budget; set a lower horizon"
                 )
-        readers, free = (
-            self.partitions.readers(self.part_plays),
-            shutil.disk_usage(self.scratch).free,
-        )
+        readers = self.partitions.readers(self.part_plays)
+        free = shutil.disk_usage(self.scratch).free
         copies = min(len(readers), 2)
         if most_edges * EDGE_BYTES * copies > free:
             part = readers[0]()
@@ -127,9 +125,8 @@ class OnDisk(Playlists):
     @cached_property
     def _all_plays(self) -> Indices:
         path = Path(tempfile.mkdtemp(dir=self.scratch)) / "plays.npy"
-        return write_array(
-            (part.plays for part in self._stream("Copying playlists")), np.int32, path
-        )
+        pieces = (part.plays for part in self._stream("Copying playlists"))
+        return write_array(pieces, np.int32, path)
 
     def _stream(self, description: str) -> Iterator[Part]:
         """The corpus in small pieces."""

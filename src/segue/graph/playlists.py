@@ -20,12 +20,9 @@ from segue.corpus.corpus import Corpus
 from segue.graph.decay import DEFAULT_DECAY, DEFAULT_HORIZON, Decay, gap_weights
 from segue.graph.graph import EDGE_BYTES, Graph
 from segue.graph.pruning import Pruned
-from segue.graph.room import machine_memory, show_bytes
+from segue.graph.room import show_bytes, usable_memory
 from segue.graph.rows import Rows
 from segue.graph.similarity import Direction, Pairs
-
-USABLE_MEMORY = 0.8
-"""The share of the machine's memory that graphs may fill."""
 
 
 class Part(NamedTuple):
@@ -163,7 +160,7 @@ class InMemory(Playlists):
     def _lack_of_room(
         self, pairings: Sequence[RowsOf], pairs: Floats, most_edges: float, keep: int | None
     ) -> str | None:
-        room = USABLE_MEMORY * machine_memory()
+        room = usable_memory()
         if most_edges * EDGE_BYTES <= room:
             return None
         need = EDGE_BYTES * sum(pruned(p(self.part), keep).likely_edges() for p in pairings)

@@ -36,7 +36,8 @@ def ranks(
 
     The history of position `i` is `plays[starts[i] : positions[i]]`, which is not empty.
     """
-    chances, rank, fresh_rank = np.empty(len(positions)), *np.zeros((2, len(positions)), np.int32)
+    rank, fresh_rank = np.zeros((2, len(positions)), np.int32)
+    results = np.empty(len(positions)), rank, fresh_rank
     tracks, sizes = len(layers[-1].codes), np.diff(layers[-1].children)
     earlier = np.empty(len(plays), np.int64)
     _link_repeats(plays, np.full(tracks, -1), earlier)
@@ -45,22 +46,10 @@ def ranks(
         (reach, floors), (by_edge, by_track) = np.empty((2, len(sizes))), np.zeros((2, tracks))
         law = _Law(reach, floors, sizes.copy(), by_edge, by_track)
         scratch = np.zeros((3, tracks))
-        _rank(
-            layers,
-            law,
-            scratch,
-            plays,
-            earlier,
-            starts,
-            positions,
-            batch,
-            chances,
-            rank,
-            fresh_rank,
-        )
+        _rank(layers, law, scratch, plays, earlier, starts, positions, batch, *results)
 
     in_threads(rank_batch, batches_by(plays[positions - 1]))
-    return chances, rank, fresh_rank
+    return results
 
 
 @kernel

@@ -21,6 +21,15 @@ def machine_memory() -> int:
     return memory
 
 
+def usable_memory() -> int:
+    """What new arrays may fill: most of the machine's memory, less what others hold on Linux."""
+    memory = machine_memory() * 4 // 5
+    with suppress(OSError, IndexError):
+        kilobytes = Path("/proc/meminfo").read_text().split("MemAvailable:")[1].split()[0]
+        memory = min(memory, int(kilobytes) * 1024)
+    return memory
+
+
 def parse_bytes(amount: str | int) -> int:
     """From a number of bytes, or text such as `8GB`, `512M` or `1.5 GiB`."""
     match = re.fullmatch(r"(\d+(?:\.\d+)?) ?(?:([kmgt])(i)?)?b?", str(amount).strip().lower())
