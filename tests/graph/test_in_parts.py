@@ -126,6 +126,9 @@ def test_every_request_is_answered_alike_from_disk(corpus, stored, tmp_path, mon
         lambda source: source.total(partial(neighbours, size), size, size),
     ):
         assert_same_graph(ask(parts), ask(whole))
+    for source in parts, whole:
+        assert source.column("weight").to_list() == corpus.weights.tolist()
+        assert source.column("curator").to_list() == [None] * len(corpus)
     np.testing.assert_equal(parts.sequences(), whole.sequences())
     found, expected = (source.sample(500, np.random.default_rng(0)) for source in (parts, whole))
     assert 475 <= len(found.plays) <= 500

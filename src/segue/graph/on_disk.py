@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 
 from segue.core import progress
 from segue.core.arrays import Floats, Indices, Offsets, offsets_of, take_rows
@@ -54,6 +55,9 @@ class OnDisk(Playlists):
 
     def total(self, tally: Tally, size: int, width: int) -> Graph:
         return self._sum(partial(_as_rows, tally, width), width, keep=None)
+
+    def column(self, name: str) -> pl.Series:
+        return self.partitions.column(name)
 
     def sequences(self) -> tuple[Offsets, Indices]:
         return self.offsets, self._all_plays

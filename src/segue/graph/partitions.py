@@ -64,9 +64,11 @@ class Partitions:
         return partial(_read_part, slices, first, len(self.listed))
 
     def column(self, name: str) -> pl.Series:
-        """Of the playlists; empty if the files lack it."""
+        """Of the playlists; all null if the files lack it."""
         scan = self._scan()
-        return scan.select(name).collect()[name] if name in scan.collect_schema() else pl.Series()
+        if name not in scan.collect_schema():
+            return pl.Series(name).extend_constant(None, len(self.offsets) - 1)
+        return scan.select(name).collect().to_series()
 
     def describe(self, playlists: Offsets) -> pl.DataFrame:
         scan = self._scan()

@@ -10,6 +10,7 @@ from functools import partial
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
+import polars as pl
 
 from segue.catalog.catalog import Catalog
 from segue.core.arrays import Floats, Indices, Offsets, Weights
@@ -101,6 +102,10 @@ class Playlists(ABC):
         """The sum of `tally` over the parts: `size` rows, with targets below `width`."""
 
     @abstractmethod
+    def column(self, name: str) -> pl.Series:
+        """One of the playlists' columns; all null if they lack it."""
+
+    @abstractmethod
     def sequences(self) -> tuple[Offsets, Indices]:
         """All the playlists as one ragged array, which may be a mapped file."""
 
@@ -143,6 +148,10 @@ class InMemory(Playlists):
 
     def total(self, tally: Tally, size: int, width: int) -> Graph:
         return tally(self.part)
+
+    def column(self, name: str) -> pl.Series:
+        absent = pl.Series(name).extend_constant(None, len(self))
+        return self.corpus.playlists.get_column(name, default=absent)
 
     def sequences(self) -> tuple[Offsets, Indices]:
         return self.part.offsets, self.part.plays
