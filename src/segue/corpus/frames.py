@@ -24,8 +24,8 @@ def as_polars(frame: Any) -> pl.DataFrame:
         frame = pl.DataFrame([_from_pandas(str(name), frame[name]) for name in frame.columns])
     if not isinstance(frame, pl.DataFrame):
         raise InputError(f"expected a Polars or pandas DataFrame, not {type(frame).__name__}")
-    frame = pl.DataFrame({plain_name(values.name): values for values in frame})
-    return frame.with_columns(_whole(frame[n]) for n in ("playlist", "track_id") if n in frame)
+    plain = pl.DataFrame({plain_name(values.name): values for values in frame})
+    return plain.with_columns(_whole(plain[n]) for n in ("playlist", "track_id") if n in plain)
 
 
 def check_plays(frame: pl.DataFrame) -> None:

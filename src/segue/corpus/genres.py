@@ -16,18 +16,17 @@ _GENRES = (
     "acid jazz|adult contemporary|afrobeat|alt-country|alternative|alternative metal|"
     "alternative rock=alt rock|ambient|americana|bachata|bebop|big band|black metal|bluegrass|"
     "blues|blues rock|bossa nova|britpop|celtic|chillout|christian=worship|christian rock|"
-    "christmas|classic country|classic rock|classical|country|dance|dancehall|death metal|disco|doo wop|"
-    "downtempo|dream pop|drum and bass=dnb|dub|dubstep|easy listening|electro|"
+    "christmas|classic country|classic rock|classical|country|dance|dancehall|death metal|disco|"
+    "doo wop|downtempo|dream pop|drum and bass=dnb|dub|dubstep|easy listening|electro|"
     "electronic=electronica|emo|experimental|flamenco|folk|folk rock|funk|fusion=jazz fusion|"
     "garage rock|glam rock|gospel|gothic rock|grime|grunge|hard rock|hardcore|heavy metal|hip-hop|"
     "house|idm|indie|indie pop|indie rock|industrial|j-pop|jazz|k-pop|krautrock|latin|lo-fi|lounge|"
     "metal|metalcore|motown|new age|new wave|nu metal|oldies|opera|pop|pop punk|pop rock|post-punk|"
     "post-rock|progressive metal|progressive rock=prog rock|psychedelic rock=psychedelic|"
     "punk=punk rock|r&b=rnb=rb=rhythm and blues|rap|reggae|reggaeton|rock|"
-    "rock and roll=rock n roll|rockabilly|salsa|samba|shoegaze|singer-songwriter|ska|"
-    "smooth jazz|soft rock|"
-    "soul=classic soul=old school soul|soundtrack|southern rock|swing|synthpop|tango|techno|"
-    "thrash metal|trance|trap|trip-hop|vocal jazz=jazz vocal|world"
+    "rock and roll=rock n roll|rockabilly|salsa|samba|shoegaze|singer-songwriter|ska|smooth jazz|"
+    "soft rock|soul=classic soul=old school soul|soundtrack|southern rock|swing|synthpop|tango|"
+    "techno|thrash metal|trance|trap|trip-hop|vocal jazz=jazz vocal|world"
 )
 
 
