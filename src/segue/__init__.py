@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from segue.evaluation.compare import evaluate
     from segue.evaluation.plots import plot_report
     from segue.models.base import Predictor
+    from segue.models.in_parts import fit_in_parts
     from segue.radio.personal.listener import Listener
     from segue.radio.rules import Rules
     from segue.radio.steering import Steering
@@ -28,6 +29,7 @@ __all__ = [
     "demo_corpus",
     "evaluate",
     "fit",
+    "fit_in_parts",
     "load",
     "plot_report",
     "read",
@@ -38,6 +40,7 @@ _HOMES = dict.fromkeys(__all__, "api") | {
     "Rules": "radio.rules",
     "SegueError": "core.errors",
     "evaluate": "evaluation.compare",
+    "fit_in_parts": "models.in_parts",
     "plot_report": "evaluation.plots",
 }
 

@@ -24,7 +24,10 @@ def build_app(wanted: str | None = None) -> typer.Typer:
     for name in [wanted] if wanted in modules else modules:
         command: typer.Typer = import_module(f"{commands.__name__}.{modules[name]}").app
         # A module's lone command stands at the top; several make a group.
-        app.add_typer(command, **({"name": name} if len(command.registered_commands) > 1 else {}))
+        if len(command.registered_commands) > 1:
+            app.add_typer(command, name=name)
+        else:
+            app.add_typer(command)
     return app
 
 

@@ -157,7 +157,7 @@ def _draw_each(offsets: Offsets, totals: Floats, rows: Array, rng: np.random.Gen
 
 def _count(playlists: Playlists, artist_of: Indices) -> Chain:
     offsets, plays, weights = playlists
-    counts = np.bincount(plays, np.repeat(weights, np.diff(offsets)), len(artist_of))
+    counts: Array = np.bincount(plays, np.repeat(weights, np.diff(offsets)), len(artist_of))
     tracks = np.flatnonzero(counts > 0)
     tracks = tracks[np.argsort(artist_of[tracks], kind="stable")]
     artists, sizes = np.unique(artist_of[tracks], return_counts=True)
@@ -188,4 +188,4 @@ def _closed_loops(offsets: Offsets, targets: Indices) -> Array:
     origins = np.repeat(components, np.diff(offsets))
     closed = np.full(count, count > 1)
     closed[origins[origins != components[targets]]] = False
-    return closed[components]
+    return np.asarray(closed[components])

@@ -83,7 +83,8 @@ class Bridge:
 
     def _visits(self, track: int) -> Array:
         degrees = self._spread(np.ones(len(self._tracks))) + FAINT
-        visits = home = (self._tracks == track) * RESTART
+        home: Array = (self._tracks == track) * RESTART
+        visits = home
         for _ in range(SWEEPS):
             visits = home + (1 - RESTART) * self._spread(visits / degrees)
         return visits

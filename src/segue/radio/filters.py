@@ -66,7 +66,7 @@ def _matching(catalog: Catalog, attribute: str, names: Sequence[str]) -> Mask:
     for name in names:
         if span := NUMBER_RANGE.fullmatch(name):
             numbers = catalog.tracks[attribute].cast(pl.Float64, strict=False)
-            found |= numbers.is_between(*map(float, span.groups())).fill_null(False).to_numpy()
+            found |= numbers.is_between(float(span[1]), float(span[2])).fill_null(False).to_numpy()
         else:
             codes.append(find_value(catalog, attribute, name))
     return found | tracks_with(catalog, attribute, codes)

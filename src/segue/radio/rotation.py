@@ -138,7 +138,7 @@ def _enter_play(
     for place in range(ARTIST + len(artists)):
         code = codes[place] if place < ARTIST else artists[place - ARTIST]
         if code >= 0:
-            key = code * KINDS + min(place, ARTIST)
+            key = int(code * KINDS + min(place, ARTIST))
             _enter(ledger, key, ledger.counters[PLAYED], ledger.counters[NOW])
     ledger.counters[PLAYED] += 1
 

@@ -199,8 +199,8 @@ class Station:
         self, scores: Floats, playable: Mask | None, reserved: Array | None
     ) -> tuple[Indices, Floats]:
         """The likeliest of the playable tracks that break the rules least, and their weights."""
-        tracks = np.arange(len(scores)) if playable is None else np.flatnonzero(playable)
-        tracks = tracks.astype(np.int32)
+        numbers = np.arange(len(scores), dtype=np.int32)
+        tracks: Indices = numbers if playable is None else numbers[playable]
         breaches = self._breaches(tracks, reserved)
         least = breaches.min()
         tracks = tracks[breaches == least]
