@@ -1,10 +1,14 @@
 """The library changes under a running server: by upload, and by the command line."""
 
 import json
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 from segue.library.library import Library
-from tests.server.stock import playlists, wait_until
+from segue.library.live.records import Plan
+from segue.library.live.stations import LiveStations
+from segue.radio.steering import Steering
+from tests.server.stock import TRACKS, playlists, wait_until
 
 HISTORY = json.dumps(
     [
@@ -63,10 +67,30 @@ def test_an_import_and_a_refit_drop_no_request(sign_in, ann):
         jobs = pool.submit(change)
         while not jobs.done():
             heard += ann.post("/stations/fm/next").raise_for_status().json()["tracks"]
+            time.sleep(0.02)
     assert [job["state"] for job in jobs.result()] == ["done", "done"]
     assert [track["pick"] for track in heard] == list(range(1, len(heard) + 1))
     assert not any(track["relaxed"] for track in heard)
     assert ann.post("/stations", json={"artists": ["Newcomer"]}).status_code == 200
+
+
+def test_a_long_write_by_another_process_delays_picks_but_nothing_else(ann, sign_in, library):
+    ann.put("/stations/fm")
+    ann.post("/stations/fm/next")
+    bob = sign_in("bob")
+    with ThreadPoolExecutor(1) as pool:
+        with Library(library.path).database.transaction():
+            waiting = pool.submit(ann.post, "/stations/fm/next")
+            time.sleep(0.2)
+            assert bob.get("/search").status_code == 200
+            assert not waiting.done()
+        assert waiting.result().json()["tracks"][0]["pick"] == 2
+
+
+def test_a_station_made_in_python_is_listed_whatever_its_size(ann, library):
+    LiveStations(library).open("ann", Plan(Steering(near=list(TRACKS)[:150])), "mpd")
+    assert len(ann.get("/stations").json()["stations"][0]["settings"]["near"]) == 150
+    assert ann.patch("/stations/mpd", json={"adventure": 1}).status_code == 200
 
 
 def test_the_command_line_takes_effect_without_a_restart(sign_in, segue_cli, tmp_path):

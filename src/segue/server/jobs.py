@@ -3,7 +3,7 @@
 import secrets
 import threading
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
 from typing import Literal
@@ -68,6 +68,10 @@ class Jobs:
             if job.id == job_id:
                 return job
         raise NotFoundError(f"there is no job {job_id!r}")
+
+    def forget_all_but(self, listeners: Collection[str]) -> None:
+        with self._lock:
+            self._by_listener = {k: v for k, v in self._by_listener.items() if k in listeners}
 
     def _work(self) -> None:
         _attempt(self._chore)

@@ -1,5 +1,6 @@
 """The bodies of requests and replies that several routes share."""
 
+import json
 from dataclasses import fields
 from datetime import datetime
 from typing import Annotated, Literal
@@ -77,8 +78,14 @@ class Settings(Body):
 
     @classmethod
     def of(cls, plan: Plan) -> "Settings":
-        parts = vars(plan) | {"rules": vars(plan.rules)}
-        return cls.model_validate(vars(parts.pop("steering")) | parts)
+        """Unchecked, as a station that was made in Python is not bound by a request's limits."""
+        parts = json.loads(plan.to_json())
+        parts["rules"] = RuleSettings.model_construct(**parts["rules"])
+        return cls.model_construct(**parts.pop("steering"), **parts)
+
+    def changed(self, changes: "Settings") -> "Settings":
+        rules = self.rules.model_copy(update=changes.rules.model_dump(exclude_unset=True))
+        return self.model_copy(update=changes.model_dump(exclude_unset=True) | {"rules": rules})
 
 
 class Track(Reply):

@@ -72,6 +72,7 @@ class Service:
 
     def _keep_up(self) -> None:
         """Takes up what an import, a sync or the command line has changed."""
+        self.jobs.forget_all_but(set(self.library.listeners.names()))
         if self.shelf.stamp != self.library.stamp():
             self.shelf = Shelf(self.library)
         self.live.refresh()

@@ -62,7 +62,7 @@ class Studio:
                     return batch
 
     def reserve_at_once(self, who: str, station_id: str, choose: Choose) -> Batch | None:
-        """None if the database is busy, or the station or its listener is not in memory."""
+        """None if the database is busy, or the station is slow or not wholly in memory."""
         if not self._writing.acquire(blocking=False):
             return None
         try:
@@ -145,7 +145,7 @@ class Studio:
 
     def _is_warm(self, who: str, stored: Stored) -> bool:
         tuner = self._tuners.peek(stored.key)
-        if tuner is None or tuner.plan_text != stored.plan:
+        if tuner is None or tuner.slow or tuner.plan_text != stored.plan:
             return False
         return tuner.listener is self._audience.at_hand(who, tuner.plan.model, stored.revision)
 

@@ -1,5 +1,6 @@
 """Keeps a `Station` in memory in step with its stored log, replaying as seldom as it can."""
 
+import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
@@ -18,6 +19,7 @@ GRACE = 3600
 """How long a reservation outlasts the time at which its track would end."""
 REVIEW_SECONDS = 15 * 60
 """Between reviews the margin only grows, which errs on the safe side."""
+SLOW_PICK_SECONDS = 0.005
 
 Resolve = Callable[[Iterable[str]], list[str]]
 
@@ -31,6 +33,8 @@ class Tuner:
         # Without the count of picks, a seeded station would repeat its draws after each restart.
         seed = None if plan.seed is None else plan.seed + (stored.picks << 64)
         self.station = listener.station(plan.steering, plan.rules, seed=seed, taste=plan.taste)
+        self.slow = False
+        """Whether its last picks took long, as under a narrow filter on a large catalog."""
         self._review_by = 0.0
 
     def is_current(self, stored: Stored, now: float) -> bool:
@@ -52,12 +56,13 @@ class Tuner:
 
     def pick(self, n: int) -> list[Pick]:
         picks: list[Pick] = []
-        station = self.station
+        station, start = self.station, time.thread_time()
         while len(picks) < n and (chosen := station.next()):
             picks += chosen
             # Until it is confirmed, its air time is in doubt.
             margin = station.margin + self.catalog.durations[chosen[0].track]
             station.margin = min(float(margin), station.rules.window)
+        self.slow = time.thread_time() - start > n * SLOW_PICK_SECONDS
         return picks
 
     def route(self, to: str, n: int) -> list[Pick]:

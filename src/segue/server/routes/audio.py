@@ -1,5 +1,6 @@
 """The sound of a track."""
 
+import os
 from typing import Annotated
 
 from fastapi import APIRouter, Header, Response
@@ -30,9 +31,11 @@ def play_audio(
     """From the music folder, else a synced server, else a preview. `Range` allows seeking."""
     shelf, (track_id,) = service.shelf, service.library.resolve([track_id])
     file = shelf.file(track_id)
-    if file and file.is_file():
+    if file and file.is_file() and os.access(file, os.R_OK):
         media_type = MEDIA_TYPES.get(file.suffix.lower(), "application/octet-stream")
         return FileResponse(file, media_type=media_type)
     if shelf.remote.kind(track_id):
         return shelf.remote.response(track_id, range)
-    raise NotFoundError("the track's file is gone" if file else "the track has no audio")
+    raise NotFoundError(
+        "the track's file is gone or unreadable" if file else "the track has no audio"
+    )

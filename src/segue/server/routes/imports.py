@@ -1,12 +1,14 @@
 """Uploads and refits, which run as jobs."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import replace
 from tempfile import TemporaryFile
 from typing import Annotated
 
 import polars as pl
 from fastapi import APIRouter, Depends, Query, Request
+from starlette.requests import ClientDisconnect
 
 from segue.core.errors import InputError, StorageError
 from segue.formats.options import ReadOptions
@@ -45,21 +47,26 @@ async def upload_file(
 ) -> Job:
     """The body is one file, or a zip of them. History goes to the caller, playlists to everyone."""
     options = ReadOptions(timezone=timezone, history=history)
-    try:
-        # Waiting uploads are kept on disk, not in memory. The file has no name, so none is left.
-        spool = TemporaryFile(dir=service.library.path)  # noqa: SIM115
-        async for chunk in request.stream():
-            spool.write(chunk)
-        spool.seek(0)
-    except OSError as error:
-        raise StorageError(f"cannot keep the upload: {error.strerror}") from error
 
     def work(job: Job) -> None:
         with spool:
             readings = read_upload(f"uploads/{name}", spool.read(), options)
         _add(service, job, readings if caller.is_owner else _private(readings), caller.name)
 
-    return service.jobs.submit(caller.name, f"Import {name}", work)
+    try:
+        with ExitStack() as unless_submitted:
+            # Waiting uploads are kept on disk. The file has no name, so a crash leaves nothing.
+            spool = unless_submitted.enter_context(TemporaryFile(dir=service.library.path))
+            async for chunk in request.stream():
+                spool.write(chunk)
+            spool.seek(0)
+            job = service.jobs.submit(caller.name, f"Import {name}", work)
+            unless_submitted.pop_all()
+    except OSError as error:
+        raise StorageError(f"cannot keep the upload: {error.strerror}") from error
+    except ClientDisconnect:
+        raise InputError("the upload was cut off") from None
+    return job
 
 
 @router.post("/imports/demo", status_code=202, dependencies=[Depends(require_owner)])

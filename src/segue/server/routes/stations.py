@@ -104,10 +104,7 @@ def steer_station(
 
     The queue stays; withdraw it to hear the change at once.
     """
-    before = Settings.of(service.live.summary(caller.name, id).plan).model_dump()
-    given = changes.model_dump(exclude_unset=True)
-    rules = {"rules": before["rules"] | given.get("rules", {})}
-    plan = Settings.model_validate(before | given | rules).to_plan()
+    plan = Settings.of(service.live.summary(caller.name, id).plan).changed(changes).to_plan()
     service.live.steer(caller.name, id, plan, reopen=bool(changes.start or changes.artists))
     return show_station(id, caller, service)
 
