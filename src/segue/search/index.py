@@ -25,8 +25,8 @@ class PlaylistIndex(NamedTuple):
     @classmethod
     def build(cls, offsets: Offsets, values: Indices, size: int) -> Self:
         """From ragged playlists of values below `size`. A negative value is not there at all."""
-        offsets = np.require(offsets, np.int64, "CW")
-        values = np.require(values, np.int32, "CW")
+        offsets = np.require(offsets, np.int64, ["C", "W"])
+        values = np.require(values, np.int32, ["C", "W"])
         frequencies = np.zeros(size, np.int64)
         _count(offsets, values, np.full(size, -1, np.int32), frequencies)
         rows = offsets_of(frequencies)

@@ -10,7 +10,7 @@ SCENES, SCENE_TRACKS = 8, 60
 
 @pytest.fixture(scope="session")
 def corpus_of():
-    """`corpus_of(playlists of track numbers, size, weights, **attributes)`; track `i` is row `i`."""
+    """Builds a corpus from playlists of track numbers; track `i` is row `i` of its catalog."""
 
     def build(playlists, size, weights=None, **attributes):
         tracks = pl.DataFrame(

@@ -4,6 +4,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from segue.catalog.catalog import Catalog
 from segue.core.arrays import (
@@ -30,6 +31,7 @@ LINKS = np.array([[TRACK, NEAR], [ARTIST, NEAR], [ARTIST, NEXT], [GENRE, NEXT]])
 HORIZON = 12
 ROW_WIDTH = 48
 HITS = 1024
+FLUKE = 1.5
 
 PLAYS, ARTIST_PLAYS, SPREAD = range(LAYERS, LAYERS + 3)
 """Columns of `Evidence.facts`."""
@@ -97,15 +99,14 @@ def gather(playlists: Playlists, unplayed: float) -> Evidence:
         return playlists.total(tally, size + 1, len(origins))
 
     indexes = index(TRACK), index(ARTIST)
-    weighed = playlists.total(_weights, 1, len(playlists))
-    weights = np.bincount(weighed.targets, weighed.weights, len(playlists))[origins]
+    weights, curators, dates = (playlists.column(c)[origins] for c in ("weight", "curator", "date"))
     facts = _facts(playlists.play_counts, unplayed, codes, sizes, indexes[TRACK])
     ranking = np.argsort(-facts[:, PLAYS], kind="stable")[: np.count_nonzero(facts[:, PLAYS])]
-    hits, vectors = ranking[:HITS], factorise(indexes, len(origins))
+    hits, vectors = ranking[:HITS], factorise(indexes, curators, dates)
     return Evidence(
         offsets=offsets,
         plays=plays,
-        weights=weights.astype(np.float32),
+        weights=weights.cast(pl.Float32).fill_null(1).to_numpy(writable=True),
         sizes=sizes,
         codes=codes,
         facts=facts,
@@ -145,7 +146,9 @@ def _layers(catalog: Catalog) -> tuple[Array, Offsets]:
 def _facts(counts: Array, unplayed: float, codes: Array, sizes: Offsets, index: Graph) -> Weights:
     facts = np.zeros((len(codes), 8), np.float32)
     counts = np.where(counts > 0, counts + unplayed / 8, unplayed * min(1, counts.max() or 1))
-    facts[:, TRACK], facts[:, PLAYS] = counts / (counts.sum() or 1), counts
+    # Tracks that were played once or twice come again less often than their counts suggest.
+    popularity = counts * counts / (counts + FLUKE)
+    facts[:, TRACK], facts[:, PLAYS] = popularity / (popularity.sum() or 1), counts
     facts[:, SPREAD] = np.diff(index.offsets)[:-1].clip(1)
     for layer in range(ARTIST, LAYERS):
         known = counts * (codes[:, layer] < sizes[layer])
@@ -165,11 +168,6 @@ def _members(ranking: Array, codes: Array, sizes: Offsets, facts: Weights) -> Gr
         shares.append(facts[tracks[-1], layer])
     offsets = offsets_of(np.concatenate(lengths))
     return Graph(offsets, np.concatenate(tracks, dtype=np.int32), np.concatenate(shares))
-
-
-def _weights(part: Part) -> Graph:
-    counted = np.flatnonzero(part.weights > 0).astype(np.int32)
-    return Graph(np.array([0, len(counted)]), counted + np.int32(part.first), part.weights[counted])
 
 
 def _index(codes: Indices, unknown: int, firsts: Offsets, places: bool, part: Part) -> Graph:

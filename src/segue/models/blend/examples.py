@@ -16,7 +16,7 @@ from segue.models.blend.signals import TRACK
 STRATA = ((10, 10), (30, 10), (SHORTLIST - 40, 11))
 """The sample of a shortlist: all of the mixture's best 10, 10 of the next 30, 11 of the others."""
 TAIL_DRAWS = 48
-TAIL_SHARE = 0.3
+TAIL_SHARE = 0.5
 """At most this share of the cases also give a list for the tail."""
 
 

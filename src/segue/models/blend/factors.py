@@ -1,39 +1,48 @@
 """Latent factors of tracks and artists, from a truncated SVD of the playlist index."""
 
+import operator
 from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
+import polars as pl
 
 from segue.core.arrays import Array, Indices, Offsets, Weights
 from segue.core.threads import in_threads
 from segue.graph.graph import Graph
 from segue.models.blend.primitives import entry, step
+from segue.search.index import PlaylistIndex
 
 FACTORS = 64
 UNIT = 127
 """The greatest length of a stored vector. In bytes, one fills exactly a cache line."""
 ROUNDS = 8
 DAMPING = 0.75
-EMPHASES = (1, 2.5)
+"""A value's say in how playlists relate falls with this power of the number that have it."""
+EMPHASES = (1, 2.5, 0.15)
+"""The say of a track, an artist, and a curator or season."""
+SEASONS = 32
 
 
-def factorise(indexes: Sequence[Graph], playlists: int) -> Array:
-    """A vector for each value of each index, in order, shorter if few playlists have the value."""
-    basis = np.random.default_rng(0).standard_normal((playlists, FACTORS), np.float32)
+def factorise(indexes: Sequence[Graph], curators: pl.Series, dates: pl.Series) -> Array:
+    """A vector for each track and then each artist, shorter if few playlists have it.
 
-    def through_values(layer: int) -> Weights:
-        index = indexes[layer]
-        product = np.zeros_like(basis)
-        frequencies = np.diff(index.offsets)
+    `curators` and `dates` have an entry for each playlist, which may be null.
+    """
+    basis = np.random.default_rng(0).standard_normal((len(dates), FACTORS), np.float32)
+    terms = list(zip((*indexes, _circumstances(curators, dates)), EMPHASES, strict=True))
+
+    def through_values(term: tuple[Graph, float]) -> Weights:
+        index, emphasis = term
+        frequencies = np.diff(index.offsets).astype(np.float32)
         # A value in one playlist says nothing of how playlists relate.
-        emphasis = (EMPHASES[layer] * (frequencies > 1) / (frequencies + 3.0) ** DAMPING).astype(
-            np.float32
-        )
-        _multiply(*index, emphasis, basis, np.empty(FACTORS, np.float32), product)
+        say = emphasis / (frequencies + 3) ** DAMPING * (frequencies > 1)
+        product = np.zeros_like(basis)
+        _multiply(*index, say, basis, np.empty(FACTORS, np.float32), product)
         return product
 
     for _ in range(ROUNDS):
-        basis = _orthonormal(np.add.reduce(in_threads(through_values, range(2))))
+        basis = _orthonormal(reduce(operator.iadd, in_threads(through_values, terms)))
 
     def directions(index: Graph) -> Array:
         vectors = np.zeros((len(index.offsets) - 1, FACTORS), np.int8)
@@ -41,6 +50,16 @@ def factorise(indexes: Sequence[Graph], playlists: int) -> Array:
         return vectors
 
     return np.concatenate(in_threads(directions, indexes))
+
+
+def _circumstances(curators: pl.Series, dates: pl.Series) -> Graph:
+    """Playlists by curator, and by two sets of seasons that overlap so that no border is sharp."""
+    season = dates.rank("average").cast(pl.Float64) * SEASONS / (dates.count() + 1)
+    columns = season, season + SEASONS + 0.5, curators.rank("dense") + 2 * SEASONS
+    values = np.stack([column.cast(pl.Int32).fill_null(-1).to_numpy() for column in columns], 1)
+    offsets = np.arange(len(values) + 1) * len(columns)
+    index = PlaylistIndex.build(offsets, values.ravel(), int(values.max()) + 1)
+    return Graph(index.offsets, index.playlists, np.ones_like(index.impacts))
 
 
 def _orthonormal(columns: Weights) -> Weights:

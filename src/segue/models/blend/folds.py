@@ -13,7 +13,7 @@ from segue.models.blend.evidence import PLAYS, Evidence, gather, pieces
 FOLDS = 10
 CASES = 100_000
 CUT_SHORT = 0.1
-"""The share of cases that stand for the start of a station: a few tracks, perhaps in no playlist."""
+"""The share of cases that stand for a station's start: a few tracks, perhaps in no playlist."""
 
 
 class Case(NamedTuple):

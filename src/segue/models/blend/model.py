@@ -81,9 +81,8 @@ class Blend(ScalablePredictor):
         return self._reasons.explain(history, track)
 
     def judge(self, offsets: Offsets, plays: Indices, positions: Offsets) -> Judgement:
-        judge = super().judge
         parts = np.array_split(positions, len(positions) // JUDGED_TOGETHER + 1)
-        judged = in_threads(lambda part: judge(offsets, plays, part), parts)
+        judged = in_threads(lambda part: self._judge(offsets, plays, part), parts)
         return Judgement(*map(np.concatenate, zip(*judged, strict=True)))
 
     @property
@@ -124,6 +123,24 @@ class Blend(ScalablePredictor):
     def _shortlist(self, history: Indices) -> tuple[Indices, Floats, float]:
         scout, learned = self._survey(history)
         return scout.rank(learned.ranker)
+
+    def _judge(self, offsets: Offsets, plays: Indices, positions: Offsets) -> Judgement:
+        """The whole catalog is scored only where the track that came is not in the head."""
+        judged = Judgement(np.zeros(len(positions)), *np.zeros((2, len(positions)), np.int32))
+        starts = offsets[np.searchsorted(offsets, positions, "right") - 1]
+        for i, (start, position) in enumerate(zip(starts, positions, strict=True)):
+            history, target = plays[start:position], plays[position]
+            tracks, chances, rest = self._shortlist(history)
+            chance = chances[tracks == target].sum()
+            if chance > self._ceiling(chances, rest):
+                ahead = tracks[chances >= chance]
+                judged.log_probability[i], judged.rank[i] = np.log(chance), len(ahead)
+                if target not in history:
+                    judged.fresh_rank[i] = (ahead[:, None] != history).all(1).sum()
+        left = judged.rank == 0
+        for whole, part in zip(judged, super().judge(offsets, plays, positions[left]), strict=True):
+            whole[left] = part
+        return judged
 
     def _ceiling(self, chances: Floats, rest: float) -> float:
         """The most that a track outside the shortlist may have; 1 if they are too few to cap."""

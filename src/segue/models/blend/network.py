@@ -12,7 +12,8 @@ from segue.models.blend.primitives import entry, step
 BLOCK = 128
 """The entries that go through the network together."""
 BATCH = 64
-RATE = 5e-3
+FEWEST_BATCHES = 4
+RATE = 0.01
 DECAY = 0.03
 
 
@@ -103,7 +104,7 @@ def silent(inputs: int, context: int, widths: Sequence[int]) -> Network:
 def train(lists: Lists, widths: Sequence[int], epochs: int, rng: np.random.Generator) -> Network:
     """Minimise the softmax loss with AdamW. This overwrites `lists`.
 
-    The correction starts at zero and takes a step for each batch, so with few lists it stays small.
+    The correction starts at zero and with few lists takes few and short steps, so it stays small.
     """
     features, context, log_weights = lists
     count, blank = len(features), silent(features.shape[2], context.shape[1], widths)
@@ -128,14 +129,18 @@ def train(lists: Lists, widths: Sequence[int], epochs: int, rng: np.random.Gener
     batches = [
         batch
         for _ in range(epochs)
-        for batch in np.array_split(rng.permutation(count), -(-count // BATCH))
+        for batch in np.array_split(
+            rng.permutation(count), max(-(-count // BATCH), min(count, FEWEST_BATCHES))
+        )
     ]
     with progress.task("Learning to rank", len(batches)) as advance:
         for done, batch in enumerate(batches, 1):
             _differentiate(network, Lists(*(array[batch] for array in lists)), gradient)
             mean += 0.1 * (slopes - mean)
             square += 0.01 * (slopes * slopes - square)
-            rate = RATE * min(1, done / 20) * (1 - (done - 1) / len(batches))
+            rate = (
+                RATE * min(1, count / BATCH) * min(1, done / 20) * (1 - (done - 1) / len(batches))
+            )
             values *= 1 - rate * DECAY
             values -= rate / (1 - 0.9**done) * mean / (np.sqrt(square / (1 - 0.99**done)) + 1e-6)
             advance(1)
