@@ -1,7 +1,6 @@
 """Real servers on free loopback ports, and the audio that they play."""
 
 import math
-import os
 import socket
 import struct
 import subprocess
@@ -28,30 +27,31 @@ def write_music(folder, seconds, per_artist=4):
         file.setparams((1, 2, 8000, 0, "NONE", ""))
         cycle = [round(8000 * math.sin(i * math.tau / 20)) for i in range(20)]
         file.writeframes(struct.pack("<20h", *cycle) * round(400 * seconds))
+    encode = ["lame", "--quiet", "-b", "8", tone, "-"]
+    audio = subprocess.run(encode, check=True, capture_output=True).stdout
+    tone.unlink()
     tracks = {}
     for number in range(1, per_artist + 1):
         for artist in ARTISTS:
             title = f'{artist} says "{number}"'
             path = folder / artist / f"{number}, {title}.mp3"
             path.parent.mkdir(exist_ok=True)
-            tags = [
-                "--ta",
-                artist,
-                "--tt",
-                title,
-                "--tl",
-                f"{artist} {number % 2}",
-                "--tn",
-                str(number),
-            ]
-            command = ["lame", "--quiet", "-b", "8", "--id3v2-only", *tags, tone, path]
-            subprocess.run(command, check=True, env=os.environ | {"LC_ALL": "C.UTF-8"})
+            tag = _id3(TPE1=artist, TIT2=title, TALB=f"{artist} {number % 2}", TRCK=str(number))
+            path.write_bytes(tag + audio)
             tracks[str(path.relative_to(folder))] = (artist, title)
-    tone.unlink()
     return tracks
 
 
-def until(condition, seconds=int(os.environ.get("W", 60))):
+def _id3(**frames):
+    """An ID3v2.4 tag of under 128 bytes, whose sizes are plain numbers."""
+    body = b"".join(
+        struct.pack(">4sI2xB", name.encode(), len(text.encode()) + 1, 3) + text.encode()
+        for name, text in frames.items()
+    )
+    return b"ID3\x04\0\0" + struct.pack(">I", len(body)) + body
+
+
+def until(condition, seconds=60):
     """The first true value of `condition`."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):

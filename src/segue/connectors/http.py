@@ -142,7 +142,7 @@ class Client:
                 pause = _seconds(response.headers.get("Retry-After")) or reset
                 raise BusyError(f"it is busy ({_status(response)}); try again later", pause)
             return read(response)
-        except httpx.ConnectError as error:
+        except (httpx.ConnectError, UnicodeError) as error:
             # A wrong address or a bad certificate is the usual cause, and waiting mends neither.
             raise ServiceError(f"cannot connect to {self.address}: {error}") from None
         except httpx.TransportError as error:

@@ -52,5 +52,10 @@ class Run:
         for failure in summary.failures:
             progress.note(str(failure))
 
+    def add_events(self, reading: Reading) -> None:
+        # An empty reading would be taken for a source of playlists that has none.
+        if reading.events.height:
+            self.add([reading])
+
     def _secret_name(self, kind: str) -> str:
         return f"SEGUE_{self.service.upper()}_{kind}"

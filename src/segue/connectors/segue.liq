@@ -13,6 +13,8 @@ def segue(~url, ~token, ~station="liquidsoap", ~plan='{"owned": true}', ~retry_d
   let headers = [("Authorization", "Bearer #{token}"), ("Content-Type", "application/json")]
   let address = "#{url}/api/v1/stations/#{station}"
   let opened = ref(false)
+  # The first pick takes a moment, and the fallback should not get in before it.
+  let fall_back_from = ref(time() + 10.)
 
   def checked(reply) =
     if reply.status_code >= 300 then
@@ -50,6 +52,7 @@ def segue(~url, ~token, ~station="liquidsoap", ~plan='{"owned": true}', ~retry_d
     catch problem do
       complain("No track from Segue: #{problem.message}")
       opened := false
+      fall_back_from := 0.
       null()
     end
   end
@@ -71,6 +74,7 @@ def segue(~url, ~token, ~station="liquidsoap", ~plan='{"owned": true}', ~retry_d
   end
 
   picks = request.dynamic(id="segue", retry_delay=retry_delay, next)
-  radio = fallback(track_sensitive=true, [picks, playlist(id="segue_emergency", emergency)])
+  spare = playlist(id="segue_emergency", emergency)
+  radio = switch(track_sensitive=true, [({true}, picks), ({time() >= !fall_back_from}, spare)])
   source.on_track(radio, aired)
 end

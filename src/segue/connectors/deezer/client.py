@@ -1,9 +1,8 @@
 """The calls of Deezer's API that Segue makes."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
-
-import httpx
 
 from segue.connectors.http import BusyError, Client, Json, RefusedError
 from segue.core.errors import ServiceError
@@ -39,7 +38,7 @@ class Deezer(Client):
             if not page.get("next"):
                 return
             # Take only the place from `next`, so that a token goes to no other address.
-            following = int(httpx.URL(page["next"]).params.get("index", 0))
-            if following <= index:
+            following = re.search(r"[?&]index=(\d+)", str(page["next"]))
+            if following is None or int(following[1]) <= index:
                 raise ServiceError(f"Deezer: the pages of {path} do not advance")
-            index = following
+            index = int(following[1])

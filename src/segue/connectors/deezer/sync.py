@@ -82,7 +82,7 @@ def _read_account(run: Run, deezer: Deezer, account: str) -> None:
         except RefusedError as refusal:
             run.trouble = ServiceError(f"{refusal}, on reading the account's {name}")
         else:
-            run.add([read_document({"data": items}, f"deezer:{name}", format)])
+            run.add_events(read_document({"data": items}, f"deezer:{name}", format))
 
 
 def _top_artists(run: Run, n: int) -> list[str]:

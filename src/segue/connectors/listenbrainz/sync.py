@@ -50,7 +50,7 @@ def _read_back(run: Run, service: ListenBrainz, key: str, reached: dict[str, int
         batch = listens.copy()
         listens.clear()
         if batch:
-            run.add([read_document(batch, "listenbrainz:listens", "ListenBrainz listens")])
+            run.add_events(read_document(batch, "listenbrainz:listens", "ListenBrainz listens"))
             reached.setdefault("newest", max(batch[0]["listened_at"], reached["done"]))
             reached["oldest"] = batch[-1]["listened_at"]
             run.state.update({key: reached})
@@ -89,7 +89,7 @@ def _read_feedback(run: Run, listener: str, service: ListenBrainz) -> None:
     reading = read_document({"feedback": ratings}, "listenbrainz:feedback", "ListenBrainz feedback")
     # The format is stored as each event's origin, and only bans from here may be lifted.
     reading.format = run.service
-    run.add([reading])
+    run.add_events(reading)
     if any(rating["score"] < 0 and not rating.get("track_metadata") for rating in ratings):
         return
     hated = reading.events.filter(kind="banned") if reading.events.height else reading.events
@@ -101,7 +101,7 @@ def _read_feedback(run: Run, listener: str, service: ListenBrainz) -> None:
     if lifted := [id for id, artist, title in held if (artist, title) not in names]:
         run.tally["bans lifted"] = run.library.listeners.unban(listener, lifted)
         # A track that was only renamed is still hated.
-        run.add([reading])
+        run.add_events(reading)
 
 
 def _read_playlists(run: Run, service: ListenBrainz) -> None:

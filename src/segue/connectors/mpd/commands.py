@@ -1,7 +1,6 @@
 """Commands on MPD's queue, which other clients may be changing at the same time."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 
 from mpd import CommandError, FailureResponseCode
 
@@ -22,39 +21,38 @@ def look(connection: Connection) -> tuple[Song, list[Song]]:
 
 
 def songs_from(connection: Connection, position: int) -> list[Song]:
-    songs: list[Song] = []
-    with _ignoring(FailureResponseCode.ARG):
-        songs = connection.playlistinfo((position, position + HORIZON))
-    return songs
+    with _Ignoring(FailureResponseCode.ARG):
+        return list(connection.playlistinfo((position, position + HORIZON)))
+    return []
 
 
 def append(connection: Connection, file: str) -> str | None:
     """The new entry's id; None if MPD no longer has the file."""
-    id: str | None = None
-    with _ignoring(FailureResponseCode.NO_EXIST):
-        id = connection.addid(file)
-    return id
+    with _Ignoring(FailureResponseCode.NO_EXIST):
+        return str(connection.addid(file))
+    return None
 
 
 def remove(connection: Connection, id: str | None, file: str) -> None:
     """Remove an entry if it is still there. After a restart its id may be another file's."""
     if id is not None:
-        with _ignoring(FailureResponseCode.NO_EXIST):
+        with _Ignoring(FailureResponseCode.NO_EXIST):
             if connection.playlistid(id)[0]["file"] == file:
                 connection.deleteid(id)
 
 
 def play(connection: Connection, position: int | None) -> None:
-    with _ignoring(
+    with _Ignoring(
         FailureResponseCode.ARG, FailureResponseCode.SYSTEM, FailureResponseCode.UNKNOWN
     ):
         connection.play(-1 if position is None else position)
 
 
-@contextmanager
-def _ignoring(*codes: FailureResponseCode) -> Iterator[None]:
-    try:
-        yield
-    except CommandError as error:
-        if error.errno not in codes:
-            raise
+class _Ignoring(AbstractContextManager[None]):
+    """Like `suppress`, for some of MPD's refusals."""
+
+    def __init__(self, *codes: FailureResponseCode) -> None:
+        self._codes = codes
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> bool:
+        return isinstance(error, CommandError) and error.errno in self._codes

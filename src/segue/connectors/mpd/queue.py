@@ -93,7 +93,7 @@ class Queue:
         self._start_tried = self._cut_off = False
 
     def _ran_out(self, status: Song) -> bool:
-        """Whether MPD stopped by itself, as it does when the last files in its queue are missing."""
+        """Whether MPD stopped by itself, as it does when its last files are missing."""
         if self._hearing is None or self._interrupted or self.wants_start:
             return False
         if "song" in status:

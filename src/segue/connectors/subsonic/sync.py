@@ -59,7 +59,7 @@ def sync(run: Run, settings: Settings) -> None:
         sync_playlists(run, run.state, versions, partial(_playlist, server), complete=True)
 
         if run.listener:
-            run.add([history.stars(server.call("getStarred2").get("starred2") or {})])
+            run.add_events(history.stars(server.call("getStarred2").get("starred2") or {}))
             if settings.play_counts:
                 history.top_up_plays(run, run.listener, songs)
         if settings.playlist:

@@ -38,6 +38,11 @@ class Submission(BaseModel):
     payload: Annotated[list[Listen], Field(min_length=1, max_length=MOST_LISTENS)]
 
 
+class Refusal(BaseModel):
+    code: int
+    error: str
+
+
 class _Route(APIRoute):
     """Refuses as ListenBrainz does. Scrobblers drop a listen on a 400, and retry on much else."""
 
@@ -57,7 +62,12 @@ class _Route(APIRoute):
         return answer
 
 
-router = APIRouter(prefix="/1", tags=["scrobblers"], route_class=_Route)
+router = APIRouter(
+    prefix="/1",
+    tags=["scrobblers"],
+    route_class=_Route,
+    responses={status: {"model": Refusal} for status in (400, 401)},
+)
 
 
 @router.get("/validate-token")
@@ -81,5 +91,6 @@ def submit_listens(
             raise HTTPException(400, "each listen needs `listened_at`")
         listens = [listen.model_dump() for listen in submission.payload]
         reading = read_document(listens, "scrobbles", "ListenBrainz listens")
-        service.library.add([reading], caller.name)
+        if reading.events.height:
+            service.library.add([reading], caller.name)
     return {"status": "ok"}
