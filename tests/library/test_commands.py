@@ -102,3 +102,12 @@ def test_every_real_export_imports_once(segue_cli, library, shared):
     assert len(library.corpus()) > 40
     assert library.listeners.events("me").height > 5_000
     assert "Nothing new" in segue_cli(*command).out
+
+
+def test_the_order_of_a_catalog_is_not_learned(segue_cli, library, played, tmp_path):
+    (tmp_path / "tracks.csv").write_text("track_id,artist,title\n1,A,x\n2,B,y\n3,C,z\n")
+    (tmp_path / "log.csv").write_text("playlist,track_id\nmonday,2\nmonday,1\nmonday,9\n")
+    assert "3 tracks" in segue_cli("import", "--catalog", tmp_path / "tracks.csv").out
+    segue_cli("import", tmp_path / "log.csv")
+    assert played(library) == [["B - y", "A - x", "9"], ["C - z"]]
+    assert library.catalog().tracks["owned"].to_list() == [True, True, True, False]

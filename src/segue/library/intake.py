@@ -9,7 +9,7 @@ from segue.catalog.identity import ARTIST_SEPARATOR
 from segue.catalog.linking import IDENTIFYING, LINKS, tidied
 from segue.catalog.tables import column, first_known, number_rows, plain_name
 from segue.corpus.frames import PLAYLIST_COLUMNS
-from segue.formats.reading import MUSIC_FOLDER, Reading, Skip
+from segue.formats.reading import MUSIC_FOLDER, Failure, Reading, Skip
 from segue.library.contents import Contents
 from segue.library.paths import anchored
 
@@ -127,6 +127,17 @@ class Intake:
         for reading, count in kept.filter(~pl.col("usable"))["reading"].value_counts().iter_rows():
             self.nameless.append((sources["source"][reading], Skip("no title", None, count)))
         return entries.drop("reading"), kept.with_row_index("row").filter("usable")
+
+
+def as_catalog(reading: Reading | Failure) -> Reading | Failure:
+    """Take a list of tracks as music that can be played, whose order means nothing."""
+    if isinstance(reading, Failure):
+        return reading
+    if reading.tracks.is_empty():
+        reading = replace(reading, tracks=reading.plays, plays=pl.DataFrame())
+    if reading.tracks.is_empty() or "owned" in reading.tracks:
+        return reading
+    return replace(reading, tracks=reading.tracks.with_columns(owned=True))
 
 
 def inside(path: pl.Expr, folder: str) -> pl.Expr:

@@ -34,6 +34,9 @@ def import_(
         str | None,
         typer.Option(metavar="NAME", help="Whose history and favourites these are. Kept private."),
     ] = None,
+    catalog: Annotated[
+        bool, typer.Option("--catalog", help="The rows are tracks that you own, not a playlist.")
+    ] = False,
     column: ColumnOption = None,
     encoding: EncodingOption = None,
     timezone: TimezoneOption = None,
@@ -56,6 +59,7 @@ def import_(
 
     from segue.corpus.curation import Limits
     from segue.formats.read import read_sources
+    from segue.library.intake import as_catalog
     from segue.library.library import Library
 
     asked: dict[str, Any] = {
@@ -70,6 +74,8 @@ def import_(
     options = read_options(column, encoding, timezone, date_format, gap, listener is not None)
     store = Library(library)
     readings = read_sources(sources, replace(options, known_files=store.known_files()))
+    if catalog:
+        readings = map(as_catalog, readings)
     summary = store.add(readings, listener, Limits(**limits) if curated or limits else None)
 
     if format is TableFormat.TABLE:
