@@ -84,6 +84,12 @@ def test_spotify_library_gives_likes_and_bans(read):
     ]
 
 
+def test_a_listeners_favourites_are_no_shared_playlist(read):
+    reading = read(TEXTS["TuneMyMusic"] + "Spoon,Can,Favorite Songs,Favorite\n", history=True)
+    assert names(reading.plays) == SONGS
+    assert names(reading.events) == [("Can", "Spoon")]
+
+
 def test_playlists_of_one_name_stay_apart(read):
     document = {"playlists": PLAYLISTS["Spotify playlists"]["playlists"] * 2}
     assert read(document).plays["playlist"].to_list() == ["Mix", "Mix", "Mix (2)", "Mix (2)"]

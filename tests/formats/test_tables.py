@@ -155,6 +155,15 @@ def test_clock_times_take_the_given_zone_and_pattern(read):
     assert "read as UTC" in read(text, history=True).notes[0]
 
 
+def test_a_catalog_is_tracks_and_no_playlist(read):
+    text = "track_id,title,mood\n1,a,calm\n2,b,loud\n"
+    assert "--catalog" in read(text).notes[0]
+    reading = read(text, catalog=True)
+    assert reading.tracks.rows() == [("1", "a", "calm"), ("2", "b", "loud")]
+    assert reading.plays.is_empty() and reading.events.is_empty()
+    assert read(saved(), catalog=True).plays.rows() == PLAYS
+
+
 def test_a_play_log_is_cut_at_long_silences(read):
     log = [("x", 0, 3_000), ("x", 3_100, 100), ("y", 3_150, 100), ("x", 6_000, 100)]
     rows = [[who, 1_600_000_000 + at, length, "a", str(at)] for who, at, length in log]

@@ -125,12 +125,7 @@ def read_own(
     in_playlist = pl.col("playlist").is_duplicated() if "playlist" in rows else pl.lit(False)
     if (nameless := rows.select(values.blank(*names)).to_series()).any():
         rows = rows.with_columns(skip=values.cases((pl.lit(nameless) & ~in_playlist, NO_TITLE)))
-    entries = Entries(FORMAT, rows, in_utc=False)
-    if not {"playlist", "time", "kind"} & set(rows.columns) and any(
-        c[0] == EXTRA for c in rows.columns
-    ):
-        entries.notes.append("read as one playlist; if a column names playlists, see --column")
-    return entries
+    return Entries(FORMAT, rows, in_utc=False)
 
 
 def _columns_in(cells: Sequence[str], options: ReadOptions) -> set[str]:

@@ -14,18 +14,12 @@ from segue.formats.times import UTC
 from segue.formats.values import cases
 
 TRACK_COLUMNS = (
-    *(
-        "track_id",
-        "artist",
-        "artists",
-        "title",
-        "album",
-        "album_artist",
-        "genre",
-        "year",
-        "duration",
-    ),
-    *("disc_number", "track_number", "location", "isrc", "mbid", "external_id"),
+    *("track_id", "artist", "artists", "title", "album", "album_artist", "genre", "year"),
+    *("duration", "disc_number", "track_number", "location", "isrc", "mbid", "external_id"),
+)
+_ONE_PLAYLIST = (
+    "read as one playlist; use --column playlist=NAME if it holds several, "
+    "or --catalog if its order means nothing"
 )
 
 
@@ -36,43 +30,42 @@ def reading_of(entries: Entries, source: str, name: str, options: ReadOptions) -
             "its times are local and it names no zone; give --timezone Europe/Paris or the like"
         )
     rows = entries.settle(entries.rows) if entries.settle else entries.rows
-    known = {column.name for column in rows if column.null_count() < rows.height}
-    is_log = (
-        entries.format == own_table.FORMAT and "time" in known and not known & {"playlist", "kind"}
-    )
-    rows = pl.DataFrame(
-        [column for column in rows if column.name in known or column.name == "line"]
-    )
+    rows = pl.DataFrame([c for c in rows if c.null_count() < rows.height or c.name == "line"])
+    reading = Reading(source, entries.format, notes=entries.notes)
+    is_own = entries.format == own_table.FORMAT
+    is_bare = is_own and "playlist" not in rows and "kind" not in rows
+    is_log = is_bare and "time" in rows
     if is_log and options.history:
         rows = rows.with_columns(kind=pl.lit("played"))
+    elif is_bare and not is_log and options.catalog:
+        rows = rows.with_columns(kind=pl.lit("catalogued"))
+    elif is_bare and not is_log and ("track_id" in rows or _extras(rows)):
+        reading.notes.append(_ONE_PLAYLIST)
+
     rows = rows.with_columns(omit=_reason_to_omit(tuple(rows.columns), is_log))
-    reading = Reading(
-        source, entries.format, skipped=entries.skipped + skips(rows, "omit", entries.unit)
-    )
-    reading.notes = entries.notes
+    reading.skipped = entries.skipped + skips(rows, "omit", entries.unit)
     if rows["omit"].null_count() < rows.height:
         rows = rows.filter(pl.col("omit").is_null())
     if rows.is_empty():
         return reading
 
     if "kind" in rows:
-        reading.tracks = _chosen(rows.filter(kind="catalogued"), TRACK_COLUMNS)
+        reading.tracks = _chosen(rows.filter(kind="catalogued"), TRACK_COLUMNS + _extras(rows))
         reading.events = _events(rows.filter(pl.col("kind") != "catalogued"))
-        listed = (
-            pl.col("playlist").is_not_null() if "playlist" in rows else pl.col("kind").is_null()
+        # Playlists are shared, so a listener's favourites must not become one.
+        may_list = "playlist" in rows and not options.history
+        plays = rows.filter(
+            pl.col("playlist").is_not_null() if may_list else pl.col("kind").is_null()
         )
-        plays = rows.filter(listed)
     else:
         plays = sequences.cut(rows, options.gap_minutes, name) if is_log else rows
     if entries.members is not None:
         plays = entries.members.join(rows, "line", maintain_order="left")
         if lost := entries.members.height - plays.height:
-            reading.skipped.append(
-                Skip("a playlist entry that is no track of the collection", rows=lost)
-            )
+            reading.skipped.append(Skip("a playlist entry that is no imported track", rows=lost))
     if "playlist" not in plays:
         plays = plays.with_columns(playlist=pl.lit(name))
-    reading.plays = _plays(plays, dated=entries.format == own_table.FORMAT)
+    reading.plays = _plays(plays, dated=is_own)
     return reading
 
 
@@ -98,8 +91,14 @@ def _reason_to_omit(columns: tuple[str, ...], is_log: bool) -> pl.Expr:
     return pl.coalesce(*({"omit"} & set(columns)), cases(*reasons))
 
 
+def _extras(rows: pl.DataFrame) -> tuple[str, ...]:
+    ours = PLAYLIST_COLUMNS + TRACK_COLUMNS
+    return tuple(c for c in rows.columns if c.startswith(EXTRA) and c[1:] not in ours)
+
+
 def _chosen(rows: pl.DataFrame, columns: tuple[str, ...]) -> pl.DataFrame:
-    return pl.DataFrame([rows[c] for c in columns if c in rows]) if rows.height else pl.DataFrame()
+    present = set(rows.columns) if rows.height else set()
+    return pl.DataFrame([rows[c].alias(c.removeprefix(EXTRA)) for c in columns if c in present])
 
 
 def _events(rows: pl.DataFrame) -> pl.DataFrame:
@@ -121,6 +120,4 @@ def _plays(rows: pl.DataFrame, *, dated: bool) -> pl.DataFrame:
         rows = rows.sort(start, place, maintain_order=True)
     if dated and "time" in rows and "date" not in rows:
         rows = rows.with_columns(date=pl.col("time").min().over("playlist").dt.date())
-    ours = PLAYLIST_COLUMNS + TRACK_COLUMNS
-    extras = tuple(c for c in rows.columns if c.startswith(EXTRA) and c[1:] not in ours)
-    return pl.DataFrame([c.alias(c.name.removeprefix(EXTRA)) for c in _chosen(rows, ours + extras)])
+    return _chosen(rows, PLAYLIST_COLUMNS + TRACK_COLUMNS + _extras(rows))
