@@ -142,3 +142,16 @@ def test_radio_is_the_same_through_opensearch(segue, require, monkeypatch):
     monkeypatch.setenv("SEGUE_SEARCH_URL", address)
     assert radio(segue).equals(embedded)
     assert "segue-playlists" in httpx.get(f"{address}/_cat/indices").text
+
+
+def test_a_history_alone_makes_a_radio(segue_cli, tmp_path):
+    history = (
+        plays()
+        .head(200)
+        .select("artist", "title", time=NOW + pl.duration(minutes=4 * pl.int_range(200)))
+    )
+    history.write_csv(tmp_path / "history.csv")
+    segue_cli("import", tmp_path / "history.csv", "--listener", "ann")
+    outcome = segue_cli("radio", "--listener", "ann", "--model", "hmm", "--format", "json")
+    titles = [row["title"] for row in json.loads(outcome.out)]
+    assert len(titles) == 30 and set(titles) <= set(history["title"])

@@ -96,7 +96,7 @@ def tastes(
 
     folder = _open(library)
     events = folder.listeners.events(name)
-    rows = Listener(folder.model(model), events).tastes()
+    rows = Listener(folder.model(model, name), events).tastes()
     print_rows(rows.with_columns(pl.col("artists").list.head(6).list.join("; ")), format)
 
 

@@ -23,7 +23,7 @@ def radio(
 
     library = Library(request.library)
     events = library.listeners.events(name)
-    listener = Listener(library.model(request.model), events)
+    listener = Listener(library.model(request.model, name), events)
     steering = request.steering(library, listener.catalog)
     if not (listener.has_history or steering.start or steering.artists or steering.allow):
         lack = "likes no artist in the library" if events.height else "has no history"
