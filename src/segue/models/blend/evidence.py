@@ -1,7 +1,7 @@
 """Everything that the blend counts in a set of playlists, as flat arrays."""
 
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -75,8 +75,8 @@ class Evidence(NamedTuple):
     def from_arrays(cls, arrays: Arrays) -> "Evidence":
         graphs = (Graph.from_arrays(section(f"graph{n}", arrays)) for n in range(len(LINKS) + 3))
         *links, tracks, artists, members = graphs
-        nested = {"links": tuple(links), "indexes": (tracks, artists), "members": members}
-        return cls(*((dict(arrays) | nested)[name] for name in cls._fields))
+        flat: dict[str, Any] = {name: arrays[name] for name in cls._fields if name in arrays}
+        return cls(**flat, links=tuple(links), indexes=(tracks, artists), members=members)
 
 
 def gather(playlists: Playlists, unplayed: float) -> Evidence:

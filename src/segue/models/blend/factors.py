@@ -10,7 +10,7 @@ import polars as pl
 from segue.core.arrays import Array, Indices, Offsets, Weights
 from segue.core.threads import in_threads
 from segue.graph.graph import Graph
-from segue.models.blend.primitives import entry, step
+from segue.models.blend.primitives import Whole, entry, step
 from segue.search.index import PlaylistIndex
 
 FACTORS = 64
@@ -67,7 +67,8 @@ def _orthonormal(columns: Weights) -> Weights:
     squares, axes = np.linalg.eigh((columns.T @ columns).astype(np.float64))
     spanned = squares > squares[-1] * 1e-6
     axes[:, spanned] /= np.sqrt(squares[spanned])
-    return columns @ (axes * spanned).astype(np.float32)
+    basis: Weights = columns @ (axes * spanned).astype(np.float32)
+    return basis
 
 
 @entry
@@ -123,7 +124,7 @@ def _project(
 
 
 @step
-def affinity(vectors: Array, row: int, direction: Array) -> np.float32:
+def affinity(vectors: Array, row: Whole, direction: Array) -> np.float32:
     """Between -1 and 1, for a `direction` of length `UNIT`."""
     total = np.int32(0)
     for k in range(FACTORS):

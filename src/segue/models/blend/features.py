@@ -76,7 +76,8 @@ def survey(
     match_playlists(evidence, tally)
     vote_taste(evidence, tally)
     best, tenth = vote_neighbours(evidence, tally)
-    vote_sequels(evidence, history[-1], best, tally) if len(history) else None
+    if len(history):
+        vote_sequels(evidence, history[-1], best, tally)
     vote_echoes(history, tally)
     vote_links(evidence, history, tally)
     mass = mix(mixture, tally)

@@ -100,7 +100,7 @@ class Blend(ScalablePredictor):
 
     def state(self) -> tuple[dict[str, Any], dict[str, Array]]:
         mixture, ranker, tail = self.learned
-        arrays = {"mixture": mixture, "starts": self.starts}
+        arrays: dict[str, Array] = {"mixture": mixture, "starts": self.starts}
         arrays |= prefixed("ranker", ranker._asdict()) | prefixed("tail", tail._asdict())
         return {}, arrays | prefixed("evidence", self.evidence.to_arrays())
 
@@ -138,8 +138,8 @@ class Blend(ScalablePredictor):
                 if target not in history:
                     judged.fresh_rank[i] = (ahead[:, None] != history).all(1).sum()
         left = judged.rank == 0
-        for whole, part in zip(judged, super().judge(offsets, plays, positions[left]), strict=True):
-            whole[left] = part
+        plain = super().judge(offsets, plays, positions[left])
+        judged.log_probability[left], judged.rank[left], judged.fresh_rank[left] = plain
         return judged
 
     def _ceiling(self, chances: Floats, rest: float) -> float:

@@ -5,7 +5,7 @@ import numpy as np
 from segue.core.arrays import Array, Indices, Weights
 from segue.graph.machine import prefetch
 from segue.models.blend.evidence import Evidence
-from segue.models.blend.primitives import sort_by, step, strongest, take_logs
+from segue.models.blend.primitives import Whole, sort_by, step, strongest, take_logs
 from segue.models.blend.signals import (
     ALBUM,
     ALIGNED,
@@ -30,7 +30,6 @@ OPENING_POSTINGS = 1200
 LONGEST_POSTINGS = 1500
 NEAREST = 64
 VOTING_PLAYS = 2500
-ALIGNED_PLAYS = 2500
 FOLLOWED = 48
 """The playlists in which to read on from the last track."""
 AHEAD = 5
@@ -59,12 +58,12 @@ def match_playlists(evidence: Evidence, tally: Tally) -> None:
     for layer in range(ALBUM):
         votes, emphasis = tally.votes[layer], np.float32(0.5 if layer == ARTIST else 1)
         for i in range(tally.filled[layer] - 1):
-            term, one = np.uint32(layer * tracks + i), np.float32(1)
+            term, one = layer * tracks + i, np.float32(1)
             presence = np.sqrt(votes[PLAYED, i + 1] / (votes[AGE, i + 1] + one))
             boosts[term] = emphasis * presence * (one + boosts[term]) ** 2
-            priorities[term] = (
-                boosts[term] * (priorities[term] > 0) / (priorities[term] + np.float32(20))
-            )
+            cost = priorities[term]
+            priorities[term] = boosts[term] * (cost > 0) / (cost + np.float32(20))
+    # The last track is always read, as `vote_sequels` needs the matches of its playlists.
     if tracks and priorities[0]:
         priorities[0] = 1e9
     order = tally.chosen[: strongest(priorities, np.int64(TERMS), tally.chosen)]
@@ -92,10 +91,8 @@ def _read_postings(evidence: Evidence, terms: Array, boosts: Weights, tally: Tal
 
     matches, matched, filled, read = tally.matches, tally.occupants[MATCHED], 1, 0
     for turn in range(count):
-        index, span = (
-            evidence.indexes[int(terms[turn] >= tracks)],
-            slice(spans[2 * turn], spans[2 * turn + 1]),
-        )
+        index = evidence.indexes[int(terms[turn] >= tracks)]
+        span = slice(spans[2 * turn], spans[2 * turn + 1])
         holders, impacts = index.targets[span], index.weights[span]
         boost = np.float32(boosts[terms[turn]] / np.sqrt(square))
         if read < OPENING_POSTINGS:
@@ -106,18 +103,17 @@ def _read_postings(evidence: Evidence, terms: Array, boosts: Weights, tally: Tal
                 matches[playlist] += boost * impacts[i]
         else:
             for i in range(len(holders)):
-                match = matches[np.uint32(holders[i])]
-                matches[np.uint32(holders[i])] = match + min(
-                    boost * impacts[i], match * np.float32(1e9)
-                )
+                playlist = np.uint32(holders[i])
+                # This adds nothing to a playlist that has nothing yet, and needs no branch.
+                matches[playlist] += min(boost * impacts[i], matches[playlist] * np.float32(1e9))
         read += len(holders)
     tally.filled[MATCHED] = filled
 
 
 @step
-def _vote_aligned(slots: Array, weight: np.float32, signal: int, tally: Tally) -> None:
+def _vote_aligned(slots: Array, weight: np.float32, signal: Whole, tally: Tally) -> None:
     """Vote for those of some plays, given by their slots, that the recent tracks point to."""
-    ages, heat, found = tally.votes[TRACK, AGE], tally.spare[1], tally.chosen[1024:]
+    ages, heat, found = tally.votes[TRACK, AGE], tally.spare[1], tally.seats[1]
     for i in range(len(slots) + 2 * MARGIN + 2):
         heat[i] = 0
     count = 0
@@ -153,7 +149,7 @@ def vote_neighbours(evidence: Evidence, tally: Tally) -> tuple[float, float]:
         prefetch(evidence.weights, matched[i])
 
     slots, occupants, votes = tally.slots[TRACK], tally.occupants[TRACK], tally.votes[TRACK]
-    best, filled, read, seats = matches[nearest[0]], tally.filled[TRACK], 0, tally.chosen[2048:]
+    best, filled, read, seats = matches[nearest[0]], tally.filled[TRACK], 0, tally.seats[0]
     for i in nearest:
         playlist, likeness = matched[i], matches[i] / best
         plays = evidence.plays[evidence.offsets[playlist] : evidence.offsets[playlist + 1]]
@@ -165,8 +161,7 @@ def vote_neighbours(evidence: Evidence, tally: Tally) -> tuple[float, float]:
             seats[j] = slot
             votes[NEIGHBOURS, slot] += broad
             votes[CLOSEST, slot] += sharp
-        if read < ALIGNED_PLAYS:
-            _vote_aligned(seats[: len(plays)], weight * likeness, np.int64(ALIGNED), tally)
+        _vote_aligned(seats[: len(plays)], weight * likeness, np.int64(ALIGNED), tally)
         read += len(plays)
         if read > VOTING_PLAYS:
             break
@@ -213,7 +208,7 @@ def vote_sequels(evidence: Evidence, last: int, best: float, tally: Tally) -> No
 @step
 def vote_echoes(history: Indices, tally: Tally) -> None:
     """Read on from where the history itself had its recent tracks before."""
-    seats = tally.chosen[2048 : 2048 + len(history)]
+    seats = tally.seats[0, : len(history)]
     for i in range(len(history)):
         seats[i] = tally.slots[TRACK, np.uint32(history[i])]
     for i in range(len(history) - 1):

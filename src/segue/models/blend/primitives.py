@@ -4,6 +4,8 @@ Kernels here and in the rest of the blend index with unsigned numbers where it c
 spares them numba's test for a negative index.
 """
 
+from typing import Any, TypeAlias
+
 import numpy as np
 
 from segue.core.arrays import Array, Weights
@@ -14,12 +16,15 @@ entry = kernel(_nrt=False, fastmath=True)
 step = kernel(_nrt=False, fastmath=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 """For kernels that only other kernels call. They compile faster with no way in from Python."""
 
+Whole: TypeAlias = int | np.integer[Any]
+"""Callers cast constants and narrow numbers to `np.int64`, or each would be compiled apart."""
+
 MANTISSA = 23
 """The bits of a positive float, read as an integer, rise by `1 << MANTISSA` at each doubling."""
 
 
 @step
-def strongest(weights: Weights, n: int, chosen: Array) -> int:
+def strongest(weights: Weights, n: Whole, chosen: Array) -> int:
     """Put the places of up to `n` large positive weights in `chosen`, ascending; say how many.
 
     None that is left out is more than 2% above one that is kept. `chosen` has room for `n + 1`.
@@ -33,7 +38,7 @@ def strongest(weights: Weights, n: int, chosen: Array) -> int:
         for i in range(len(bits)):
             count = np.int32(count + (bits[i] > trial))
         if count <= n:
-            bar, above = trial, count
+            bar, above = int(trial), int(count)
     room, found = n - above, 0
     floor = bar - gap if room else bar
     for i in range(len(bits)):

@@ -1,5 +1,8 @@
 """The Python face of the kernels that turn a history into probabilities."""
 
+from typing import Any, cast
+
+import numba
 import numpy as np
 
 from segue.core.arrays import Array, Floats, Indices, Weights
@@ -7,7 +10,7 @@ from segue.models.blend.evidence import Evidence
 from segue.models.blend.features import CONTEXT, FEATURES, OUTLINE, SHORTLIST, outline, survey
 from segue.models.blend.network import BLOCK, Network, forward
 from segue.models.blend.primitives import entry
-from segue.models.blend.tally import MATCHED, REMEMBERED, tally_for
+from segue.models.blend.tally import MATCHED, REMEMBERED, aligned, tally_for
 
 
 class Scout:
@@ -21,15 +24,19 @@ class Scout:
         self.tally = tally_for(evidence)
         self.tracks = np.empty(min(SHORTLIST, len(evidence.hits)), np.uint32)
         """The shortlist, in no order."""
-        self.features = np.empty((1, FEATURES * BLOCK), np.float32)
+        self.features = aligned(1, FEATURES * BLOCK)
         self.context = np.empty(CONTEXT, np.float32)
         self._logits = np.empty(BLOCK, np.float32)
+        self._outputs = self.tally, self.tracks, self.features, self.context
+        # Calling the compiled code directly saves numba a look at the types of fifty arrays.
+        arguments = evidence, np.empty(0, np.float32), np.empty(0, np.int32), *self._outputs
+        self._survey = cast(Any, survey).compile(tuple(map(numba.typeof, arguments)))
 
     def survey(self, history: Array, mixture: Weights) -> bool:
         """Returns whether any playlist has one of the history's tracks or artists."""
-        latest, tally = np.array(history[-REMEMBERED:], np.int32), self.tally
-        survey(self.evidence, mixture, latest, tally, self.tracks, self.features, self.context)
-        return bool(tally.filled[MATCHED] > 1)
+        latest = np.array(history[-REMEMBERED:], np.int32)
+        self._survey(self.evidence, mixture, latest, *self._outputs)
+        return self.tally.filled.item(MATCHED) > 1
 
     def rank(self, ranker: Network) -> tuple[Indices, Floats, float]:
         """The shortlist, best first; its probabilities; and that of all other tracks together."""

@@ -50,8 +50,9 @@ def shortlist(
     """Fill `tracks` with the mixture's best, nearly: a group's votes go to its main tracks only."""
     slots, occupants, filled = tally.slots[TRACK], tally.occupants[TRACK], tally.filled[TRACK]
     chances, own = tally.spare[0], tally.votes[TRACK, MIXED]
-    for slot in range(filled + LAYERS * (GROUPS + GROUP_TRACKS)):
-        chances[slot] = own[slot] + np.float32(1e-30)
+    # All that are seated, or will be, get a chance above zero, so that the list is always full.
+    for i in range(filled + LAYERS * (GROUPS + GROUP_TRACKS)):
+        chances[i] = own[i] + np.float32(1e-30)
     offsets, members, shares = evidence.members
     first_row = 0
     for layer in range(ARTIST, LAYERS):
@@ -75,9 +76,9 @@ def shortlist(
         chances[slot] += mixture[POPULARITY] * evidence.hit_shares[i]
     tally.filled[TRACK] = filled
 
-    for slot in range(1, len(history) + 1):
-        if tally.votes[TRACK, PLAYED, slot]:
-            chances[slot] *= mixture[REPLAY]
+    for i in range(1, len(history) + 1):
+        if tally.votes[TRACK, PLAYED, i]:
+            chances[i] *= mixture[REPLAY]
     strongest(chances[1:filled], len(tracks), tally.chosen)
     for i in range(len(tracks)):
         tracks[i] = occupants[tally.chosen[i] + 1]

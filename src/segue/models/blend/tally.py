@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from segue.core.arrays import Array, Weights
-from segue.models.blend.evidence import Evidence
+from segue.models.blend.evidence import LONGEST, Evidence
 from segue.models.blend.factors import FACTORS
 from segue.models.blend.primitives import step
 from segue.models.blend.signals import LAYERS, SIGNALS, VOTERS
@@ -41,6 +41,7 @@ class Tally(NamedTuple):
     """The latent direction of the whole history, and that of its last few plays."""
     spare: Weights
     chosen: Array
+    seats: Array
     """Room for any step to use."""
 
 
@@ -53,9 +54,16 @@ def tally_for(evidence: Evidence) -> Tally:
         totals=np.zeros(len(VOTERS), np.float32),
         matches=np.zeros(len(evidence.weights), np.float32),
         tastes=np.zeros((2, FACTORS), np.int16),
-        spare=np.zeros((3, SLOTS), np.float32),
+        spare=aligned(3, SLOTS),
         chosen=np.zeros(SLOTS, np.uint32),
+        seats=np.zeros((2, LONGEST), np.uint32),
     )
+
+
+def aligned(rows: int, columns: int) -> Weights:
+    """Zeros that start on a cache line, so that no vector instruction has to read two."""
+    room = np.zeros(rows * columns + 16, np.float32)
+    return room[-room.ctypes.data % 64 // 4 :][: rows * columns].reshape(rows, columns)
 
 
 @step
