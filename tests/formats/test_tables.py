@@ -155,13 +155,10 @@ def test_clock_times_take_the_given_zone_and_pattern(read):
     assert "read as UTC" in read(text, history=True).notes[0]
 
 
-def test_a_catalog_is_tracks_and_no_playlist(read):
-    text = "track_id,title,mood\n1,a,calm\n2,b,loud\n"
-    assert "--catalog" in read(text).notes[0]
-    reading = read(text, catalog=True)
-    assert reading.tracks.rows() == [("1", "a", "calm"), ("2", "b", "loud")]
-    assert reading.plays.is_empty() and reading.events.is_empty()
-    assert read(saved(), catalog=True).plays.rows() == PLAYS
+def test_a_table_with_no_playlist_column_is_one_playlist_and_says_so(read):
+    reading = read("track_id,mood\n1,calm\n2,loud\n")
+    assert reading.plays.rows() == [("mix", "1", "calm"), ("mix", "2", "loud")]
+    assert "no playlist column" in reading.notes[0]
 
 
 def test_a_play_log_is_cut_at_long_silences(read):

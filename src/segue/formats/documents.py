@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any, TypeAlias
@@ -52,12 +53,20 @@ def read_parsed(document: Any, format: str | None, options: ReadOptions) -> Entr
 
 
 def _lines(text: str, damaged: list[int]) -> Iterator[tuple[int, Any]]:
-    for number, line in enumerate(lines_of(text), 1):
-        if line := line.rstrip(", \t"):
-            try:
-                yield number, _DECODER.decode(line)
-            except ValueError:
-                damaged.append(number)
+    lines = lines_of(text.rstrip())
+    for start in range(0, len(lines), _BATCH):
+        batch = lines[start : start + _BATCH]
+        # Sound lines parse much faster as one array than each by itself.
+        with suppress(ValueError):
+            if len(values := _DECODER.decode(f"[{','.join(batch)}]")) == len(batch):
+                yield from enumerate(values, start + 1)
+                continue
+        for number, line in enumerate(batch, start + 1):
+            if line := line.rstrip(", \t"):
+                try:
+                    yield number, _DECODER.decode(line)
+                except ValueError:
+                    damaged.append(number)
 
 
 def _values(text: str) -> Iterator[Any]:
