@@ -1,8 +1,10 @@
 import signal
 import threading
 import time
+from contextlib import suppress
 
 import pytest
+from mpd import CommandError
 
 from segue.connectors import jobs
 from segue.connectors.mpd import player, queue
@@ -132,12 +134,36 @@ def test_a_cleared_queue_is_filled_again_and_stays_silent(room):
 @pytest.mark.parametrize("consume", [0, 1])
 def test_missing_files_are_passed_over(room, consume):
     room.mpd.user.consume(consume)
-    first, *missing = room.coming()
-    for file in missing:
-        (room.mpd.music / file).unlink()
-    room.mpd.user.seekcur(59.7)
-    room.settled(lambda files: not {first, *missing} & set(files))
+    for _ in range(3):
+        until(lambda: float(room.mpd.user.status().get("elapsed", 0)) > 0.1)
+        passed = room.settled()
+        for file in passed[1:]:
+            (room.mpd.music / file).unlink(missing_ok=True)
+        room.mpd.user.seekcur(59.7)
+        room.settled(set(passed).isdisjoint)
     assert room.events("skipped").is_empty()
+
+
+def test_a_ban_gets_past_a_missing_file(room, music):
+    first = room.coming()[0]
+    spared = [
+        file for file in music[1] if file.startswith(("Ivy", "Juno", "Gale", "Hush", "Dunes"))
+    ]
+    for file in set(music[1]) - {first, *spared}:
+        (room.mpd.music / file).unlink()
+    room.mpd.user.sendmessage("segue", "ban")
+    room.settled(lambda files: files[0] in spared and files[0] != first)
+
+
+def test_it_waits_for_a_music_folder_that_has_gone(room, monkeypatch):
+    notes = []
+    monkeypatch.setattr(player.progress, "note", notes.append)
+    away = room.mpd.music.rename(room.mpd.music.with_name("away"))
+    with suppress(CommandError):
+        room.mpd.user.next()
+    until(lambda: any("plays none" in note for note in notes))
+    away.rename(room.mpd.music)
+    until(lambda: float(room.mpd.user.status().get("elapsed", 0)) > 0.3)
 
 
 def test_a_restart_of_mpd_changes_nothing(room):

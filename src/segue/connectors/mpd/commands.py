@@ -8,6 +8,7 @@ from segue.connectors.mpd.client import Connection, Song
 
 HORIZON = 50
 """How many coming entries are looked at. A person may queue their whole library."""
+_UNPLAYABLE = (FailureResponseCode.SYSTEM, FailureResponseCode.UNKNOWN)
 
 
 def look(connection: Connection) -> tuple[Song, list[Song]]:
@@ -20,9 +21,9 @@ def look(connection: Connection) -> tuple[Song, list[Song]]:
             return after, songs
 
 
-def songs_from(connection: Connection, position: int) -> list[Song]:
+def songs_from(connection: Connection, place: int) -> list[Song]:
     with _Ignoring(FailureResponseCode.ARG):
-        return list(connection.playlistinfo((position, position + HORIZON)))
+        return list(connection.playlistinfo((place, place + HORIZON)))
     return []
 
 
@@ -41,11 +42,20 @@ def remove(connection: Connection, id: str | None, file: str) -> None:
                 connection.deleteid(id)
 
 
-def play(connection: Connection, position: int | None) -> None:
-    with _Ignoring(
-        FailureResponseCode.ARG, FailureResponseCode.SYSTEM, FailureResponseCode.UNKNOWN
-    ):
-        connection.play(-1 if position is None else position)
+def position(connection: Connection, id: str | None) -> int | None:
+    with _Ignoring(FailureResponseCode.NO_EXIST):
+        return int(connection.playlistid(id)[0]["pos"])
+    return None
+
+
+def play(connection: Connection, place: int | None) -> None:
+    with _Ignoring(FailureResponseCode.ARG, *_UNPLAYABLE):
+        connection.play(-1 if place is None else place)
+
+
+def move_on(connection: Connection) -> None:
+    with _Ignoring(FailureResponseCode.PLAYER_SYNC, *_UNPLAYABLE):
+        connection.next()
 
 
 class _Ignoring(AbstractContextManager[None]):

@@ -22,6 +22,8 @@ TICK = 3.0
 """Seconds between looks at the library, for bans and imports made elsewhere, and between tries."""
 SETTLE = 1.0
 """Seconds to leave an emptied queue alone: a client that replaces it clears it first."""
+STUCK = 10
+"""After this many misses in a row, as when a disk is not mounted, it tries only once a tick."""
 _WATCHED = ("player", "playlist", "options", "database", "message")
 
 
@@ -59,7 +61,12 @@ class Player:
         changed = ["database"] if self._lost else []
         self._lost = False
         while not self.stopping.is_set():
+            was_stuck = self._queue.misses >= STUCK
             self._step(connection, changed)
+            if self._queue.misses >= STUCK:
+                if not was_stuck:
+                    progress.note("MPD plays none of these files; is its music folder there?")
+                self.stopping.wait(TICK)
             changed = wait(connection, _WATCHED, TICK)
 
     def _step(self, connection: Connection, changed: list[str]) -> None:

@@ -8,7 +8,7 @@ from collections import deque
 
 from segue.connectors.mpd import commands
 from segue.connectors.mpd.client import Connection, Song
-from segue.connectors.mpd.hearing import Hearing
+from segue.connectors.mpd.hearing import INSTANT, Hearing
 from segue.connectors.mpd.picks import Entry, Picks
 from segue.core import progress
 
@@ -32,6 +32,8 @@ class Queue:
         """Whether MPD is silent for want of a track, and not because someone stopped it."""
         self._resume_at: int | None = None
         self._start_tried = False
+        self.misses = 0
+        """Picks that have come and gone unheard since anything was heard."""
 
     def attach(self, connection: Connection) -> None:
         self._connection = connection
@@ -47,6 +49,8 @@ class Queue:
         """Catch up with MPD, and top its queue up."""
         status, songs = commands.look(self._connection)
         current = songs[0] if "song" in status else None
+        if float(status.get("elapsed", 0)) >= INSTANT:
+            self.misses = 0
         self._notice_silence(status)
         if self._hearing and (current is None or current["file"] != self._hearing.file):
             self._finish(self._hearing, current)
@@ -62,6 +66,9 @@ class Queue:
         if status["random"] == "0":
             self._reconcile(songs)
             self._top_up()
+        if self._resume_at is not None and self._coming:
+            # Removing the picks that failed has moved the rest up.
+            self._resume_at = commands.position(self._connection, self._coming[0].id)
 
     def start(self) -> None:
         """Play from where the music ran out, or else as MPD's own button would."""
@@ -78,7 +85,7 @@ class Queue:
         self.follow()
         if kind == "banned" and self._hearing is hearing:
             self._interrupted = True
-            self._connection.next()
+            commands.move_on(self._connection)
 
     def _notice_silence(self, status: Song) -> None:
         length = int(status["playlistlength"])
@@ -118,6 +125,7 @@ class Queue:
     def _finish(self, hearing: Hearing, current: Song | None) -> None:
         """Only moving on through the queue is a skip. Stopping, or putting on an album, is not."""
         self._hearing = None
+        self.misses += hearing.failed
         if hearing.slot.track_id is None or hearing.failed:
             return
         moved_on = current and any(entry.file == current["file"] for entry in self._coming)
@@ -132,7 +140,9 @@ class Queue:
         found = [_claim(self._coming, song) for song in songs]
         # These would not play, or a person removed them or jumped past them.
         self._picks.withdraw(self._coming, shun=True)
-        self._remove([entry for entry in self._coming if entry.is_pick])
+        unheard = [entry for entry in self._coming if entry.is_pick]
+        self._remove(unheard)
+        self.misses += len(unheard)
         self._coming = [entry for entry in found if entry]
 
         standing = {entry.slot.pick for entry in self._picks.reserved()}
