@@ -107,7 +107,7 @@ def test_every_real_export_imports_once(segue_cli, library, shared):
 def test_the_order_of_a_catalog_is_not_learned(segue_cli, library, played, tmp_path):
     (tmp_path / "tracks.csv").write_text("track_id,artist,title\n1,A,x\n2,B,y\n3,C,z\n")
     (tmp_path / "log.csv").write_text("playlist,track_id\nmonday,2\nmonday,1\nmonday,9\n")
-    assert "3 tracks" in segue_cli("import", "--catalog", tmp_path / "tracks.csv").out
-    segue_cli("import", tmp_path / "log.csv")
+    outcome = segue_cli("import", "--catalog", tmp_path / "tracks.csv", tmp_path / "log.csv")
+    assert "3 tracks" in outcome.out
     assert played(library) == [["B - y", "A - x", "9"], ["C - z"]]
     assert library.catalog().tracks["owned"].to_list() == [True, True, True, False]

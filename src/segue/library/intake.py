@@ -129,13 +129,9 @@ class Intake:
         return entries.drop("reading"), kept.with_row_index("row").filter("usable")
 
 
-def as_catalog(reading: Reading | Failure) -> Reading | Failure:
-    """Take a list of tracks as music that can be played, whose order means nothing."""
-    if isinstance(reading, Failure):
-        return reading
-    if reading.tracks.is_empty():
-        reading = replace(reading, tracks=reading.plays, plays=pl.DataFrame())
-    if reading.tracks.is_empty() or "owned" in reading.tracks:
+def as_owned(reading: Reading | Failure) -> Reading | Failure:
+    """Mark the tracks that it lists outside playlists as owned, unless a column says which are."""
+    if isinstance(reading, Failure) or reading.tracks.is_empty() or "owned" in reading.tracks:
         return reading
     return replace(reading, tracks=reading.tracks.with_columns(owned=True))
 

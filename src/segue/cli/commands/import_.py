@@ -8,6 +8,7 @@ import typer
 from segue.cli.options import LibraryOption, TableFormat, TableFormatOption
 from segue.cli.output import print_rows, print_text, printable
 from segue.cli.reading import (
+    CatalogOption,
     ColumnOption,
     DateFormatOption,
     EncodingOption,
@@ -34,9 +35,7 @@ def import_(
         str | None,
         typer.Option(metavar="NAME", help="Whose history and favourites these are. Kept private."),
     ] = None,
-    catalog: Annotated[
-        bool, typer.Option("--catalog", help="The rows are tracks that you own, not a playlist.")
-    ] = False,
+    catalog: CatalogOption = False,
     column: ColumnOption = None,
     encoding: EncodingOption = None,
     timezone: TimezoneOption = None,
@@ -59,7 +58,7 @@ def import_(
 
     from segue.corpus.curation import Limits
     from segue.formats.read import read_sources
-    from segue.library.intake import as_catalog
+    from segue.library.intake import as_owned
     from segue.library.library import Library
 
     asked: dict[str, Any] = {
@@ -71,11 +70,13 @@ def import_(
         "artist_run": artist_run,
     }
     limits = {name: limit for name, limit in asked.items() if limit is not None}
-    options = read_options(column, encoding, timezone, date_format, gap, listener is not None)
+    options = read_options(
+        column, encoding, timezone, date_format, gap, listener is not None, catalog=catalog
+    )
     store = Library(library)
     readings = read_sources(sources, replace(options, known_files=store.known_files()))
     if catalog:
-        readings = map(as_catalog, readings)
+        readings = map(as_owned, readings)
     summary = store.add(readings, listener, Limits(**limits) if curated or limits else None)
 
     if format is TableFormat.TABLE:
