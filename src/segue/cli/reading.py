@@ -29,6 +29,10 @@ DateFormatOption = Annotated[
     str | None,
     typer.Option("--date-format", help="How a table writes its times, such as '%d/%m/%Y %H:%M'."),
 ]
+CatalogOption = Annotated[
+    bool,
+    typer.Option("--catalog", help="A table without playlists or times lists tracks, in no order."),
+]
 GapOption = Annotated[
     float,
     typer.Option("--gap", metavar="MINUTES", help="A longer silence ends a play log's sequence."),
@@ -42,6 +46,7 @@ def read_options(
     date_format: str | None = None,
     gap_minutes: float = 30,
     history: bool = False,
+    catalog: bool = False,
 ) -> "ReadOptions":
     from segue.formats.options import ReadOptions
 
@@ -51,7 +56,9 @@ def read_options(
         if not theirs:
             raise InputError(f"--column takes a pair such as artist=Performer, not {pair!r}")
         columns[ours.strip().lower()] = theirs.strip()
-    return ReadOptions(columns, encoding, timezone, date_format, gap_minutes, history, _download)
+    return ReadOptions(
+        columns, encoding, timezone, date_format, gap_minutes, history, catalog, _download
+    )
 
 
 def _download(address: str, limit: int) -> bytes:

@@ -21,6 +21,8 @@ class ReadOptions:
     """A play log is cut into sequences at silences longer than this."""
     history: bool = False
     """Whether a table with times and no playlists is one person's listening."""
+    catalog: bool = False
+    """Whether a table with neither playlists nor times lists tracks, in no order that matters."""
     fetch: Callable[[str, int], bytes] | None = None
     """Gets an http(s) address, given the most bytes to accept."""
     known_files: Mapping[str, tuple[int, int]] = field(default_factory=dict)

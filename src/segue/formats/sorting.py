@@ -18,8 +18,8 @@ TRACK_COLUMNS = (
     *("duration", "disc_number", "track_number", "location", "isrc", "mbid", "external_id"),
 )
 _ONE_PLAYLIST = (
-    "it has no playlist column; --column playlist=NAME names one, "
-    "and without --catalog its rows are one playlist"
+    "read as one playlist; use --column playlist=NAME if it holds several, "
+    "or --catalog if its order means nothing"
 )
 
 
@@ -37,6 +37,8 @@ def reading_of(entries: Entries, source: str, name: str, options: ReadOptions) -
     is_log = is_bare and "time" in rows
     if is_log and options.history:
         rows = rows.with_columns(kind=pl.lit("played"))
+    elif is_bare and not is_log and options.catalog:
+        rows = rows.with_columns(kind=pl.lit("catalogued"))
     elif is_bare and not is_log and ("track_id" in rows or _extras(rows)):
         reading.notes.append(_ONE_PLAYLIST)
 
