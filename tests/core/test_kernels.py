@@ -26,3 +26,14 @@ def test_kernels_compile_once_and_again_when_a_callee_changes(tmp_path):
     assert run() == (["2", "False"], False)
     (tmp_path / "inner.py").write_text(KERNEL.format("", "inner", "x + 20"))
     assert run() == (["21", "True"], True)
+
+
+def test_kernels_run_where_no_cache_can_be_written(tmp_path):
+    (tmp_path / "outer.py").write_text(KERNEL.format("", "outer", "x + 1"))
+    blocked = tmp_path / "__pycache__"
+    blocked.touch()  # A file in a folder's place stops even root.
+    environment = {"HOME": str(blocked), "NUMBA_CACHE_DIR": str(blocked)}
+    command = [sys.executable, "-B", "-c", PROGRAM]
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert done.stdout.startswith("2 ")
+    assert "NUMBA_CACHE_DIR" in done.stderr and len(done.stderr.splitlines()) == 1
