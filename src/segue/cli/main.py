@@ -3,6 +3,7 @@
 import gc
 import os
 import pkgutil
+import signal
 import sys
 from importlib import import_module
 
@@ -35,15 +36,22 @@ def run(arguments: list[str]) -> int:
     """Run a command line and return its exit status."""
     progress.report_to(TerminalReporter())
     try:
-        build_app(arguments[0] if arguments else None)(arguments, prog_name="segue")
+        app = build_app(arguments[0] if arguments else None)
+        return int(app(arguments, prog_name="segue", standalone_mode=False) or 0)
     except SystemExit as stop:
         return int(stop.code or 0)
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except typer.TyperException as error:
+        # A group that was given no command has printed its help, and has no more to say.
+        if message := " ".join(error.format_message().split()):
+            progress.note(f"error: {message}")
+        return error.exit_code
     except (SegueError, OSError) as error:
         progress.note(f"error: {error}")
         return 2 if isinstance(error, InputError | StorageError) else 1
     finally:
         progress.report_to(progress.Reporter())
-    return 0
 
 
 def main() -> None:

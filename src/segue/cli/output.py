@@ -23,7 +23,10 @@ def printable(text: str) -> str:
 def print_text(text: str) -> None:
     """The contents of a file, in UTF-8 whatever the terminal's own encoding."""
     sys.stdout.flush()
-    sys.stdout.buffer.write(text.encode())
+    unwritten = memoryview(text.encode())
+    # Under PYTHONUNBUFFERED a write to a full disk stops short, and only the next one fails.
+    while unwritten:
+        unwritten = unwritten[sys.stdout.buffer.write(unwritten) :]
     sys.stdout.buffer.flush()
 
 

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from segue.cli.output import print_text
 from segue.cli.reading import (
     ColumnOption,
     DateFormatOption,
@@ -61,7 +62,7 @@ def convert(
     elif sys.stdout.isatty():
         print(re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", " ", text), end="")
     else:
-        sys.stdout.buffer.write(text.encode())
+        print_text(text)
     for remark in converted.remarks:
         progress.note(remark)
     for failure in converted.failures:
