@@ -41,15 +41,18 @@ class Picks:
         self._live.open(who, self._plan, STATION)
 
     def refresh(self) -> None:
-        """Take up what a sync or an import has changed."""
+        """Take up the files that a sync has changed."""
         if (stamp := self._library.stamp()) != self._stamp:
             ids = self._library.external_ids("mpd").select("external_id", "track_id")
             self._tracks: dict[str, str] = dict(ids.iter_rows())
             self._files = {track: file for file, track in self._tracks.items()}
             if self._stamp is not None:
-                self._live.refresh()
                 self._steer()
             self._stamp = stamp
+
+    def refit(self) -> None:
+        """Bring the model up to date. This alone may be called from another thread."""
+        self._live.refresh()
 
     def reserved(self) -> list[Entry]:
         """What the station expects to air. A ban takes a pick off it, and so does a long pause."""

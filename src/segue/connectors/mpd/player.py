@@ -9,6 +9,7 @@ from segue.connectors.mpd.picks import Picks
 from segue.connectors.mpd.queue import Queue
 from segue.connectors.mpd.sync import Settings
 from segue.core import progress
+from segue.core.errors import SegueError
 from segue.library.library import Library
 
 CHANNEL = "segue"
@@ -34,11 +35,13 @@ class Player:
         self._queue = Queue(picks, ahead)
         self._lost = False
         self._start_after = 0.0
+        self._rescanned = threading.Event()
         self.stopping = threading.Event()
 
     def run(self) -> None:
         """Until `stopping` is set. It waits for an MPD that goes away."""
         password = password_for(self._library.path, self._address)
+        threading.Thread(target=self._keep_current, name="library", daemon=True).start()
         while not self.stopping.is_set():
             try:
                 with connected(self._address, password) as connection:
@@ -49,6 +52,18 @@ class Player:
                     progress.note(f"{error}; waiting for it to come back.")
                 self._lost = True
                 self.stopping.wait(TICK)
+
+    def _keep_current(self) -> None:
+        """A sync and a refit can take longer than a song, so they run beside the queue."""
+        while not self.stopping.wait(TICK):
+            try:
+                if self._rescanned.is_set():
+                    self._rescanned.clear()
+                    if trouble := jobs.sync(self._library, self._job).trouble:
+                        raise trouble
+                self._picks.refit()
+            except SegueError as error:
+                progress.note(f"error: {error}")
 
     def _attend(self, connection: Connection) -> None:
         connection.subscribe(CHANNEL)
@@ -72,6 +87,7 @@ class Player:
     def _step(self, connection: Connection, changed: list[str]) -> None:
         if "playlist" in changed and connection.status()["playlistlength"] == "0":
             self.stopping.wait(SETTLE)
+        self._picks.refresh()
         self._queue.follow()
         if self._queue.wants_start and time.monotonic() >= self._start_after:
             self._start_after = time.monotonic() + TICK
@@ -81,6 +97,5 @@ class Player:
                 self._queue.judge(*deed)
             else:
                 progress.note(f"Unknown message; send one of: {', '.join(MESSAGES)}.")
-        if "database" in changed and (trouble := jobs.sync(self._library, self._job).trouble):
-            progress.note(f"error: {trouble}")
-        self._picks.refresh()
+        if "database" in changed:
+            self._rescanned.set()

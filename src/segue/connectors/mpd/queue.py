@@ -32,6 +32,7 @@ class Queue:
         """Whether MPD is silent for want of a track, and not because someone stopped it."""
         self._resume_at: int | None = None
         self._start_tried = False
+        """Whether MPD was just told to play, so that silence means the track failed."""
         self.misses = 0
         """Picks that have come and gone unheard since anything was heard."""
 
@@ -86,6 +87,7 @@ class Queue:
         if kind == "banned" and self._hearing is hearing:
             self._interrupted = True
             commands.move_on(self._connection)
+            self._start_tried = hearing.was_playing
 
     def _notice_silence(self, status: Song) -> None:
         length = int(status["playlistlength"])
