@@ -133,3 +133,23 @@ def test_talk_in_a_radio_log_is_never_played():
     log = pl.DataFrame({"playlist": 1, "artist": artists, "title": map(str, range(18))})
     playlist = segue.fit(segue.Corpus.from_frame(log), "multi-hop").generate(20, seed=1)
     assert playlist["artist"].str.starts_with("Band").all()
+
+
+def test_a_path_draws_on_its_last_artist_before_it_breaks_a_limit():
+    log = pl.DataFrame(
+        {"playlist": 1, "artist": list("ABCDEF") * 8, "title": map("Song {}".format, range(48))}
+    )
+    model = segue.fit(segue.Corpus.from_frame(log), "multi-hop")
+    start, end = model.find("A - Song 0"), model.find("F - Song 47")
+    for seed in range(10):
+        path = model.generate(24, [start], seed, to=end)
+        assert breaches(plays_of(path)) == [] and path["track_id"][-1] == end
+
+
+def test_a_path_does_not_open_with_its_end(model):
+    end = model.find("Toto - Africa")
+    for seed in range(6):
+        path = model.generate(6, seed=seed, artists=["Toto"], to=end)
+        assert path["track_id"].n_unique() == 6
+        pair = model.generate(2, seed=seed, to=end, allow={"artist": ["Toto", "Slayer"]})
+        assert pair["artist"].to_list() == ["Slayer", "Toto"]

@@ -13,6 +13,7 @@ from segue.models.hmm import Hmm
 from segue.radio.anchors import REMEMBERED, Anchors
 from segue.radio.bridge import Bridge
 from segue.radio.chain_player import ChainPlayer
+from segue.radio.ending import Ending
 from segue.radio.filters import Bans, allowed_tracks
 from segue.radio.outsiders import Kinship, kinship
 from segue.radio.rotation import Rotation
@@ -141,18 +142,29 @@ class Station:
             raise InputError(f"cannot end on {self.catalog.label(target)}: it is filtered out")
         if n is not None and n <= len(self._opening):
             raise InputError(f"a path needs more than {n} tracks to hold its start and its end")
+        ending, played = Ending(self.catalog, self.rules, target), self._heard[:]
+        self._opening = [
+            track
+            for track in self._opening
+            if track in self._anchors.start or not ending.repeats(track)
+        ]
         picks = self._open(len(self._opening), playable)
-        if not self._heard and n != 1:
-            picks += self.next()
-        bridge = Bridge(self.predictor, (self._heard or [target])[-1], target)
-        reserved = self._reserved_for(target)
         # The distance left is counted in tracks or in seconds, whichever was asked for.
         lengths = self.catalog.durations if n is None else np.ones(len(self.catalog))
+        step = float(np.median(lengths))
         left = (n or seconds or 0) - lengths[[target, *(pick.track for pick in picks)]].sum()
-        whole, step = left, float(np.median(lengths))
+        if not self._heard and n != 1:
+            history = self._anchors.history(self._heard, self._played)
+            reserved = ending.reserved(played, left / step - 1)
+            picks.append(self._pick(self._source, history, playable, reserved))
+            left -= lengths[picks[-1].track]
+        bridge, whole = Bridge(self.predictor, (self._heard or [target])[-1], target), left
         while left > step / 2:
             bridge.aim(1 - (left - step / 2) / whole, step / whole)
             history = np.array(self._heard[-2:], np.int32)
+            # Lengths vary, so by the clock the end may come sooner than the median suggests.
+            between = left - 1 if n else left / step / 2 - 1
+            reserved = ending.reserved(played + [pick.track for pick in picks], between)
             picks.append(self._pick(bridge, history, playable, reserved))
             left -= max(lengths[picks[-1].track], 1)
         return [*picks, self._play(target, "where you asked to end")]
@@ -228,12 +240,6 @@ class Station:
     def _breaches(self, tracks: Indices, reserved: Array | None) -> Array:
         breaches = self.rotation.breaches(tracks)
         return breaches if reserved is None else breaches | reserved[tracks]
-
-    def _reserved_for(self, target: int) -> Array:
-        """For each track, the rules that could keep `target` from following it."""
-        after_target = Rotation(self.catalog, Rules(artist_limit=1, album_limit=1))
-        after_target.play(target)
-        return after_target.breaches(np.arange(len(self.catalog), dtype=np.int32))
 
     def _play(self, track: int, reason: str) -> Pick:
         broken = self.rotation.play(track)

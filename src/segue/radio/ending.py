@@ -1,0 +1,39 @@
+"""Keeps room in the rotation for the track that a path must end on."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from segue.catalog.catalog import Catalog
+from segue.core.arrays import Array
+from segue.radio.rotation import Rotation
+from segue.radio.rules import Breach, Rules
+
+
+class Ending:
+    def __init__(self, catalog: Catalog, rules: Rules, target: int) -> None:
+        self._rules = rules
+        after_target = Rotation(catalog, Rules(artist_limit=1, album_limit=1))
+        after_target.play(target)
+        self._kin = after_target.breaches(np.arange(len(catalog), dtype=np.int32))
+
+    def repeats(self, track: int) -> bool:
+        """Whether this is a version of the song that the path ends on."""
+        return bool(self._kin[track] & Breach.SONG_REPEAT)
+
+    def reserved(self, played: Sequence[int], between: float) -> Array:
+        """For each track, the rules that playing it now could make the last track break.
+
+        `between` is how many more tracks would lie between the two.
+        """
+        at_stake = Breach.TRACK_REST | Breach.SONG_REPEAT
+        for rule, limit in (
+            (Breach.ARTIST_LIMIT, self._rules.artist_limit),
+            (Breach.ALBUM_LIMIT, self._rules.album_limit),
+        ):
+            if 0 < limit < np.count_nonzero(self._kin[list(played)] & int(rule)) + 2:
+                at_stake |= rule
+        reserved: Array = self._kin & int(at_stake)
+        if between < max(self._rules.artist_gap, 1):
+            reserved[self._kin > 0] |= int(Breach.ARTIST_SPACING)
+        return reserved
