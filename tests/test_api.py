@@ -55,11 +55,22 @@ def test_an_unknown_id_is_named(model):
 
 @pytest.mark.parametrize(
     ("arguments", "settings", "cause"),
-    [(["hal"], {}, "unknown model 'hal'"), (["hmm"], {"decay": "exp"}, "decay")],
+    [
+        (["hal"], {}, "unknown model 'hal'"),
+        ([None], {}, "unknown model"),
+        (["hmm"], {"decay": "exp"}, "decay"),
+    ],
 )
 def test_fit_names_a_wrong_argument(arguments, settings, cause):
     with pytest.raises(segue.SegueError, match=cause):
         segue.fit(segue.demo_corpus(), *arguments, **settings)
+
+
+def test_read_names_a_wrong_argument():
+    with pytest.raises(segue.SegueError, match="'column'"):
+        segue.read("plays.csv", column={"artist": "Performer"})
+    with pytest.raises(segue.SegueError, match="from_frame"):
+        segue.read(segue.demo_corpus().tracks)
 
 
 def test_help_loads_nothing_heavy():

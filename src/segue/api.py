@@ -1,6 +1,7 @@
 """The public Python names."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -19,10 +20,11 @@ from segue.models.storage import load_predictor, save_predictor
 from segue.radio.playlist import NAMES, make_playlist
 from segue.radio.rules import Rules
 from segue.radio.station import Station
-from segue.radio.steering import USUAL_ADVENTURE, Steering, as_names
+from segue.radio.steering import USUAL_ADVENTURE, Steering, as_lists, as_names
 
 Location: TypeAlias = str | PathLike[str]
 TrackIds: TypeAlias = Iterable[str] | str | None
+Lists: TypeAlias = Mapping[str, Sequence[str]] | TrackIds
 MOST_WALK_STEPS = 2_000_000_000
 
 
@@ -46,7 +48,7 @@ class Model:
 
     def find(self, name: str) -> str:
         """The id of "Artist - Title", despite case, accents and small typos."""
-        return str(self.tracks["track_id"][find_track(self.predictor.catalog, name)])
+        return str(self.tracks["track_id"][find_track(self.predictor.catalog, str(name))])
 
     def probabilities(self, history: TrackIds = None) -> Floats:
         """Each track's chance of coming next, in the order of `tracks`."""
@@ -78,8 +80,8 @@ class Model:
         to: str | None = None,
         minutes: float | None = None,
         genre: Sequence[str] | None = None,
-        allow: Mapping[str, Sequence[str]] | None = None,
-        exclude: Mapping[str, Sequence[str]] | None = None,
+        allow: Lists = None,
+        exclude: Lists = None,
         owned: bool = False,
         adventure: float = USUAL_ADVENTURE,
         rules: Rules | None = None,
@@ -87,13 +89,14 @@ class Model:
         """A playlist of `n` tracks (30 by default) or of `minutes`, that obeys the `rules`.
 
         `start` tracks open it and count towards its length; it ends on `to`. The other arguments
-        are those of `Steering`, and `genre` is short for `allow={"genre": ...}`.
+        are those of `Steering`, and `genre` is short for `allow={"genre": ...}`. A plain list to
+        `allow` or `exclude` names tracks, as it does for `recommend`.
         """
         steering = Steering(
-            start=() if start is None else as_names(start),
+            start=as_names(start),
             artists=artists,
-            allow={**(allow or {}), **({} if genre is None else {"genre": genre})},
-            exclude=exclude or {},
+            allow=as_lists(allow) | ({} if genre is None else {"genre": as_names(genre)}),
+            exclude=as_lists(exclude),
             owned=owned,
             adventure=adventure,
         )
@@ -103,14 +106,18 @@ class Model:
         self, steering: Steering | None = None, rules: Rules | None = None, seed: int | None = None
     ) -> Station:
         """An endless station: call its `next`."""
-        _check_count("seed", seed or 0)
+        _check_seed(seed)
+        for name, value, kind in (("steering", steering, Steering), ("rules", rules, Rules)):
+            if not isinstance(value, kind | None):
+                raise InputError(f"{name} must be a segue.{kind.__name__}, not {value!r}")
         return Station(self.predictor, steering, rules, seed=seed)
 
     def walk(self, count: int = 1, length: int = 100, seed: int | None = None) -> Indices:
         """Track numbers in the shape (count, length), from the bare law with no rules."""
-        for name, value in {"count": count, "length": length, "seed": seed or 0}.items():
-            _check_count(name, value)
-        if count * length > MOST_WALK_STEPS:
+        _check_count("count", count)
+        _check_count("length", length)
+        _check_seed(seed)
+        if int(count) * int(length) > MOST_WALK_STEPS:
             raise InputError(f"count times length must be at most {MOST_WALK_STEPS:,}")
         return self.predictor.walk(count, length, np.random.default_rng(seed))
 
@@ -123,7 +130,7 @@ class Model:
 
     def _numbers(self, history: TrackIds) -> Indices:
         if not isinstance(history, list):
-            history = () if history is None else as_names(history)
+            history = as_names(history)
         return self.predictor.catalog.indices(history)
 
 
@@ -132,8 +139,13 @@ def read(sources: Location | Iterable[Location], **options: Any) -> Corpus:
 
     `options` are `columns`, `encoding`, `timezone`, `date_format` and `gap_minutes`.
     """
+    from segue.formats.options import ReadOptions
     from segue.formats.read import read_corpus
 
+    if hasattr(sources, "columns"):
+        raise InputError("read takes paths; for a frame, use Corpus.from_frame")
+    if unknown := options.keys() - {field.name for field in fields(ReadOptions)}:
+        raise InputError(f"read has no option {min(unknown)!r}")
     return read_corpus(sources, fetch=download_lazily, **options)
 
 
@@ -166,3 +178,8 @@ def download_lazily(address: str, limit: int) -> bytes:
 def _check_count(name: str, value: object) -> None:
     if not isinstance(value, int | np.integer) or value < 0:
         raise InputError(f"{name} must be a whole number, 0 or more, not {value!r}")
+
+
+def _check_seed(seed: object) -> None:
+    if seed is not None:
+        _check_count("seed", seed)

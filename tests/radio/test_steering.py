@@ -102,11 +102,14 @@ def test_a_resumed_station_does_not_open_again(model):
     assert station.next()[0].reason == "where you asked to start"
 
 
-def test_a_range_of_numbers_filters():
+@pytest.mark.parametrize(
+    ("span", "least", "most"), [("1955..1959", 5, 9), ("-5..1957", 1, 7), ("1970..", 20, 99)]
+)
+def test_a_range_of_numbers_filters(span, least, most):
     plays = demo_plays().with_columns(year=1950 + pl.col("title").str.len_chars())
     model = segue.fit(segue.Corpus.from_frame(plays), "multi-hop")
-    lengths = model.generate(30, allow={"year": "1955..1959"}, seed=1)["title"].str.len_chars()
-    assert lengths.is_between(5, 9).all()
+    lengths = model.generate(30, allow={"year": span}, seed=1)["title"].str.len_chars()
+    assert lengths.is_between(least, most).all()
 
 
 @pytest.mark.parametrize(
@@ -121,6 +124,10 @@ def test_a_range_of_numbers_filters():
         ({"allow": {"mood": "calm"}}, "mood"),
         ({"owned": True}, "owned"),
         ({"seed": -1}, "seed"),
+        ({"seed": ""}, "seed"),
+        ({"minutes": "3"}, "minutes"),
+        ({"adventure": None}, "adventure"),
+        ({"rules": {"artist_limit": 2}}, "segue.Rules"),
     ],
 )
 def test_bad_requests_name_their_cause(model, options, cause):
@@ -153,3 +160,15 @@ def test_a_path_does_not_open_with_its_end(model):
         assert path["track_id"].n_unique() == 6
         pair = model.generate(2, seed=seed, to=end, allow={"artist": ["Toto", "Slayer"]})
         assert pair["artist"].to_list() == ["Slayer", "Toto"]
+
+
+def test_a_plain_list_allows_or_excludes_tracks(model):
+    played = model.generate(10, seed=1)["track_id"]
+    assert not set(played) & set(model.generate(10, seed=1, exclude=played)["track_id"])
+    assert set(played) == set(model.generate(10, allow=played, artists=None)["track_id"])
+
+
+def test_a_rule_takes_any_whole_number_and_no_fraction():
+    assert segue.Rules(artist_limit=np.int64(2), window=0.5).artist_limit == 2
+    with pytest.raises(segue.SegueError, match="artist_limit must be a whole number"):
+        segue.Rules(artist_limit=0.5)

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from enum import StrEnum
 from functools import wraps
 from pathlib import Path
@@ -77,23 +77,26 @@ class Request:
     def __post_init__(self) -> None:
         # Mistakes in the options are found here, before a model is fitted for nothing.
         self.rules = Rules(**numbers("--rule", self.rule, Rules, "rule"))
-        if self.output and not self.format:
-            from segue.formats.write import format_of
-
-            self.format = PlaylistFormat(format_of(self.output))
-
-    def steering(self, library: "Library", catalog: "Catalog") -> Steering:
         allow = _pairs("--allow", self.allow)
         if self.genre:
             allow["genre"] = [*allow.get("genre", []), *self.genre]
-        return Steering(
-            start=[track_named(library, catalog, name) for name in self.start or []],
+        self._steering = Steering(
             artists=self.artist or [],
             allow=allow,
             exclude=_pairs("--exclude", self.exclude),
             owned=self.owned,
             adventure=self.adventure,
         )
+        if self.output and self.format is PlaylistFormat.TABLE:
+            raise InputError("a table is only printed; give -o another --format")
+        if self.output and not self.format:
+            from segue.formats.write import format_of
+
+            self.format = PlaylistFormat(format_of(self.output))
+
+    def steering(self, library: "Library", catalog: "Catalog") -> Steering:
+        start = [track_named(library, catalog, name) for name in self.start or []]
+        return replace(self._steering, start=start)
 
     def deliver(self, library: "Library", station: "Station") -> None:
         """Take the playlist from `station`, and print or write it."""
@@ -102,8 +105,6 @@ class Request:
         to = None if self.to is None else track_named(library, station.catalog, self.to)
         rows = make_playlist(station, self.n, self.minutes, to)
         if self.format in (None, PlaylistFormat.TABLE):
-            if self.output:
-                raise InputError("a table is only printed; give -o another --format")
             print_rows(rows.select("position", "artist", "title", "reason"))
             return
         from segue.formats.write import render

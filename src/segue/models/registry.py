@@ -35,7 +35,7 @@ def predictor_class(name: str) -> "type[Predictor]":
 
 
 def fit_predictor(corpus: "Corpus", model: "str | type[Predictor]", **settings: Any) -> "Predictor":
-    kind = predictor_class(model) if isinstance(model, str) else model
+    kind = model if isinstance(model, type) else predictor_class(str(model))
     try:
         inspect.signature(kind.fit).bind(corpus, **settings)
     except TypeError as error:

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from segue.catalog.matching import find_value
 from segue.core.arrays import Indices, Mask
 from segue.models.base import Predictor, best_of
-from segue.radio.filters import tracks_with
+from segue.radio.filters import tracks_by
 from segue.radio.steering import Steering
 
 REMEMBERED = 40
@@ -34,7 +33,7 @@ class Anchors:
         if steering.artists:
             renown = predictor.scores(np.empty(0, np.int32))
             for name in steering.artists:
-                own = tracks_with(catalog, "artist", [find_value(catalog, "artist", name)])
+                own = tracks_by(catalog, name)
                 if playable is not None and (own & playable).any():
                     own &= playable
                 tracks = np.flatnonzero(own)

@@ -14,7 +14,7 @@ from segue.core.errors import InputError
 from segue.radio.steering import Steering
 
 TALK = r"(?i)^\W*(music behind (the )?dj|your dj speaks|station id|mic break|talk ?over music)\b"
-NUMBER_RANGE = re.compile(r"(\d+(?:\.\d+)?)\.\.(\d+(?:\.\d+)?)")
+NUMBER_RANGE = re.compile(r"(?=.*\d)(-?\d+(?:\.\d+)?)?\.\.(-?\d+(?:\.\d+)?)?")
 
 _music: WeakKeyDictionary[Catalog, Mask | None] = WeakKeyDictionary()
 
@@ -28,6 +28,11 @@ def tracks_with(catalog: Catalog, attribute: str, codes: Array | Sequence[int]) 
     named = np.flatnonzero(np.isin(credits.artists, codes))
     found[np.searchsorted(credits.offsets, named, "right") - 1] = True
     return found
+
+
+def tracks_by(catalog: Catalog, artist: str) -> Mask:
+    """The tracks that credit the artist whom a person means by this name."""
+    return tracks_with(catalog, "artist", [find_value(catalog, "artist", artist)])
 
 
 def allowed_tracks(catalog: Catalog, steering: Steering) -> Mask | None:
@@ -62,11 +67,12 @@ def _matching(catalog: Catalog, attribute: str, names: Sequence[str]) -> Mask:
         return found
     if not catalog.has(attribute):
         raise InputError(f"no track has a value for {attribute!r}")
-    codes = []
+    values, codes = catalog.tracks[attribute], []
     for name in names:
-        if span := NUMBER_RANGE.fullmatch(name):
-            numbers = catalog.tracks[attribute].cast(pl.Float64, strict=False)
-            found |= numbers.is_between(float(span[1]), float(span[2])).fill_null(False).to_numpy()
+        if (span := NUMBER_RANGE.fullmatch(name)) and not values.dtype.is_nested():
+            low, high = float(span[1] or "-inf"), float(span[2] or "inf")
+            numbers = values.cast(pl.Float64, strict=False).to_numpy()
+            found |= (low <= numbers) & (numbers <= high)
         else:
             codes.append(find_value(catalog, attribute, name))
     return found | tracks_with(catalog, attribute, codes)

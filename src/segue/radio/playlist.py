@@ -1,6 +1,7 @@
 """A playlist of a given size from a station."""
 
 from collections.abc import Sequence
+from numbers import Real
 
 import numpy as np
 import polars as pl
@@ -8,6 +9,7 @@ import polars as pl
 from segue.catalog.catalog import UNKNOWN_DURATION, Catalog
 from segue.core import progress
 from segue.core.errors import InputError
+from segue.radio.filters import tracks_by
 from segue.radio.station import Pick, Station
 
 USUAL_LENGTH = 30
@@ -26,15 +28,15 @@ def make_playlist(
     """`n` tracks, or enough to fill `minutes`, ending on the track `to` if one is given."""
     if n is not None and minutes is not None:
         raise InputError("give a number of tracks or of minutes, not both")
-    if minutes is not None and not 0 < minutes <= MOST_MINUTES:
-        raise InputError(f"minutes must be above 0 and at most {MOST_MINUTES:,}, not {minutes}")
+    if minutes is not None and not (isinstance(minutes, Real) and 0 < minutes <= MOST_MINUTES):
+        raise InputError(f"minutes must be above 0 and at most {MOST_MINUTES:,}, not {minutes!r}")
     if n is None and minutes is None:
         n = USUAL_LENGTH
     seconds = 60 * (minutes or 0)
     size = int(seconds / UNKNOWN_DURATION) + 1 if n is None else n
     most = MOST_TRACKS if to is None else LONGEST_PATH
     if not isinstance(size, int | np.integer) or not 1 <= size <= most:
-        raise InputError(f"the number of tracks must be from 1 to {most:,}, not {size}")
+        raise InputError(f"the number of tracks must be from 1 to {most:,}, not {size!r}")
     station.rotation.rest_tracks_for(min(size if n else 2 * size, DISTINCT_UP_TO))
 
     if to is not None:
@@ -76,11 +78,14 @@ def _for_seconds(station: Station, seconds: float) -> list[Pick]:
 
 
 def _note_surprises(station: Station, picks: Sequence[Pick]) -> None:
-    playable = station.playable()
+    catalog, steering, playable = station.catalog, station.steering, station.playable()
     if playable is not None:
-        for track in station.catalog.indices(station.steering.start):
-            if not playable[track]:
-                label = station.catalog.label(int(track))
-                progress.note(f"{label} is filtered out: it steers the playlist but is not in it.")
+        starts = catalog.indices(steering.start)
+        absent = [catalog.label(track) for track in starts[~playable[starts]]]
+        absent += [
+            name for name in steering.artists if not playable[tracks_by(catalog, name)].any()
+        ]
+        for name in absent:
+            progress.note(f"{name} is filtered out: it steers the playlist but is not in it.")
     if relaxed := sum(1 for pick in picks if pick.relaxed):
         progress.note(f"{relaxed} of {len(picks)} tracks relax a rotation rule; see their reasons.")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, fields
 from enum import IntFlag
+from numbers import Real
 
 from segue.core.errors import InputError
 
@@ -46,6 +47,11 @@ class Rules:
 
     def __post_init__(self) -> None:
         for field in fields(self):
-            value = getattr(self, field.name)
-            if not isinstance(value, int | float) or not 0 <= value <= MOST:
-                raise InputError(f"{field.name} must be from 0 to {MOST:,}, not {value!r}")
+            value, whole = getattr(self, field.name), field.type is int
+            if (
+                not isinstance(value, Real)
+                or not 0 <= float(value) <= MOST
+                or (whole and value % 1)
+            ):
+                kind = "a whole number" if whole else "a number"
+                raise InputError(f"{field.name} must be {kind} from 0 to {MOST:,}, not {value!r}")

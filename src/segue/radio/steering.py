@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from numbers import Real
 
 from segue.core.errors import InputError
 
@@ -27,13 +28,12 @@ class Steering:
     """From 0, the safest picks, to 1, the most surprising."""
 
     def __post_init__(self) -> None:
-        if not 0 <= self.adventure <= 1:
-            raise InputError(f"adventure must be from 0 to 1, not {self.adventure}")
+        if not isinstance(self.adventure, Real) or not 0 <= self.adventure <= 1:
+            raise InputError(f"adventure must be from 0 to 1, not {self.adventure!r}")
         for name in ("start", "near", "artists"):
             object.__setattr__(self, name, as_names(getattr(self, name)))
         for name in ("allow", "exclude"):
-            lists = {key: as_names(values) for key, values in getattr(self, name).items()}
-            object.__setattr__(self, name, lists)
+            object.__setattr__(self, name, as_lists(getattr(self, name)))
 
     @property
     def sharpness(self) -> float:
@@ -45,7 +45,16 @@ class Steering:
 
 
 def as_names(values: object) -> tuple[str, ...]:
-    """One value or several, as text. A lone string is one name and not a list of letters."""
+    """None, one value or several, as text. A lone string is one name and not its letters."""
+    if values is None:
+        return ()
     if isinstance(values, str) or not hasattr(values, "__iter__"):
         return (str(values),)
     return tuple(map(str, values))
+
+
+def as_lists(lists: object) -> dict[str, tuple[str, ...]]:
+    """Names by attribute. Names that come with no attribute are those of tracks."""
+    if isinstance(lists, Mapping):
+        return {attribute: as_names(values) for attribute, values in lists.items()}
+    return {} if lists is None else {"track": as_names(lists)}
