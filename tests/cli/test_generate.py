@@ -76,6 +76,17 @@ def test_bad_input_gets_one_line_and_status_2(run, arguments, cause):
 def test_similar_shows_what_follows(run, name, layer, column, expected):
     rows = json.loads(run("similar", name, "--layer", layer, "-n", 3, "--format", "json").out)
     assert len(rows) == 3 and expected in [row[column] for row in rows]
+    assert json.loads(run("similar", name, "-n", 3, "--format", "json").out) == rows
+
+
+def test_an_artist_that_is_filtered_out_is_named(run):
+    status, out, err = run("generate", "--artist", "Slayer", "--genre", "jazz")
+    assert status == 0 and "Slayer is filtered out" in err and "Raining" not in out
+
+
+@pytest.mark.parametrize("option", [["--adventure", 2], ["--exclude", "Queen"]])
+def test_a_wrong_option_is_found_before_the_library_is_opened(segue_cli, option):
+    assert option[0].lstrip("-") in segue_cli("generate", *option).err
 
 
 def test_a_table_shows_control_characters_and_markup_as_text(segue_cli, tmp_path):

@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from segue.catalog.catalog import Catalog
 from segue.core.arrays import Floats
 from segue.models.base import Predictor, best_of
 from segue.radio.filters import tracks_with
@@ -10,6 +11,16 @@ from segue.radio.playlist import NAMES
 
 SPOKESMEN = 16
 """How many of a value's most played tracks are asked what follows them."""
+
+
+def layer_of(catalog: Catalog, name: str) -> str:
+    """Whether a name is that of an artist or a genre. Any other is taken for a track's."""
+    # An artist's code is also found from a whole credit, which "A, B - Title" would pass for.
+    if " - " not in name and catalog.lookup([name])[0] < 0:
+        for layer in ("artist", "genre"):
+            if catalog.has(layer) and catalog.codes(layer, [name])[0] >= 0:
+                return layer
+    return "track"
 
 
 def following_tracks(predictor: Predictor, track: int, n: int) -> pl.DataFrame:

@@ -12,10 +12,11 @@ app = typer.Typer()
 
 @app.command()
 def similar(
-    name: Annotated[str, typer.Argument(help='"Artist - Title", or a value of the layer.')],
+    name: Annotated[str, typer.Argument(help='"Artist - Title", an artist or a genre.')],
     layer: Annotated[
-        str, typer.Option(help="track, artist, genre or another attribute.")
-    ] = "track",
+        str | None,
+        typer.Option(help="Any attribute. By default track, artist or genre, as the name fits."),
+    ] = None,
     n: Annotated[int, typer.Option("-n", min=1, help="How many rows.")] = 20,
     format: TableFormatOption = TableFormat.TABLE,
     model: ModelOption = DEFAULT_MODEL,
@@ -24,11 +25,12 @@ def similar(
     """Show what follows a track, artist or genre."""
     from segue.catalog.matching import find_value
     from segue.library.library import Library
-    from segue.radio.neighbours import following_tracks, following_values
+    from segue.radio.neighbours import following_tracks, following_values, layer_of
 
     opened = Library(library)
     predictor = opened.model(model)
     catalog = predictor.catalog
+    layer = layer_of(catalog, name) if layer is None else layer.lower()
     if layer == "track":
         track = int(catalog.indices([track_named(opened, catalog, name)])[0])
         rows = following_tracks(predictor, track, n)
