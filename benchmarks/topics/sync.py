@@ -60,7 +60,7 @@ def run() -> Iterator[Figure]:
     ):
         yield Figure(f"growth of CPU time, {name} tracks", ratio, at_most=limit, detail=f"{other}")
     yield Figure("a second sync, with no change", again.seconds, "s", detail=f"{again}")
-    planted = min(len(names), 100_000 // 3)
+    planted = min(len(names), len(range(0, 100_000, 3)))
     detail = f"{matched:,} of {planted:,}, in capitals and as remasters"
     yield Figure(
         "tracks of yes_complete that were matched", 100 * matched / planted, "%", detail=detail
