@@ -178,3 +178,9 @@ def test_a_play_log_is_cut_at_long_silences(read):
 def test_bad_options_are_refused(bad):
     with pytest.raises(InputError):
         ReadOptions(**bad)
+
+
+def test_a_log_with_no_lengths_is_cut_only_at_silences(read):
+    rows = [[1_600_000_000 + at, "a", str(at)] for at in (0, 200, 400, 9_000, 9_200)]
+    plays = read(saved([["timestamp", "artist", "title"], *rows])).plays
+    assert plays["playlist"].to_list() == ["mix 1"] * 3 + ["mix 2"] * 2

@@ -14,8 +14,8 @@ def cut(plays: pl.DataFrame, gap_minutes: float, name: str) -> pl.DataFrame:
     if (steps < 0).sum() > (steps > 0).sum():
         plays = plays.reverse()  # A log that is newest first is so within one minute, too.
     plays = plays.sort(*owner, "time", maintain_order=True)
-    length = pl.coalesce(*(c for c in ("seconds", "duration") if c in plays), pl.lit(0.0))
-    silence = pl.col("time").diff().dt.total_seconds() - length.shift()
+    lengths = (pl.col(c).shift() for c in ("seconds", "duration") if c in plays)
+    silence = pl.col("time").diff().dt.total_seconds() - pl.coalesce(*lengths, pl.lit(0.0))
     starts = (silence > gap_minutes * 60).fill_null(True)
     if owner:
         starts |= pl.col("curator").ne_missing(pl.col("curator").shift())
