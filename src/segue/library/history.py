@@ -79,7 +79,10 @@ def unrecorded(
         first=pl.col("time").min() - SAME_PLAY_SECONDS,
         last=pl.col("time").max() + SAME_PLAY_SECONDS,
     ).row(0)
-    near = "listener = ? AND (time BETWEEN ? AND ? OR time IS NULL OR kind IN ('liked', 'banned'))"
+    # A scrobble is one dated play, and should not cost a pass over the whole history.
+    undated = " OR time IS NULL" if events["time"].has_nulls() else ""
+    opinion = "" if events.select(_HEARD.all()).item() else " OR kind IN ('liked', 'banned')"
+    near = f"listener = ? AND (time BETWEEN ? AND ?{undated}{opinion})"
     with database.connection() as db:
         stored = current_ids(fetch_events(db, near, listener, first, last), snapshot)
     everything = pl.concat(
