@@ -201,3 +201,82 @@ def test_parsed_replies_use_the_same_mappings():
     assert read_document({"data": []}, "deezer", "Deezer history").events.is_empty()
     with pytest.raises(InputError, match="Quota"):
         read_document({"error": {"message": "Quota limit exceeded"}}, "deezer")
+
+
+PAIRS = [("Can", "Spoon - Live"), ("50 Cent", "21 Questions")]
+
+
+@pytest.mark.parametrize("numbers", [("", ""), ("07 ", "12 "), ("1 - ", "2 - "), ("1. ", "2. ")])
+@pytest.mark.parametrize("line", ["{}\n", "#EXTINF:9,{}\na.mp3\n"])
+def test_the_numbers_of_a_list_are_no_artists(read, numbers, line):
+    labels = (number + " - ".join(pair) for number, pair in zip(numbers, PAIRS, strict=True))
+    assert names(read("".join(map(line.format, labels))).plays) == PAIRS
+
+
+def test_artists_that_start_with_numbers_stay_whole(read):
+    text = "50 Cent - Wanksta\n21 Savage - X\n070 Shake - Honey"
+    assert read(text).plays["artist"].to_list() == ["50 Cent", "21 Savage", "070 Shake"]
+
+
+@pytest.mark.parametrize("label", ["{0} - {1}", "{1} - {0}"])
+def test_paths_show_that_apple_puts_the_title_first(read, label):
+    entry = f"#EXTINF:9,{label}\r/Users/me/Music/{{0}}/Album/03 {{1}}.m4a\r"
+    assert names(read("".join(entry.format(*pair) for pair in PAIRS)).plays) == PAIRS
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Can;Ege;Spoon;13.09.2020 12:30",
+        "Can,Ege,Spoon,9/13/2020 12:30 PM",
+        "uts;utc_time;artist;album;track\n1,6E+09;13 Sep 2020, 12:30;Can;Ege;Spoon",
+        'Artist;Album;AlbumId;Track;Date#ada\n"Can";"Ege";"";"Spoon";"1600000200000"',
+        "session_id,artist,title,played_at\n7,Can,Spoon,2020-09-13T12:30Z",
+    ],
+)
+def test_a_history_from_a_spreadsheet_or_another_tool_stays_private(read, text):
+    reading = read(text, history=True)
+    assert reading.events.select("artist", "title", "time").rows() == [("Can", "Spoon", at(12, 30))]
+    assert reading.plays.is_empty()
+
+
+def test_a_translated_table_is_not_taken_for_last_fm(refusal):
+    assert "--column" in refusal("Interpret;Titel;Album;Datum\nCan;Spoon;Ege;13.09.2020 12:30")
+
+
+def test_a_history_with_an_unknown_time_column_is_not_shared(read, refusal):
+    text = "artist,title,When\nCan,Spoon,2020-09-13 12:30"
+    assert "--column 'time=when'" in refusal(text, history=True)
+    assert read(text, history=True, columns={"time": "when"}).events.height == 1
+    assert read(text.replace("When", "Added"), history=True).plays.height == 1
+
+
+def test_skips_in_a_listeners_own_table_stay_skips(read):
+    text = "artist,title,ts,skipped\nCan,Spoon,1600000000,TRUE\nCan,Mushroom,1600000009,"
+    assert read(text, history=True).events["kind"].to_list() == ["skipped", "played"]
+
+
+def test_liked_songs_are_a_listeners_private_likes(read):
+    text = "Track URI,Track Name,Artist Name(s)\nspotify:track:a,Spoon,Can"
+    reading = read(text, "Liked_Songs.csv", history=True)
+    assert reading.events["kind"].to_list() == ["liked"] and reading.plays.is_empty()
+    assert read(text, "Liked_Songs.csv").plays.height == 1
+
+
+def test_a_track_column_beside_a_name_column_is_ambiguous(refusal):
+    assert "could both be the title" in refusal("Track,Artist,Name\n1,Can,Spoon")
+
+
+@pytest.mark.parametrize(
+    "header", ["Titre du morceau\tArtiste", "Titel\tInterpret", "トラックタイトル\tアーティスト"]
+)
+def test_rekordbox_text_in_other_languages(read, header):
+    assert names(read(f"#\t{header}\n1\tSpoon\tCan".encode("utf-16")).plays) == [("Can", "Spoon")]
+
+
+@pytest.mark.parametrize("wording", ["Tittade på {}", "{} izlendi", "Vous avez regardé\u00a0{}"])
+def test_youtube_in_any_language(read, wording):
+    titles = [f"Song{number}" for number in range(30)]
+    play = {"header": "YouTube Music", "subtitles": [{"name": "Can - Topic"}], "time": "2020-09-13"}
+    reading = read([play | {"title": wording.format(title)} for title in titles])
+    assert reading.events["title"].to_list() == titles

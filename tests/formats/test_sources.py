@@ -170,6 +170,26 @@ def test_the_yes_folder(tmp_path):
         read_corpus(tmp_path)
 
 
+@pytest.mark.parametrize("folder", ["", "dataset/yes_small/"])
+def test_the_yes_folder_zipped(tmp_path, folder):
+    write(tmp_path, {"yes.zip": zipped({folder + name: text for name, text in YES.items()})})
+    corpus = read_corpus(tmp_path / "yes.zip")
+    assert corpus.tracks["genre"].to_list() == ["grunge", "rock", None]
+    assert [corpus.playlist(p).tolist() for p in range(len(corpus))] == [[0, 1], [2, 0], [1]]
+
+
+def test_untagged_files_go_by_their_names(tmp_path):
+    stems = ["01 - Roads", "02 - Can - Spoon", "50 Cent - P.I.M.P", "Track 3 - Live"]
+    write(tmp_path, {f"{stem}.flac": flac() for stem in stems})
+    (reading,) = read_sources(tmp_path)
+    assert reading.tracks.select("artist", "title").rows() == [
+        (None, "01 - Roads"),
+        ("Can", "Spoon"),
+        ("50 Cent", "P.I.M.P"),
+        (None, "Track 3 - Live"),
+    ]
+
+
 def random_slice(rng, first):
     awkward = ['say "track_uri": "x"', "back\\", "{[", "}]", "é\n", "track_uri", "pos"]
 

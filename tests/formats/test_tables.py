@@ -158,7 +158,7 @@ def test_clock_times_take_the_given_zone_and_pattern(read):
 def test_a_table_with_no_playlist_column_is_one_playlist_and_says_so(read):
     reading = read("track_id,mood\n1,calm\n2,loud\n")
     assert reading.plays.rows() == [("mix", "1", "calm"), ("mix", "2", "loud")]
-    assert "no playlist column" in reading.notes[0]
+    assert "read as one playlist" in reading.notes[0]
 
 
 def test_a_play_log_is_cut_at_long_silences(read):

@@ -15,8 +15,7 @@ _SLICE = re.compile(r"mpd\.slice\..*\.json")
 @dataclass
 class Contents:
     audio: dict[str, os.stat_result] = field(default_factory=dict)
-    yes_sets: list[list[Path]] = field(default_factory=list)
-    """The playlist files of each yes.com folder."""
+    yes_folders: list[Path] = field(default_factory=list)
     slices: list[Path] = field(default_factory=list)
     files: list[Path] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
@@ -38,8 +37,8 @@ def contents_of(root: Path) -> Contents:
         except OSError as error:
             contents.failures.append(Failure(str(folder), error.strerror or str(error)))
             continue
-        if yes.SONGS in entries and (sets := [n for n in yes.PLAYLIST_FILES if n in entries]):
-            contents.yes_sets.append([folder / name for name in sets])
+        if yes.playlist_files_among(entries):
+            contents.yes_folders.append(folder)
             entries = {name: entry for name, entry in entries.items() if name not in yes.FILES}
         below: list[Path] = []
         for name in sorted(entries):

@@ -8,6 +8,8 @@ from segue.formats.entries import SHORTEST_PLAY
 FAILED = "a play that failed"
 _APPLE_INTERRUPTIONS = "PAUSED|SCRUB|SUSPENDED"
 _APPLE_SKIPS = "SKIPPED|MANUALLY_SELECTED"
+_MANY_TITLES = 20
+_LONGEST_PHRASE = 4
 
 
 def stamps_at_end(rows: pl.DataFrame) -> pl.DataFrame:
@@ -60,6 +62,7 @@ def name_from_video(rows: pl.DataFrame) -> pl.DataFrame:
     def letters(name: pl.Expr) -> pl.Expr:
         return name.str.to_lowercase().str.replace_all(r"[\W_]|vevo$|official$", "")
 
+    rows = rows.with_columns(_without_shared_words(rows["title"]))
     artist, title = (values.label_part(pl.col("title"), part) for part in (1, 2))
     own = pl.col("omit").is_not_null() & (letters(artist) == letters(pl.col("artist")))
     song = title.str.replace(r"(?i)\s*[(\[](?:official|lyrics?|audio)\b[^)\]]*[)\]]", "")
@@ -68,3 +71,15 @@ def name_from_video(rows: pl.DataFrame) -> pl.DataFrame:
         title=pl.when(own).then(song).otherwise("title"),
         omit=pl.when(~own.fill_null(False)).then("omit"),
     )
+
+
+def _without_shared_words(titles: pl.Series) -> pl.Series:
+    """Words that all of many titles start or end with are "Watched" in some other language."""
+    if titles.n_unique() < _MANY_TITLES:
+        return titles
+    for edge in (r"^\S+\s+", r"\s+\S+$"):
+        for _ in range(_LONGEST_PHRASE):
+            if titles.drop_nulls().str.extract(edge, 0).n_unique() > 1:
+                break
+            titles = titles.str.replace(edge, "")
+    return titles

@@ -190,7 +190,7 @@ _CHANNEL = col("subtitles.name")
 _WATCHED = (
     r"^(?:Watched|Listened to|Has visto|Vous avez regardé|Hai guardato|Assistiu a|Obejrzano:?"
     r"|Просмотрено видео|Je hebt naar) | (?:angesehen|gekeken|bekeken|を視聴しました)$"
-)
+).replace(" ", r"\s")
 _YOUTUBE: Fields = {
     "kind": lit("played"),
     "artist": _CHANNEL.str.strip_suffix(" - Topic"),

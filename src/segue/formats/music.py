@@ -1,6 +1,7 @@
 """A folder of music, from the tags of its files."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import PurePath
 from typing import Any
@@ -15,6 +16,7 @@ from segue.formats.records import text_column
 
 _BATCH = 5_000
 _MBID_TAGS = ("musicbrainz_trackid", "musicbrainz track id", "musicbrainz/track id", "ufid")
+_ARTIST_AND_TITLE = re.compile(r"(?:\d+ ?[-.] |0\d )?+(?!(?i:track|cd|dis[ck]) ?\d)(.+?) - (.+)")
 _COLUMNS = (
     *("artist", "artists", "title", "album", "album_artist", "genre", "year", "duration"),
     *("disc_number", "track_number", "isrc", "mbid"),
@@ -66,7 +68,12 @@ def _tags(path: str) -> tuple[Any, ...] | None:
     is_credit = len(names) > 1 and all(name in names[0] for name in names)
     artist = names[0] if is_credit else ", ".join(names)
     artists = names[is_credit:] if len(names) > 1 else tag.other.get("artists")
-    title = (tag.title or "").strip() or PurePath(path).stem
+    artist = artist or tag.albumartist or ""
+    title = (tag.title or "").strip()
+    if not title:
+        title = PurePath(path).stem
+        if not artist and (named := _ARTIST_AND_TITLE.fullmatch(title)):
+            artist, title = named.groups()
     # An ID3 file identifier is its owner, a zero byte, then the id.
     mbid = next(
         (
@@ -77,15 +84,7 @@ def _tags(path: str) -> tuple[Any, ...] | None:
         None,
     )
     return (
-        *(
-            artist or tag.albumartist,
-            artists,
-            title,
-            tag.album,
-            tag.albumartist,
-            tag.genre,
-            tag.year,
-        ),
+        *(artist, artists, title, tag.album, tag.albumartist, tag.genre, tag.year),
         *(tag.duration and round(tag.duration, 2), tag.disc, tag.track, others.get("isrc"), mbid),
     )
 

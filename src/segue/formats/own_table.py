@@ -23,7 +23,7 @@ _HEADERS = {
     "track_id": "trackid itemid|songid trackuri",
     "artist": "artist artistname|artistnames|trackartist artists",
     "artists": "artists",
-    "title": "title tracktitle|trackname|songtitle|songname song track name",
+    "title": "title tracktitle|trackname|songtitle|songname song track|name",
     "album": "album albumname|albumtitle",
     "album_artist": "albumartist",
     "genre": "genre",
@@ -51,6 +51,8 @@ _CLOCK = r"(?i)^\s*\d\d?:\d\d(?::\d\d(?:\.\d+)?)?\s*(?:[ap]m)?\s*$"
 
 def field_key(header: str) -> str:
     """A header without the case, spacing and punctuation in which files differ."""
+    if header.startswith("Date#"):  # lastfmstats.com appends the user's name.
+        return "date"
     return "#" if header == "#" else re.sub(r"[\W_]", "", header.casefold())
 
 
@@ -108,6 +110,9 @@ def read_own(
 ) -> Entries:
     """`cells` is text, a column for each name in `header`."""
     chosen = _choose(header, options)
+    is_timed = options.history and {"time", "playlist"} <= chosen.keys()
+    if is_timed and field_key(header[chosen["playlist"]]).startswith("session"):
+        del chosen["playlist"]  # A listener's sessions are their history, not playlists to share.
     if guarded:
         marked = (column for column in cells if column.str.starts_with("'").any())
         cells = cells.with_columns(c.str.replace(f"^'({FORMULA_START})", "$1") for c in marked)

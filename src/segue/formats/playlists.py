@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from segue.formats.entries import Entries
-from segue.formats.labels import DASH, EXACT_NAMES, NO_FILE, split_labels
+from segue.formats.labels import DASH, EXACT_NAMES, NO_FILE, nearly_all, split_labels, unnumbered
 from segue.formats.locations import ADDRESS, AUDIO_SUFFIXES, STREAM, from_file_uri
 from segue.formats.records import LONGEST_SHARED, text_column
 
@@ -18,6 +18,7 @@ _EXTINF = re.compile(r'\s*+([-\d.]*+)(?:[^",]++|"[^"]*+")*+,(.*)')
 _PLS_KEY = re.compile(r"(file|title|length)(\d{1,9})\s*=(.*)", re.IGNORECASE)
 _DIRECTIVES = {"#EXTALB": "album", "#EXTGENRE": "genre", "#EXTART": "album_artist"}
 _NUMBERING = re.compile(r"(?:\d{1,4}[.)]|\[?\d\d?:\d\d(?::\d\d)?\]?|[-*•])\s+(?:- )?")
+_VOTERS = 20
 
 
 def read_m3u(lines: Sequence[str]) -> Entries:
@@ -66,7 +67,9 @@ def read_labels(lines: Sequence[str]) -> Entries | None:
     texts = {n: line.strip() for n, line in enumerate(lines, 1) if line.strip()}
     # "#1 Dads" is an artist, and "# side two" a comment.
     texts = {n: text for n, text in texts.items() if not text.startswith(("# ", "//"))}
-    numbered = _nearly_all([bool(_NUMBERING.match(text)) for text in texts.values()])
+    numbered = nearly_all([bool(_NUMBERING.match(text)) for text in texts.values()])
+    if not numbered:
+        texts = dict(zip(texts, unnumbered(list(texts.values())), strict=True))
     rows: list[tuple[int, str | None, str, str | None]] = []
     for number, text in texts.items():
         start = _NUMBERING.match(text) if numbered else None
@@ -77,7 +80,7 @@ def read_labels(lines: Sequence[str]) -> Entries | None:
             else (number, None, text, 'not "Artist - Title"')
         )
     # Numbered titles and the time stamps of a log have the same dash.
-    if not _nearly_all([bool(row[1] and row[1].strip("0123456789 :.,-/[]T")) for row in rows]):
+    if not nearly_all([bool(row[1] and row[1].strip("0123456789 :.,-/[]T")) for row in rows]):
         return None
     schema = {"line": pl.Int64, "artist": pl.String, "title": pl.String, "skip": pl.String}
     return Entries("artist and title lines", pl.DataFrame(rows, schema, orient="row"))
@@ -86,17 +89,12 @@ def read_labels(lines: Sequence[str]) -> Entries | None:
 def lists_audio(lines: Sequence[str]) -> bool:
     """Whether these are the paths of an M3U file that has no header."""
     paths = [line.strip().lower() for line in lines[:200] if line.strip()[:1] not in ("", "#")]
-    return _nearly_all(
+    return nearly_all(
         [
             (path.endswith(AUDIO_SUFFIXES) or bool(_ADDRESS.match(path))) and "\t" not in path
             for path in paths
         ]
     )
-
-
-def _nearly_all(flags: list[bool]) -> bool:
-    """A heading or two may stand among the lines."""
-    return 3 * sum(flags) >= 2 * len(flags) > 0
 
 
 def _exact_names(text: str) -> tuple[Any, Any] | None:
@@ -109,6 +107,8 @@ def _exact_names(text: str) -> tuple[Any, Any] | None:
 
 def _entries(format: str, entries: list[dict[str, Any]], name: str | None) -> Entries:
     names = split_labels([entry.get("label", "") for entry in entries])
+    if _has_titles_first(entries):
+        names = [_title_first(entry.get("label", "")) for entry in entries]
     for entry, split in zip(entries, names, strict=True):
         entry["artist"], entry["title"] = entry.get("names") or split
         endless = entry.get("duration", "") in ("", "0", "-1")
@@ -121,6 +121,23 @@ def _entries(format: str, entries: list[dict[str, Any]], name: str | None) -> En
     rows = {column: text_column(values) for column, values in found.items() if any(values)}
     lines = pl.Series([entry["line"] for entry in entries], dtype=pl.Int64)
     return Entries(format, pl.DataFrame({"line": lines, **rows}))
+
+
+def _has_titles_first(entries: list[dict[str, Any]]) -> bool:
+    """Apple's players write "Title - Artist". Their paths, Artist/Album/Title, show it."""
+    votes = 0
+    for entry in entries[:_VOTERS]:
+        path = (entry.get("location") or "").replace("\\", "/").rsplit("/", 3)
+        label = entry.get("label", "")
+        if len(path) > 2:
+            title = label.removesuffix(f" - {path[-3]}")
+            votes += (title != label and title in path[-1]) - label.startswith(f"{path[-3]} - ")
+    return votes > 0
+
+
+def _title_first(label: str) -> tuple[str | None, str | None]:
+    title, dash, artist = label.rpartition(" - ")
+    return (artist, title) if dash else (None, label)
 
 
 def _is_song(entry: dict[str, Any], address: str) -> bool:

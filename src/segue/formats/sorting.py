@@ -1,5 +1,6 @@
 """Sorts the entries of a file into what an import takes: playlists, tracks and events."""
 
+import re
 from functools import lru_cache
 
 import polars as pl
@@ -11,7 +12,7 @@ from segue.formats.entries import EXTRA, NO_TITLE, Entries, skips
 from segue.formats.options import ReadOptions
 from segue.formats.reading import Reading, Skip
 from segue.formats.times import UTC
-from segue.formats.values import cases
+from segue.formats.values import cases, is_true
 
 TRACK_COLUMNS = (
     *("track_id", "artist", "artists", "title", "album", "album_artist", "genre", "year"),
@@ -21,6 +22,9 @@ _ONE_PLAYLIST = (
     "read as one playlist; use --column playlist=NAME if it holds several, "
     "or --catalog if its order means nothing"
 )
+_SKIPPED = EXTRA + "skipped"
+_LIKED_SONGS = re.compile(r"(?i)liked(?:[ _]songs)?(?: ?\(\d+\))?$")
+_STAMP = r"^1\d{9}(?:\d{3})?$|\d{4}.*\d:\d\d|^\d\d?[/.]\d\d?[/.]\d\d \d\d?:\d\d"
 
 
 def reading_of(entries: Entries, source: str, name: str, options: ReadOptions) -> Reading:
@@ -36,10 +40,15 @@ def reading_of(entries: Entries, source: str, name: str, options: ReadOptions) -
     is_bare = is_own and "playlist" not in rows and "kind" not in rows
     is_log = is_bare and "time" in rows
     if is_log and options.history:
-        rows = rows.with_columns(kind=pl.lit("played"))
+        skipped = is_true(pl.col(_SKIPPED)) if _SKIPPED in rows else pl.lit(False)
+        rows = rows.with_columns(kind=cases((skipped, "skipped"), otherwise="played"))
+    elif options.history and entries.format == "Exportify" and _LIKED_SONGS.match(name):
+        rows = rows.with_columns(kind=pl.lit("liked"))
     elif is_bare and not is_log and options.catalog:
         rows = rows.with_columns(kind=pl.lit("catalogued"))
     elif is_bare and not is_log and ("track_id" in rows or _extras(rows)):
+        if options.history:
+            _refuse_unnamed_times(rows)
         reading.notes.append(_ONE_PLAYLIST)
 
     rows = rows.with_columns(omit=_reason_to_omit(tuple(rows.columns), is_log))
@@ -67,6 +76,16 @@ def reading_of(entries: Entries, source: str, name: str, options: ReadOptions) -
         plays = plays.with_columns(playlist=pl.lit(name))
     reading.plays = _plays(plays, dated=is_own)
     return reading
+
+
+def _refuse_unnamed_times(rows: pl.DataFrame) -> None:
+    """A history whose column of times has an unknown header must not become a shared playlist."""
+    for column in _extras(rows):
+        if "add" not in column and rows[column].drop_nulls().head(100).str.contains(_STAMP).all():
+            raise InputError(
+                f"if {column[1:]!r} says when each track was played, give "
+                f"--column 'time={column[1:]}'; to share it as a playlist, leave out --listener"
+            )
 
 
 @lru_cache(maxsize=64)

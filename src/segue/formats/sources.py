@@ -4,7 +4,7 @@ import hashlib
 import io
 import os
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path, PurePath
 from typing import NamedTuple, TypeAlias
@@ -83,8 +83,8 @@ class Finder:
             yield from self._in_folder(path)
         elif path.suffix.lower() in AUDIO_SUFFIXES:
             yield read_music(str(path), {str(path): path.stat()}, self.options.known_files)
-        elif path.name in yes.PLAYLIST_FILES and path.with_name(yes.SONGS).is_file():
-            yield DataSet(str(path), yes.FORMAT, yes.read_yes([path]))
+        elif path.name in yes.playlist_files_among(_yes_files(path.parent)):
+            yield _yes_set(str(path), _yes_files(path.parent), only=path.name)
         elif path.is_file():
             yield from self.in_file(_on_disk(path))
         else:  # A pipe can be read only once.
@@ -105,11 +105,7 @@ class Finder:
                 p for p in known if p.startswith(closed) and p not in contents.audio
             ]
             yield music
-        for files in contents.yes_sets:
-            try:
-                yield DataSet(str(files[0].parent), yes.FORMAT, yes.read_yes(files))
-            except (InputError, OSError) as error:
-                yield _failure(str(files[0].parent), error)
+        yield from (_yes_set(str(path), _yes_files(path)) for path in contents.yes_folders)
         if contents.slices:
             from segue.formats import million  # Loads numba.
 
@@ -143,10 +139,8 @@ class Finder:
                 if (is_zip or is_gzip) and depth == archives.MAX_NESTING:
                     raise InputError(f"archives are nested more than {archives.MAX_NESTING} deep")
                 if is_zip:
-                    for member in archives.members(file, stream, allowance):
-                        yield from self._unpack(member, allowance, depth + 1, named=False)
-                        if allowance.bytes < 0 or allowance.members < 0:
-                            return
+                    members = list(archives.members(file, stream, allowance))
+                    yield from self._in_archive(members, allowance, depth + 1)
                 elif is_gzip:
                     unpacked = archives.gunzip(file, stream, allowance)
                     yield from self._unpack(unpacked, allowance, depth + 1, named=named)
@@ -162,6 +156,19 @@ class Finder:
             else:
                 self._others[suffix] += 1
                 self._example.setdefault(suffix, file.name)
+
+    def _in_archive(self, members: list[File], allowance: Allowance, depth: int) -> Iterator[Found]:
+        folders: dict[str, dict[str, File]] = defaultdict(dict)
+        for member in members:
+            if member.name in yes.FILES:
+                folders[member.source.rpartition("/")[0]][member.name] = member
+        sets = {name: files for name, files in folders.items() if yes.playlist_files_among(files)}
+        yield from (_yes_set(_storable(name), files) for name, files in sets.items())
+        for member in members:
+            if member.name not in sets.get(member.source.rpartition("/")[0], ()):
+                yield from self._unpack(member, allowance, depth, named=False)
+            if allowance.bytes < 0 or allowance.members < 0:
+                return
 
     def _other_files(self, source: str) -> Iterator[Reading]:
         skipped = [
@@ -180,6 +187,18 @@ def _is_no_loss(error: Exception, suffix: str) -> bool:
     if suffix in _LIKELY:
         return isinstance(error, ForeignError) and suffix not in _MEANT
     return isinstance(error, UnrecognisedError) or suffix not in (".txt", ".log")
+
+
+def _yes_files(folder: Path) -> dict[str, File]:
+    return {name: _on_disk(folder / name) for name in yes.FILES if (folder / name).is_file()}
+
+
+def _yes_set(source: str, files: dict[str, File], only: str | None = None) -> DataSet | Failure:
+    try:
+        corpus = yes.read_yes(files, [only] if only else yes.playlist_files_among(files))
+    except (InputError, OSError) as error:
+        return _failure(source, error)
+    return DataSet(source, yes.FORMAT, corpus)
 
 
 def _on_disk(path: Path) -> File:

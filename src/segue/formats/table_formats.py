@@ -32,6 +32,8 @@ class TableFormat(NamedTuple):
     """For a header that is absent or translated: the fields, in order."""
     pattern: str = ""
     """With `layout`: what the start of a row looks like, its cells joined by tabs."""
+    headless: bool = False
+    """Whether `pattern` is too common to be trusted below a header."""
     quoted: bool = True
     wall_clock: bool = False
     settle: Callable[[pl.DataFrame], pl.DataFrame] | None = None
@@ -117,12 +119,11 @@ _ITUNES_NUMBERS = "genre size time discnumber disccount tracknumber trackcount y
 _ITUNES_REST = "a b c d e kind f g h i j k l location"
 _ITUNES_PATTERN = r"\d+\t\d+(?:\t\d*){5}(?:\t[^\t]*){2}\t\d*\t\d+\t"
 
+_REKORDBOX_TITLES = "tracktitle titredumorceau títulodelapista titolodelbrano トラックタイトル"
 _REKORDBOX: Fields = {
-    "artist": first("artist", "interpret", "artiste", "artista"),
-    "title": first(
-        "tracktitle", "title", "titel", "titredumorceau", "títulodelapista", "titolodelbrano"
-    ),
-    "album": "album",
+    "artist": first("artist", "interpret", "artiste", "artista", "アーティスト"),
+    "title": first(*_REKORDBOX_TITLES.split(), "title", "titel"),
+    "album": first("album", "álbum", "アルバム"),
     "genre": "genre",
     "year": "year",
     "duration": "time",
@@ -136,7 +137,8 @@ _LASTFM: Fields = {
     "title": "track",
     "album": "album",
     "mbid": "trackmbid",
-    "time": "uts",
+    # A spreadsheet that saves the file again may round the number, as 1.70681E+09.
+    "time": pl.when(col("uts").str.contains(r"E\+")).then("utctime").otherwise("uts"),
     "skip": cases((blank("uts"), "still playing"), (blank("track"), NO_TITLE)),
 }
 
@@ -191,8 +193,10 @@ TABLE_FORMATS = [
     TableFormat("Soundiiz", SOUNDIIZ, "title artist isrc isfound"),
     TableFormat("Soundiiz", SOUNDIIZ, "title artist isrc addeddate"),
     TableFormat("iTunes text", _ITUNES, "name artist composer time kind", quoted=False),
-    TableFormat("Rekordbox text", _REKORDBOX, "# artwork", quoted=False),
-    TableFormat("Rekordbox text", _REKORDBOX, "# tracktitle", quoted=False),
+    *(
+        TableFormat("Rekordbox text", _REKORDBOX, f"# {field}", quoted=False)
+        for field in ("artwork", "titel interpret", *_REKORDBOX_TITLES.split())
+    ),
     TableFormat("Last.fm CSV", _LASTFM, "uts artist track"),
     TableFormat(
         "Apple Play Activity",
@@ -227,6 +231,13 @@ TABLE_FORMATS = [
         _LASTFM,
         layout="artist album track uts",
         pattern=r"(?:[^\t]*\t){3}\d\d? [A-Za-z]{3} \d{4},? \d\d?:\d\d\t*$",
+    ),
+    TableFormat(
+        "Last.fm CSV",  # Saved again by a spreadsheet, which rewrites the dates.
+        _LASTFM,
+        layout="artist album track uts",
+        pattern=r"(?:[^\t]*\t){3}\d+[-/.]\w+[-/.]\d+ \d\d?:\d\d(?::00)?(?: [AP]M)?\t*$",
+        headless=True,
     ),
     TableFormat(
         "Rockbox",

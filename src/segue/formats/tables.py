@@ -63,6 +63,8 @@ def _by_layout(text: str, rows: list[Row], header: Row | None) -> Entries | None
             above = [r for r in rows if r.separator == row.separator and r.line < row.line]
             above = [r for r in above if sum(map(bool, r.cells)) >= len(layout) - 1]
             headers = [r for r in above if sum(map(bool, r.cells)) >= len(layout)]
+            if headers and format.headless:
+                continue
             start = headers[-1] if headers else above[0] if above else row
             layout += [""] * (len(start.cells) - len(layout))
             return _read_export(text, format, start, layout, headed=bool(headers))
