@@ -154,6 +154,11 @@ class Short(Uniform):
         return np.ones(3)
 
 
+class Undefined(Uniform):
+    def scores(self, history):
+        return super().scores(history) * np.nan
+
+
 @pytest.mark.parametrize(
     ("model", "options", "message"),
     [
@@ -165,6 +170,7 @@ class Short(Uniform):
         ("als 32", {}, "name=value"),
         (Boastful, {}, "they sum to 120"),
         (Short, {}, "must score all 120 tracks"),
+        (Undefined, {}, "NaN"),
         ("als", {"test_share": 1}, "between 0 and 1"),
         ("als", {"split": "random"}, "split must be one of"),
         ("als", {"k": 0}, "k must be a whole number"),

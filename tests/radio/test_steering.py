@@ -172,3 +172,15 @@ def test_a_rule_takes_any_whole_number_and_no_fraction():
     assert segue.Rules(artist_limit=np.int64(2), window=0.5).artist_limit == 2
     with pytest.raises(segue.SegueError, match="artist_limit must be a whole number"):
         segue.Rules(artist_limit=0.5)
+
+
+def test_a_model_that_scores_in_logarithms_is_followed():
+    class Jazzy(segue.Predictor):
+        @classmethod
+        def fit(cls, corpus):
+            return cls()
+
+        def scores(self, history):
+            return np.where(self.catalog.tracks["genre"] == "jazz", -1.0, -20.0)
+
+    assert set(segue.fit(segue.demo_corpus(), Jazzy).generate(20, seed=1)["genre"]) == {"jazz"}

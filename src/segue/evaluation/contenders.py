@@ -44,6 +44,8 @@ class Contender(NamedTuple):
         scores = predictor.scores(np.zeros(1, np.int32))
         if len(predictor.catalog) != size or getattr(scores, "shape", None) != (size,):
             raise InputError(f"{self.label} must score all {size} tracks, in one NumPy array")
+        if not (scores < np.inf).all():
+            raise InputError(f"{self.label} gives scores that are NaN or infinite")
         if predictor.normalised and not (abs(scores.sum() - 1) < 1e-3 and scores.min() >= 0):
             raise InputError(
                 f"{self.label} is marked normalised, but its scores are not probabilities: "

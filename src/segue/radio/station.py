@@ -218,8 +218,8 @@ class Station:
         tracks = tracks[breaches == least]
         if least & Breach.SONG_REPEAT:
             tracks = self._longest_rested(tracks)
+        chances = _as_chances(scores[tracks])
         # A slight shuffle gives every track of a tie its turn.
-        chances = np.maximum(scores[tracks], LEAST_CHANCE)
         chances *= 1 + 1e-9 * self._rng.random(len(tracks))
         best = best_of(chances, SECOND_CHOICES)
         weights = self._weigh(tracks[best], chances[best], self.steering.sharpness)
@@ -260,3 +260,11 @@ class Station:
             self._outsiders[names] = kinship(self.catalog, names.artist, names.title, names.album)
         seconds = UNKNOWN_DURATION if airing.seconds is None else airing.seconds
         self.rotation.play_outsider(*self._outsiders[names], seconds)
+
+
+def _as_chances(scores: Floats) -> Floats:
+    """Positive weights. Where no score is above 0, the scores are taken for logarithms."""
+    best = np.fmax.reduce(scores)
+    if -np.inf < best <= 0:
+        scores = np.exp(scores - best)
+    return np.fmax(scores, LEAST_CHANCE, dtype=np.float64)
