@@ -49,11 +49,11 @@ def test_each_rule_agrees_with_a_plain_count(playlists):
     broken = [
         [
             sum(duration or 210 for duration in durations) < 14 * 60,
-            len(set(artists) - {None}) < 2,
+            len(set(artists)) < 2,
             most(albums) > 2,
             longest(albums) > 1,
-            most(artists) > 3,
-            longest(artists) > 2,
+            most([a or "?" for a in artists]) > 3,
+            longest([a or "?" for a in artists]) > 2,
         ]
         for artists, albums, durations in (zip(*playlist, strict=True) for playlist in playlists)
     ]

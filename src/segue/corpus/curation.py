@@ -35,11 +35,10 @@ class Verdict(NamedTuple):
 
 
 def curate(corpus: Corpus, limits: Limits = Limits()) -> Verdict:
-    """Judge every playlist. Tracks count for their lead artist; unknown names break no rule."""
+    """Judge every playlist. Tracks count for their lead artist, and unknown artists as one."""
     catalog = corpus.listed
     playlist = np.repeat(np.arange(len(corpus), dtype=np.int32), np.diff(corpus.offsets))
-    lead = catalog.attribute("artist")
-    artists = np.where(lead.codes == lead.unknown, -1, lead.codes)[corpus.plays]
+    artists = catalog.attribute("artist").codes[corpus.plays]
     minutes = np.bincount(playlist, catalog.durations[corpus.plays], len(corpus)) / 60
     by_artist = _spread(playlist, artists, len(corpus))
     by_album = _spread(playlist, catalog.albums[corpus.plays], len(corpus))
