@@ -161,8 +161,19 @@ def test_a_reload_goes_on_where_it_was(page):
     assert queue(page) == before
 
 
+def test_a_skip_that_fails_says_why_and_can_be_repeated(page):
+    page.context.set_offline(True)
+    page.get_by_label("Skip").click()
+    expect(page.get_by_role("status")).to_have_text("The server cannot be reached.")
+    page.context.set_offline(False)
+    page.get_by_label("Skip").click()
+    expect(page.locator("#title")).not_to_have_text("So What")
+
+
 def test_a_few_artists_make_a_first_station(visit, ann):
     page = visit(ann)
+    page.get_by_role("button", name="My radio", exact=True).click()
+    expect(page.get_by_role("status")).to_contain_text("Pick a few artists")
     page.locator("#first-artists button").first.click()
     page.get_by_role("button", name="Start my radio").click()
     expect(page.locator("#station-name")).to_have_text("My radio")

@@ -32,7 +32,7 @@ async function enter(token) {
   if (token) await call("POST", "/session", { headers: { Authorization: `Bearer ${token}` } });
   let library = await lookAtLibrary();
   showSignedIn(true);
-  openTab(library.tracks ? "walk" : "add");
+  openTab("add"); // Until there is a walk to show.
   // The library may be filled from the command line, or be in its first fit.
   while (!library.playable) {
     await pause(POLL_MILLISECONDS);
@@ -52,8 +52,9 @@ function enterByLink() {
 
 addEventListener("unhandledrejection", (event) => {
   event.preventDefault();
-  if (event.reason.status === 401) showSignedIn(false);
-  toast(event.reason.message);
+  const refused = event.reason.status === 401;
+  if (refused) showSignedIn(false);
+  toast(refused ? "That token is not valid, or no longer. Sign in again." : event.reason.message);
 });
 addEventListener("hashchange", enterByLink);
 
@@ -72,7 +73,10 @@ byId("sign-in").onsubmit = (event) => {
   enter(byId("token").value.trim());
 };
 byId("sign-out").onclick = () => call("DELETE", "/session").then(() => location.reload());
-byId("my-radio").onclick = () => startFrom.profile();
+byId("my-radio").onclick = async () => {
+  if ((await get("/me")).has_history) await startFrom.profile();
+  else toast("Your radio needs something to go on. Pick a few artists, like a track, or add your history.");
+};
 byId("add-demo").onclick = () => {
   openTab("add");
   follow("Demo playlists", () => call("POST", "/imports/demo"));

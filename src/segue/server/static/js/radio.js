@@ -29,7 +29,7 @@ let latest = Promise.resolve();
 const inTurn = (work) => (...given) => {
   const turn = latest.then(() => work(...given)).finally(() => tell("change"));
   latest = turn.catch(() => {});
-  return turn;
+  return turn.then(); // `turn` now counts as handled, so only a new promise can report a failure.
 };
 
 const tell = (what) => radio.dispatchEvent(new Event(what));

@@ -5,10 +5,14 @@ import { byId, fill, make } from "./dom.js";
 
 const POLL_MILLISECONDS = 400;
 
+/** A line of the server's, without the name that stands above it already. */
+const note = (line, name) =>
+  make("p", { class: "quiet" }, line.replace(`uploads/${name}: `, "").replace("uploads/", ""));
+
 /** Start a job and follow it in the list of uploads, to its end. */
 export async function follow(name, start) {
   const row = make("li");
-  const say = (lines) => fill(row, make("strong", {}, name), lines.map((line) => make("p", { class: "quiet" }, line)));
+  const say = (lines) => fill(row, make("strong", {}, name), lines.map((line) => note(line, name)));
   byId("uploads").prepend(say(["Reading and learning. The first time takes a little longer…"]));
   try {
     let job = await start();
