@@ -175,6 +175,12 @@ def test_a_reason_names_the_finest_layer_with_an_edge(worked):
     assert reason("a1") == "drawn by how often it is played"
 
 
+def test_a_reason_does_not_call_weak_evidence_plays():
+    model = MultiHop.fit(twins.corpus_of([["a1", "a2"], ["c1"]], WORKED_TRACKS, [1, 0.1]))
+    (track,) = model.catalog.indices(["c1"])
+    assert model.explain(NO_HISTORY, track) == "has hardly been played yet"
+
+
 def test_default_layers_are_those_that_the_corpus_has():
     frame = twins.frame_of(WORKED_PLAYLISTS, WORKED_TRACKS)
     assert Hierarchical.fit(Corpus.from_frame(frame)).layers == ("genre", "artist", "track")

@@ -76,6 +76,9 @@ class CoupledWalk(ScalablePredictor):
                 before, after = self.catalog.names(name).gather([source, target])
                 if before and after and layer.graph.weight(source, target):
                     return f"{name} {after} follows {before} in playlists"
+        # Weak evidence, such as album order, counts for less than one play.
+        if self._layers[-1].plays[track] < 1:
+            return "has hardly been played yet"
         return "drawn by how often it is played"
 
     def walk(self, count: int, length: int, rng: np.random.Generator) -> Indices:
