@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Path, Query, Request
 from pydantic import Field
 
+from segue.core.errors import InputError
 from segue.library.live import airtime
 from segue.library.live.log import KEPT
 from segue.library.live.names import Names
@@ -58,13 +59,22 @@ class Destination(Body):
     n: Annotated[int, Field(ge=1, le=limits.PATH_TRACKS)] = 10
 
 
-@router.post("/{id}/next", response_model=Queue)
-async def next_tracks(
-    id: StationId, request: Request, n: Annotated[int, Query(ge=1, le=limits.NEXT_TRACKS)] = 1
-) -> Any:
+_COUNTS = {str(n): n for n in range(1, limits.NEXT_TRACKS + 1)}
+_COUNT = {"type": "integer", "minimum": 1, "maximum": limits.NEXT_TRACKS, "default": 1}
+_NEXT_PARAMETERS = [
+    {"name": "id", "in": "path", "required": True, "schema": {"type": "string"}},
+    {"name": "n", "in": "query", "schema": _COUNT},
+]
+
+
+@router.post("/{id}/next", response_model=Queue, openapi_extra={"parameters": _NEXT_PARAMETERS})
+async def next_tracks(request: Request) -> Any:
     """Reserve the next tracks. An event confirms each; one that is never confirmed expires."""
-    # Resolving these as dependencies would add a tenth to the cost of the call.
+    # Having FastAPI resolve these four would cost about as much as asking the model.
     caller, service = await caller_of(request), await service_of(request)
+    id, n = request.path_params["id"], _COUNTS.get(request.query_params.get("n", "1"))
+    if n is None:
+        raise InputError(f"n must be a whole number from 1 to {limits.NEXT_TRACKS}")
     return _queue(service, caller.name, await service.next(caller.name, id, n))
 
 
