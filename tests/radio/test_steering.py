@@ -184,3 +184,8 @@ def test_a_model_that_scores_in_logarithms_is_followed():
             return np.where(self.catalog.tracks["genre"] == "jazz", -1.0, -20.0)
 
     assert set(segue.fit(segue.demo_corpus(), Jazzy).generate(20, seed=1)["genre"]) == {"jazz"}
+
+
+def test_naming_a_start_and_its_artist_plays_it_once(model):
+    playlist = model.generate(5, [model.find("Toto - Africa")], 1, artists=["Toto"])
+    assert playlist["track_id"].n_unique() == 5

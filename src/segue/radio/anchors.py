@@ -38,7 +38,8 @@ class Anchors:
                     own &= playable
                 tracks = np.flatnonzero(own)
                 groups.append(tracks[best_of(renown[tracks], TRACKS_PER_ARTIST)].tolist())
-                self.of_artists.append(int(rng.choice(groups[-1])))
+                if (opener := int(rng.choice(groups[-1]))) not in self.start:
+                    self.of_artists.append(opener)
         # From a single start, a first-order model walks on as its authors defined it.
         self._returns = len(groups) > predictor.first_order
         # Every track or artist that was named takes the same share of the turns.

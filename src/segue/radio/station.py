@@ -141,7 +141,9 @@ class Station:
         if playable is not None and not playable[target]:
             raise InputError(f"cannot end on {self.catalog.label(target)}: it is filtered out")
         if n is not None and n <= len(self._opening):
-            raise InputError(f"a path needs more than {n} tracks to hold its start and its end")
+            raise InputError(
+                f"a path needs {len(self._opening) + 1} tracks to hold its start and end"
+            )
         ending, played = Ending(self.catalog, self.rules, target), self._heard[:]
         self._opening = [
             track
