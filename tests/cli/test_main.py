@@ -28,16 +28,17 @@ def test_a_group_without_a_command_prints_its_help(segue_cli, arguments, listed)
     assert listed in out and not err
 
 
-def test_output_that_is_cut_short_is_an_error(tmp_path):
-    (tmp_path / "plays.csv").write_text("playlist,artist,title\n" + "1,Toto,Africa\n" * 1000)
+@pytest.mark.parametrize("unbuffered", ["1", ""])
+def test_output_that_is_cut_short_is_an_error(tmp_path, unbuffered):
+    (tmp_path / "plays.csv").write_text("playlist,artist,title\n" + "1,Toto,Africa\n" * 100)
     program = "from segue.cli.main import main; main()"
     with (tmp_path / "out.csv").open("wb") as out:
         done = subprocess.run(
             [sys.executable, "-B", "-c", program, "convert", tmp_path / "plays.csv"],
-            env=os.environ | {"PYTHONUNBUFFERED": "1"},
-            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)),
+            env=os.environ | {"PYTHONUNBUFFERED": unbuffered},
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (512, 512)),
             stdout=out,
             stderr=subprocess.PIPE,
             text=True,
         )
-    assert done.returncode == 1 and done.stderr.startswith("error: ")
+    assert (done.returncode, len(done.stderr.splitlines())) == (1, 1)

@@ -5,6 +5,7 @@ import os
 import pkgutil
 import signal
 import sys
+from contextlib import suppress
 from importlib import import_module
 
 import typer
@@ -59,6 +60,10 @@ def main() -> None:
     gc.set_threshold(1_000_000)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     status = run(sys.argv[1:])
+    if status:
+        # Output that could not be written has had its line; at exit Python would add two more.
+        with suppress(OSError):
+            sys.stdout.close()
     gc.freeze()
     sys.exit(status)
 
