@@ -90,9 +90,6 @@ class Bans:
         """Ban a track by its id, in all its versions, or an artist, album or genre by name."""
         self._waiting.append((subject, name_or_id))
 
-    def covers(self, track: int) -> bool:
-        return self.mask is not None and bool(self.mask[track])
-
     @property
     def mask(self) -> Mask | None:
         """The banned tracks, or None if there are no bans."""
