@@ -10,8 +10,8 @@ _FRAMES = {"artist": "TPE1", "title": "TIT2", "album": "TALB", "genre": "TCON", 
 _SILENCE = (b"\xff\xfb\x10\x00" + bytes(100)) * 8
 
 
-def write_mp3(path: Path, **tags: object) -> Path:
-    """A moment of silence with ID3v2.4 tags."""
+def write_mp3(path: Path, audio: bytes = _SILENCE, **tags: object) -> Path:
+    """MP3 frames, by default a moment of silence, with ID3v2.4 tags."""
 
     def sized(content: bytes, flags: bytes = b"") -> bytes:
         return bytes(len(content) >> shift & 127 for shift in (21, 14, 7, 0)) + flags + content
@@ -21,7 +21,7 @@ def write_mp3(path: Path, **tags: object) -> Path:
         for name, value in tags.items()
     )
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(b"ID3\x04\x00\x00" + sized(frames) + _SILENCE)
+    path.write_bytes(b"ID3\x04\x00\x00" + sized(frames) + audio)
     return path
 
 

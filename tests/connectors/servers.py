@@ -5,13 +5,15 @@ import socket
 import struct
 import subprocess
 import sys
-import time
 import wave
 from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
 import mpd
+
+from benchmarks.personal_files import write_mp3
+from tests.waiting import until
 
 SEGUE = [sys.executable, "-c", "from segue.cli.main import main; main()"]
 SUPYSONIC = Path(__file__).parents[2] / ".servers/supysonic/bin"
@@ -35,29 +37,10 @@ def write_music(folder, seconds, per_artist=4):
         for artist in ARTISTS:
             title = f'{artist} says "{number}"'
             path = folder / artist / f"{number}, {title}.mp3"
-            path.parent.mkdir(exist_ok=True)
-            tag = _id3(TPE1=artist, TIT2=title, TALB=f"{artist} {number % 2}", TRCK=str(number))
-            path.write_bytes(tag + audio)
+            album = f"{artist} {number % 2}"
+            write_mp3(path, audio, artist=artist, title=title, album=album, number=number)
             tracks[str(path.relative_to(folder))] = (artist, title)
     return tracks
-
-
-def _id3(**frames):
-    """An ID3v2.4 tag of under 128 bytes, whose sizes are plain numbers."""
-    body = b"".join(
-        struct.pack(">4sI2xB", name.encode(), len(text.encode()) + 1, 3) + text.encode()
-        for name, text in frames.items()
-    )
-    return b"ID3\x04\0\0" + struct.pack(">I", len(body)) + body
-
-
-def until(condition, seconds=60):
-    """The first true value of `condition`."""
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.03)
-    return value
 
 
 def free_port():

@@ -4,7 +4,8 @@ from contextlib import contextmanager
 
 import httpx
 
-from tests.connectors.servers import SEGUE, free_port, is_open, running, until, write_music
+from tests.connectors.servers import SEGUE, free_port, is_open, running, write_music
+from tests.waiting import until
 
 STATION = """
 settings.init.allow_root.set(true)

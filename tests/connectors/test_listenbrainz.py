@@ -3,9 +3,9 @@ import pytest
 from segue.connectors.listenbrainz import sync as module
 from segue.connectors.schedule import Schedule
 from segue.library.events import Event
-from tests.connectors.servers import until
 from tests.connectors.standins.base import Reply
 from tests.connectors.standins.listenbrainz import TOKEN, USER
+from tests.waiting import until
 
 ADA = ("listenbrainz", "--listener", "ada", "--user", USER)
 START, DAY = 1_700_000_000, 86_400

@@ -13,7 +13,8 @@ from segue.connectors.mpd.picks import Picks
 from segue.library.events import Event
 from segue.library.live.records import Plan
 from segue.library.live.stations import LiveStations
-from tests.connectors.servers import SEGUE, running, until
+from tests.connectors.servers import SEGUE, running
+from tests.waiting import until
 
 
 def test_the_library_and_playlists(mpd, music, sync, library, monkeypatch):
