@@ -5,6 +5,8 @@ from dataclasses import asdict
 from importlib import import_module
 from typing import Any, NamedTuple
 
+import polars as pl
+
 from segue.connectors.http import parse_address
 from segue.connectors.run import Run
 from segue.connectors.state import State, everyones
@@ -38,6 +40,12 @@ def remembered(library: Library, service: str | None = None) -> list[Job]:
     ]
 
 
+def table(library: Library) -> pl.DataFrame:
+    """The remembered jobs, with their settings as text."""
+    rows = [(job.service, job.listener, _shown(job.settings)) for job in remembered(library)]
+    return pl.DataFrame(rows, dict.fromkeys(Job._fields, pl.String), orient="row")
+
+
 def amended(library: Library, service: str, listener: str | None, **given: Any) -> Job:
     """The remembered job, with each given setting that is not None in place of its own."""
     settings = State(library.database, service, listener).get(_SETTINGS, {})
@@ -64,6 +72,11 @@ def forget(library: Library, service: str, listener: str | None) -> None:
     if not job.settings:
         raise NotFoundError(f"no such sync of {service} is remembered; see `segue sync list`")
     State(library.database, service, listener).remove([_SETTINGS])
+
+
+def _shown(settings: dict[str, Any]) -> str:
+    unset: tuple[object, ...] = ("", None, [], {})
+    return ", ".join(f"{name}={value}" for name, value in settings.items() if value not in unset)
 
 
 def _attempt(run: Run, given: dict[str, Any]) -> None:

@@ -146,25 +146,10 @@ def all_(
 @app.command("list")
 def list_(format: TableFormatOption = TableFormat.TABLE, library: LibraryOption = None) -> None:
     """Show the remembered syncs."""
-    import polars as pl
-
     from segue.connectors import jobs
     from segue.library.library import Library
 
-    rows = [
-        (
-            service,
-            listener,
-            ", ".join(
-                f"{name}={value}"
-                for name, value in settings.items()
-                if value not in ("", None, [], {})
-            ),
-        )
-        for service, listener, settings in jobs.remembered(Library(library))
-    ]
-    schema = dict.fromkeys(jobs.Job._fields, pl.String)
-    print_rows(pl.DataFrame(rows, schema, orient="row"), format)
+    print_rows(jobs.table(Library(library)), format)
 
 
 @app.command()
