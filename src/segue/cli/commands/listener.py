@@ -40,10 +40,10 @@ def add(name: Name, artists: Artists = None, library: LibraryOption = None) -> N
     """Add a listener, with any artists that they like, and print their token."""
     from segue.library.opinions import like_artists
 
-    folder = _open(library)
-    with folder.database.transaction():
-        token = folder.listeners.add(name)
-        like_artists(folder, name, artists or [])
+    store = _open(library)
+    with store.database.transaction():
+        token = store.listeners.add(name)
+        like_artists(store, name, artists or [])
     print(token)
 
 
@@ -67,9 +67,9 @@ def show(
     from segue.radio.personal.history import History
     from segue.radio.personal.outcomes import outcomes
 
-    folder = _open(library)
-    events = folder.listeners.events(name)
-    history = History.from_events(folder.catalog(), events)
+    store = _open(library)
+    events = store.listeners.events(name)
+    history = History.from_events(store.catalog(), events)
     tables = history.top_artists(n), history.faded_artists(n), outcomes(events), banned(events)
     sections = dict(zip(CAPTIONS, tables, strict=True))
     if format is not TableFormat.TABLE:
@@ -94,9 +94,9 @@ def tastes(
 
     from segue.radio.personal.listener import Listener
 
-    folder = _open(library)
-    events = folder.listeners.events(name)
-    rows = Listener(folder.model(model, name), events).tastes()
+    store = _open(library)
+    events = store.listeners.events(name)
+    rows = Listener(store.model(model, name), events).tastes()
     print_rows(rows.with_columns(pl.col("artists").list.head(6).list.join("; ")), format)
 
 
@@ -110,8 +110,8 @@ def timeline(
     """Show how the weights of their main artists have changed."""
     from segue.radio.personal.history import History
 
-    folder = _open(library)
-    history = History.from_events(folder.catalog(), folder.listeners.events(name))
+    store = _open(library)
+    history = History.from_events(store.catalog(), store.listeners.events(name))
     print_rows(history.over_time(n=n), format)
 
 
@@ -152,10 +152,10 @@ def unban(
 @app.command()
 def token(name: Name, library: LibraryOption = None) -> None:
     """Print a new token for them. All their earlier ones stop working."""
-    folder = _open(library)
-    with folder.database.transaction():
-        folder.listeners.revoke(name)
-        new = folder.listeners.add_token(name)
+    store = _open(library)
+    with store.database.transaction():
+        store.listeners.revoke(name)
+        new = store.listeners.add_token(name)
     print(new)
 
 
