@@ -8,9 +8,10 @@ from segue.server import limits
 from tests.server.stock import wait_until
 
 
-def test_every_described_call_but_the_health_check_needs_a_token(sign_in):
+def test_every_described_call_but_the_health_check_needs_a_token(sign_in, ann):
     stranger = sign_in()
-    paths = stranger.get(f"{stranger.origin}/openapi.json").json()["paths"]
+    assert stranger.get(f"{stranger.origin}/openapi.json").status_code == 401
+    paths = ann.get(f"{ann.origin}/openapi.json").json()["paths"]
     assert len(paths) > 20
     for path in paths.keys() - {"/healthz", "/1/validate-token"}:
         address = stranger.origin + re.sub("{.*}", "x", path)

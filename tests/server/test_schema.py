@@ -29,7 +29,7 @@ REAL = {
 
 def test_no_request_gets_a_server_error(sign_in):
     owner = sign_in("owner")
-    schema = schemathesis.openapi.from_url(f"{owner.origin}/openapi.json")
+    schema = schemathesis.openapi.from_url(f"{owner.origin}/openapi.json", headers=owner.headers)
     operations = [result.ok() for result in schema.get_all_operations()]
     assert len(operations) > 30
     owner.put("/stations/fm")
