@@ -1,16 +1,17 @@
-"""A small library in which a few artists dominate, and a check of the rules that shares no code."""
+"""A small library in which a few artists dominate, and the rule checker over its tracks."""
 
 import random
-import time
-from collections import Counter
-from itertools import groupby
+from functools import partial
 
 import polars as pl
 
 from segue.formats.read import read_sources
 from segue.library.library import Library
+from tests import rule_checker
+from tests.waiting import until
 
-WINDOW = 3 * 3600
+WINDOW = rule_checker.THREE_HOURS + 0.001
+"""On air, two tracks that are exactly three hours apart still count together."""
 GENRES = ("Rock", "Jazz", "Folk")
 TRACKS = {
     f"t{artist}-{song}": {
@@ -46,25 +47,16 @@ def stocked(folder):
 def breaches(heard):
     """The default rules broken by `heard`: track ids, or pairs of id and seconds on air."""
     aired = [(t, TRACKS[t]["duration"]) if isinstance(t, str) else t for t in heard]
-    tracks = [TRACKS[track] for track, _ in aired]
-    found = []
-    for last, track in enumerate(tracks):
-        first, between = last, 0
-        while first > 0 and between <= WINDOW:
-            first -= 1
-            between += aired[first][1]
-        for field, most in (("artist", 4), ("album", 3), ("title", 1)):
-            if Counter(t[field] for t in tracks[first : last + 1])[track[field]] > most:
-                found.append((last, f"{field} limit"))
-        if track["artist"] in [t["artist"] for t in tracks[max(0, last - 3) : last]]:
-            found.append((last, "artist spacing"))
-    runs = [len(list(run)) for _, run in groupby(track["album"] for track in tracks)]
-    return found + [(None, "album run")] * (max(runs, default=0) > 2)
+    plays = [
+        rule_checker.Play(*({TRACKS[t][name]} for name in ("artist", "album", "title")), seconds)
+        for t, seconds in aired
+    ]
+    crowded = [
+        (position, "artist spacing")
+        for position, play in enumerate(plays)
+        if play.artist in [other.artist for other in plays[max(0, position - 3) : position]]
+    ]
+    return rule_checker.breaches(plays, WINDOW) + crowded
 
 
-def wait_until(found, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not (value := found()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
-    return value
+wait_until = partial(until, seconds=120)

@@ -59,7 +59,7 @@ def test_the_audit_sees_each_rule_broken():
     spaced = [t for song in range(5) for t in (f"t0-{song * 2}", *others[song * 3 : song * 3 + 3])]
     assert breaches(spaced[:-4]) == []
     assert breaches(spaced) == [(16, "artist limit")]
-    assert breaches(["t0-0", *others, "t0-0"]) == [(20, "title limit")]
+    assert breaches(["t0-0", *others, "t0-0"]) == [(20, "song repeat")]
     assert (2, "artist spacing") in breaches(["t0-0", "t1-0", "t0-1"])
 
 
