@@ -10,6 +10,7 @@ import polars as pl
 from segue.core.arrays import Array, Indices, Offsets, Weights
 from segue.core.threads import in_threads
 from segue.graph.graph import Graph
+from segue.graph.machine import prefetch
 from segue.models.blend.primitives import Whole, entry, step
 from segue.search.index import PlaylistIndex
 
@@ -22,6 +23,7 @@ DAMPING = 0.75
 EMPHASES = (1, 2.5, 0.15)
 """The say of a track, an artist, and a curator or season."""
 SEASONS = 32
+LOOKAHEAD = 4
 
 
 def factorise(indexes: Sequence[Graph], curators: pl.Series, dates: pl.Series) -> Array:
@@ -87,6 +89,10 @@ def _multiply(
         for k in range(len(vector)):
             vector[k] = 0
         for at in range(offsets[value], offsets[value + 1]):
+            coming = playlists[min(at + LOOKAHEAD, len(playlists) - 1)] * np.int64(FACTORS)
+            for k in range(0, FACTORS + 1, 16):
+                prefetch(basis, coming + k)
+                prefetch(product, coming + k)
             row, weight = basis[playlists[at]], impacts[at] * emphasis[value]
             for k in range(len(vector)):
                 vector[k] += weight * row[k]

@@ -13,11 +13,12 @@ from segue.core.threads import in_threads
 from segue.graph.playlists import Playlists
 from segue.models.base import Candidates, Judgement
 from segue.models.blend.evidence import Evidence, gather
+from segue.models.blend.folds import CASES
 from segue.models.blend.network import Network
 from segue.models.blend.reasons import Reasons
 from segue.models.blend.scout import Scout
 from segue.models.blend.signals import ARTIST
-from segue.models.blend.training import UNTAUGHT, Learned, learn
+from segue.models.blend.training import SAMPLED_PLAYS, UNTAUGHT, Learned, learn
 from segue.models.scalable import ScalablePredictor
 from segue.search.index import PlaylistIndex
 
@@ -51,6 +52,12 @@ class Blend(ScalablePredictor):
         with threadpool_limits(1, "blas"):
             learned = learn(playlists)
             return cls(playlists.catalog, gather(playlists, UNPLAYED), learned, playlists.offsets)
+
+    @classmethod
+    def working_bytes(cls, tracks: int, playlists: int, plays: int) -> int:
+        """For the tracks' facts and factors, the playlists' factors, the sample and the cases."""
+        sample, cases = min(plays, SAMPLED_PLAYS), min(plays, CASES)
+        return 250 * tracks + 1400 * playlists + 35 * sample + 10_000 * cases
 
     def scores(self, history: Indices) -> Floats:
         scout, learned = self._survey(history)

@@ -36,7 +36,7 @@ class Scout:
         """Returns whether any playlist has one of the history's tracks or artists."""
         latest = np.array(history[-REMEMBERED:], np.int32)
         self._survey(self.evidence, mixture, latest, *self._outputs)
-        return self.tally.filled.item(MATCHED) > 1
+        return bool(self.tally.filled.item(MATCHED) > 1)
 
     def rank(self, ranker: Network) -> tuple[Indices, Floats, float]:
         """The shortlist, best first; its probabilities; and that of all other tracks together."""
