@@ -51,10 +51,12 @@ def reading_of(entries: Entries, source: str, name: str, options: ReadOptions) -
             _refuse_unnamed_times(rows)
         reading.notes.append(_ONE_PLAYLIST)
 
-    rows = rows.with_columns(omit=_reason_to_omit(tuple(rows.columns), is_log))
-    reading.skipped = entries.skipped + skips(rows, "omit", entries.unit)
-    if rows["omit"].null_count() < rows.height:
-        rows = rows.filter(pl.col("omit").is_null())
+    reading.skipped = list(entries.skipped)
+    if is_log or not _is_plain_list(rows):
+        rows = rows.with_columns(omit=_reason_to_omit(tuple(rows.columns), is_log))
+        if omitted := skips(rows, "omit", entries.unit):
+            reading.skipped += omitted
+            rows = rows.filter(pl.col("omit").is_null())
     if rows.is_empty():
         return reading
 
@@ -73,9 +75,16 @@ def reading_of(entries: Entries, source: str, name: str, options: ReadOptions) -
         if lost := entries.members.height - plays.height:
             reading.skipped.append(Skip("a playlist entry that is no imported track", rows=lost))
     if "playlist" not in plays:
-        plays = plays.with_columns(playlist=pl.lit(name))
+        plays = plays.hstack([pl.Series("playlist", [name]).new_from_index(0, plays.height)])
     reading.plays = _plays(plays, dated=is_own)
     return reading
+
+
+def _is_plain_list(rows: pl.DataFrame) -> bool:
+    """Whether no row can be left out. For a small file, a query costs more than the reading."""
+    full = {column.name for column in rows if not column.has_nulls()}
+    may_omit = {"omit", "kind"} & set(rows.columns) or "playlist" in set(rows.columns) - full
+    return not may_omit and not full.isdisjoint({"title", "location"})
 
 
 def _refuse_unnamed_times(rows: pl.DataFrame) -> None:
