@@ -191,3 +191,15 @@ def test_a_model_is_refitted_with_its_settings_and_only_when_stale(library, play
     Library(library.path).add([playlist("/b", "B - 2", "C - 3")])
     refitted = library.model("hierarchical")
     assert (len(refitted.catalog), list(refitted.layers)) == (3, ["mood", "track"])
+
+
+def test_the_summary_names_a_playlist_file_that_has_gone(library, playlist, tmp_path):
+    read, kept, gone = (playlist(str(tmp_path / name), f"A - {name}") for name in "abc")
+    (tmp_path / "b").touch()
+    assert not library.add([read, kept, gone]).notes
+    (note,) = library.add([read]).notes
+    assert note.startswith(f"1 file imported earlier, such as {tmp_path / 'c'},")
+
+
+def test_a_listener_is_told_that_playlists_are_shared(library, playlist):
+    assert "shared" in library.add([playlist("/a", "A - 1")], "ann").notes[0]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -24,6 +25,7 @@ class Import:
 
     def __init__(self, readings: Iterable[Reading | Failure], listener: str | None) -> None:
         self.summary = Summary()
+        self._listener = listener
         self._intake = Intake()
         self._histories: list[Reading] = []
         for reading in readings:
@@ -57,6 +59,15 @@ class Import:
             self.summary.notes.append(
                 f"{counted(lost, 'path')} without a title matched no audio file; "
                 "import the music folder to give them names"
+            )
+        if gone := self._vanished(contents):
+            self.summary.notes.append(
+                f"{counted(len(gone), 'file')} imported earlier, such as {gone[0]}, cannot be "
+                "found; `segue playlists remove PATH` takes out what one gave"
+            )
+        if self._listener and self.summary.playlists:
+            self.summary.notes.append(
+                "Playlists are shared: every listener's radio learns from them."
             )
         return tables
 
@@ -100,6 +111,14 @@ class Import:
 
     def _accepted(self) -> set[str]:
         return {source for source in self.summary.taken if source in self._intake}
+
+    def _vanished(self, contents: Contents) -> list[str]:
+        """Playlist files that are gone from the folders of those just read."""
+        folders = {Path(source).parent for source in self._accepted()}
+        earlier = contents.imported["source"].unique(maintain_order=True)
+        paths = (Path(source) for source in earlier if source not in self._intake)
+        beside = (path for path in paths if path.is_absolute() and path.parent in folders)
+        return [str(path) for path in beside if path.parent.is_dir() and not path.exists()]
 
     def _merged(self, before: Contents) -> Contents:
         """Two tables that both number their tracks from 1 must not be taken for one catalog."""

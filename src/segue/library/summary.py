@@ -52,7 +52,8 @@ class Summary:
         lines = [*self._taken_lines(), *self._skipped_lines(), *dict.fromkeys(self.notes)]
         lines += [f"rejected {counted(n, 'playlist')}: {r}" for r, n in self.rejected.items() if n]
         if self.changed:
-            lines.append(f"The library is updated, with {counted(self.new_tracks, 'new track')}.")
+            new = f", with {counted(self.new_tracks, 'new track')}" if self.new_tracks else ""
+            lines.append(f"The library is updated{new}.")
         elif self.taken and not self.events:
             lines.append("Nothing new: the library is unchanged.")
         return lines
