@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from segue.core.arrays import Array, Indices, Offsets, offsets_of
+from segue.core.arrays import Array, Indices, Offsets, offsets_of, row_numbers
 
 
 class Table:
@@ -106,6 +106,6 @@ def flattened(lists: pl.Series) -> tuple[Offsets, Indices]:
 
 def nested(offsets: Offsets, values: Indices) -> pl.Series:
     """The inverse of `flattened`."""
-    rows = pl.Series(np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets)))
+    rows = pl.Series(row_numbers(offsets))
     frame = pl.DataFrame({"row": rows.set_sorted(), "values": values})
     return frame.group_by("row", maintain_order=True).agg("values")["values"]

@@ -25,6 +25,11 @@ def offsets_of(lengths: Array) -> Offsets:
     return offsets
 
 
+def row_numbers(offsets: Offsets) -> Indices:
+    """For each value of a ragged array, the row that it is in."""
+    return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
+
+
 def take_rows(offsets: Offsets, values: Array, rows: Array) -> tuple[Offsets, Array]:
     """The given rows of a ragged array, as a new ragged array."""
     lengths = offsets[rows + 1] - offsets[rows]

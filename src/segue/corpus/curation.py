@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segue.core.arrays import Array, Indices, Mask
+from segue.core.arrays import Array, Indices, Mask, row_numbers
 from segue.core.errors import InputError
 from segue.corpus.corpus import Corpus
 
@@ -37,7 +37,7 @@ class Verdict(NamedTuple):
 def curate(corpus: Corpus, limits: Limits = Limits()) -> Verdict:
     """Judge every playlist. Tracks count for their lead artist, and unknown artists as one."""
     catalog = corpus.listed
-    playlist = np.repeat(np.arange(len(corpus), dtype=np.int32), np.diff(corpus.offsets))
+    playlist = row_numbers(corpus.offsets)
     artists = catalog.attribute("artist").codes[corpus.plays]
     minutes = np.bincount(playlist, catalog.durations[corpus.plays], len(corpus)) / 60
     by_artist = _spread(playlist, artists, len(corpus))

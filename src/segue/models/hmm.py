@@ -16,6 +16,7 @@ from segue.core.arrays import (
     Weights,
     offsets_of,
     prefixed,
+    row_numbers,
     section,
     take_rows,
 )
@@ -118,7 +119,7 @@ class Hmm(Predictor):
         artists = self.chain.artists
         distinct, places = np.unique(states, return_inverse=True)
         names = self.catalog.names("artist")[artists[distinct[distinct < len(artists)]]].to_list()
-        texts = [f"its artist follows {name or 'an unknown one'} in playlists" for name in names]
+        texts = [f"its artist follows {n} in playlists" if n else "is in playlists" for n in names]
         return list(map([*texts, "a fresh start"].__getitem__, places.tolist()))
 
     def state(self) -> tuple[dict[str, Any], dict[str, Array]]:
@@ -145,7 +146,7 @@ class Hmm(Predictor):
 def running_shares(offsets: Offsets, weights: Floats) -> Floats:
     """Running totals from 0 over ragged rows, to draw from by bisection."""
     # Each row is scaled to sum to 1 first, or light rows would vanish beside heavy ones.
-    rows = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+    rows = row_numbers(offsets)
     return np.append(0, np.cumsum(weights / np.bincount(rows, weights)[rows]))
 
 

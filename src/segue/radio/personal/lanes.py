@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segue.core.arrays import Array, Floats, Indices, Mask
+from segue.core.arrays import Array, Floats, Indices, Mask, row_numbers
 from segue.models.base import best_of
 from segue.radio.personal.discovery import discover
 from segue.radio.personal.history import History, Profile
@@ -110,7 +110,7 @@ def _lane(
     weights: Floats,
 ) -> Lane:
     offsets, tracks = neighbours.tracks_of(artists)
-    whose = np.repeat(np.arange(len(artists)), np.diff(offsets))
+    whose = row_numbers(offsets)
     if playable is not None:
         tracks, whose = tracks[playable[tracks]], whose[playable[tracks]]
 
