@@ -13,7 +13,7 @@ import typer
 from segue.cli import commands
 from segue.cli.reporter import TerminalReporter
 from segue.core import progress
-from segue.core.errors import InputError, SegueError, StorageError
+from segue.core.errors import SegueError, exit_status
 
 
 def build_app(wanted: str | None = None) -> typer.Typer:
@@ -50,7 +50,7 @@ def run(arguments: list[str]) -> int:
         return error.exit_code
     except (SegueError, OSError) as error:
         progress.note(f"error: {error}")
-        return 2 if isinstance(error, InputError | StorageError) else 1
+        return exit_status(error)
     finally:
         progress.report_to(progress.Reporter())
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from segue.core.errors import InputError
+from segue.cli.pairs import pairs
 
 if TYPE_CHECKING:
     from segue.formats.options import ReadOptions
@@ -50,12 +50,8 @@ def read_options(
 ) -> "ReadOptions":
     from segue.formats.options import ReadOptions
 
-    columns = {}
-    for pair in column or []:
-        ours, _, theirs = pair.partition("=")
-        if not theirs:
-            raise InputError(f"--column takes a pair such as artist=Performer, not {pair!r}")
-        columns[ours.strip().lower()] = theirs.strip()
+    given = pairs("--column", column, "a pair such as artist=Performer")
+    columns = {ours: theirs[-1] for ours, theirs in given.items()}
     return ReadOptions(
         columns, encoding, timezone, date_format, gap_minutes, history, catalog, _download
     )

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import wraps
 from pathlib import Path
@@ -12,9 +12,11 @@ from typer import Option
 
 from segue.cli.options import LibraryOption, ModelOption, SeedOption
 from segue.cli.output import print_rows, print_text
+from segue.cli.pairs import numbers, pairs
 from segue.core import progress
 from segue.core.errors import InputError
 from segue.core.files import replacing
+from segue.core.wording import counted
 from segue.models.registry import DEFAULT_MODEL
 from segue.radio.rules import Rules
 from segue.radio.steering import USUAL_ADVENTURE, Steering
@@ -77,13 +79,13 @@ class Request:
     def __post_init__(self) -> None:
         # Mistakes in the options are found here, before a model is fitted for nothing.
         self.rules = Rules(**numbers("--rule", self.rule, Rules, "rule"))
-        allow = _pairs("--allow", self.allow)
+        allow = pairs("--allow", self.allow)
         if self.genre:
             allow["genre"] = [*allow.get("genre", []), *self.genre]
         self._steering = Steering(
             artists=self.artist or [],
             allow=allow,
-            exclude=_pairs("--exclude", self.exclude),
+            exclude=pairs("--exclude", self.exclude),
             owned=self.owned,
             adventure=self.adventure,
         )
@@ -115,7 +117,7 @@ class Request:
             return
         with replacing(self.output) as file:
             file.write(text.encode())
-        progress.note(f"Wrote {rows.height} tracks to {self.output}.")
+        progress.note(f"Wrote {counted(rows.height, 'track')} to {self.output}.")
 
 
 def with_request(command: Callable[..., None], omit: tuple[str, ...] = ()) -> Callable[..., None]:
@@ -139,26 +141,3 @@ def track_named(library: "Library", catalog: "Catalog", name: str) -> str:
     from segue.catalog.matching import find_track
 
     return str(catalog.tracks["track_id"][find_track(catalog, library.resolve([name])[0])])
-
-
-def _pairs(option: str, texts: Names) -> dict[str, list[str]]:
-    pairs: dict[str, list[str]] = {}
-    for text in texts or []:
-        name, _, value = text.partition("=")
-        if not name.strip() or not value.strip():
-            raise InputError(f"{option} takes NAME=VALUE, not {text!r}")
-        pairs.setdefault(name.strip().lower(), []).append(value.strip())
-    return pairs
-
-
-def numbers(option: str, texts: Names, settings: type, noun: str) -> dict[str, int]:
-    """The fields of a dataclass of `settings` that NAME=NUMBER options change."""
-    known = [field.name for field in fields(settings)]
-    changes = {}
-    for name, (*_, value) in _pairs(option, texts).items():
-        if name.replace("-", "_") not in known:
-            raise InputError(f"there is no {noun} {name!r}; the {noun}s are {', '.join(known)}")
-        if not value.isdecimal():
-            raise InputError(f"the {noun} {name} takes a whole number, not {value!r}")
-        changes[name.replace("-", "_")] = int(value)
-    return changes

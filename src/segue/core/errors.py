@@ -26,3 +26,8 @@ class MissingExtraError(SegueError):
 
     def __init__(self, feature: str, extra: str) -> None:
         super().__init__(f'{feature} needs the "{extra}" extra: pip install ".[{extra}]"')
+
+
+def exit_status(error: Exception) -> int:
+    """2 for bad input or damaged data, and 1 for any other failure."""
+    return 2 if isinstance(error, InputError | StorageError) else 1

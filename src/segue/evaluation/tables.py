@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from segue.core.wording import counted
 from segue.evaluation.paper import CLEAN, LEAKING
 from segue.evaluation.report import COPIED_RUN
 
@@ -52,7 +53,7 @@ def comparison_tables(report: pl.DataFrame) -> Iterator[Table]:
     yield Table("Likelihood", _cells(rows, ["log_likelihood", "perplexity"]))
     if facts["continued"]:
         yield Table(
-            f"Continuation of {facts['continued']:,} playlists",
+            f"Continuation of {counted(facts['continued'], 'playlist')}",
             _cells(rows, ["r_precision", "continuation_ndcg", "clicks"]),
         )
     if facts["generated"]:
@@ -60,7 +61,7 @@ def comparison_tables(report: pl.DataFrame) -> Iterator[Table]:
         real = {"model": REAL} | {name: facts[f"real_{name}"] for name in measures}
         values = report.select("model", *measures).to_dicts()
         yield Table(
-            f"{facts['generated']:,} generated playlists", _cells([*values, real], measures)
+            counted(facts["generated"], "generated playlist"), _cells([*values, real], measures)
         )
     yield Table("Fitting", _cells(rows, ["fit_seconds", "fit_megabytes"]))
     if len(tuned := report.filter(pl.col("tuned") != "").select("model", "tuned")):

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from segue.core.wording import counted
 from segue.corpus.curation import Limits, curate
 from segue.formats.reading import OTHER_FILES, Failure, Reading, Skip
 from segue.library.assembly import Assembly
@@ -15,7 +16,7 @@ from segue.library.database import Database
 from segue.library.history import as_events, unrecorded
 from segue.library.intake import Intake
 from segue.library.snapshot import Snapshot
-from segue.library.summary import Summary, Taken, counted
+from segue.library.summary import Summary, Taken
 
 _NO_LISTENER = "a history or favourites, which need --listener NAME"
 

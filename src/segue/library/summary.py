@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
+from segue.core.wording import counted
 from segue.formats.reading import Failure, Skip
 
 _LISTED = 10
@@ -84,7 +85,3 @@ class Summary:
                 rows = sum(skip.rows for _, skip in rest)
                 lines.append(f"{counted(len(rest), 'more file')}: {Skip(reason, None, rows)}")
         return lines
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

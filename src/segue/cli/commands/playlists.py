@@ -6,6 +6,7 @@ import typer
 
 from segue.cli.options import LibraryOption, TableFormat, TableFormatOption
 from segue.cli.output import print_rows
+from segue.core.wording import counted
 
 app = typer.Typer(help="List and remove what was imported.", no_args_is_help=True)
 
@@ -38,7 +39,6 @@ def remove(
 ) -> None:
     """Take playlists, or all that came from a source, out of the library. Your files stay."""
     from segue.library.library import Library
-    from segue.library.summary import counted
 
     removed = Library(library).remove(*names, source=source)
     tracks = f" and {counted(removed.tracks, 'listed track')}" if removed.tracks else ""

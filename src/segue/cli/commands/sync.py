@@ -9,9 +9,9 @@ from typer import Option
 from segue.cli.mpd import HostOption, PortOption, host_only
 from segue.cli.options import LibraryOption, TableFormat, TableFormatOption
 from segue.cli.output import print_rows
-from segue.cli.steering import numbers
+from segue.cli.pairs import numbers
 from segue.core import progress
-from segue.core.errors import InputError, StorageError
+from segue.core.errors import InputError, exit_status
 
 if TYPE_CHECKING:
     from segue.connectors.run import Run
@@ -191,4 +191,4 @@ def _report(runs: "list[Run]", format: TableFormat) -> None:
         if run.trouble:
             progress.note(f"error: {f'{run}: ' if len(runs) > 1 else ''}{run.trouble}")
     if troubles:
-        raise typer.Exit(2 if isinstance(troubles[0], InputError | StorageError) else 1)
+        raise typer.Exit(exit_status(troubles[0]))

@@ -1,0 +1,29 @@
+"""Options that take NAME=VALUE."""
+
+from dataclasses import fields
+
+from segue.core.errors import InputError
+
+
+def pairs(option: str, texts: list[str] | None, form: str = "NAME=VALUE") -> dict[str, list[str]]:
+    """Each name, in lower case, with all the values that it was given."""
+    found: dict[str, list[str]] = {}
+    for text in texts or []:
+        name, _, value = text.partition("=")
+        if not name.strip() or not value.strip():
+            raise InputError(f"{option} takes {form}, not {text!r}")
+        found.setdefault(name.strip().lower(), []).append(value.strip())
+    return found
+
+
+def numbers(option: str, texts: list[str] | None, settings: type, noun: str) -> dict[str, int]:
+    """The fields of a dataclass of `settings` that NAME=NUMBER options change."""
+    known = [field.name for field in fields(settings)]
+    changes = {}
+    for name, (*_, value) in pairs(option, texts).items():
+        if name.replace("-", "_") not in known:
+            raise InputError(f"there is no {noun} {name!r}; the {noun}s are {', '.join(known)}")
+        if not value.isdecimal():
+            raise InputError(f"the {noun} {name} takes a whole number, not {value!r}")
+        changes[name.replace("-", "_")] = int(value)
+    return changes
