@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+from segue.core.errors import InputError
+
 Part = TypeVar("Part")
 Result = TypeVar("Result")
 
@@ -12,7 +14,10 @@ Result = TypeVar("Result")
 def thread_count() -> int:
     """`NUMBA_NUM_THREADS` if set, else the cores that this process may use."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return max(1, int(os.environ.get("NUMBA_NUM_THREADS") or cores or 1))
+    asked = os.environ.get("NUMBA_NUM_THREADS") or str(cores or 1)
+    if not asked.strip().isdecimal():
+        raise InputError(f"NUMBA_NUM_THREADS must be a whole number, not {asked!r}")
+    return max(1, int(asked))
 
 
 def in_threads(work: Callable[[Part], Result], parts: Iterable[Part]) -> list[Result]:

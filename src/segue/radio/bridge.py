@@ -15,6 +15,7 @@ ASKED_PER_ROUND = 12
 FOLLOWERS = 50
 RESTART = 0.15
 SWEEPS = 24
+FORESIGHT = 8
 SHORT_LIST = 12
 FAINT = 1e-12
 
@@ -42,13 +43,14 @@ class Bridge:
 
     def aim(self, progress: float, stride: float) -> None:
         """Ask for tracks `progress` of the way along, where one track covers `stride` of it."""
-        span = self._last - self._first
-        tolerance = max(abs(span) * min(stride, 0.25) / 2, 0.1)
-        miss = np.abs(self._positions - self._first - span * progress) / tolerance
-        # Heavy tails: a track that follows well may be a little off the pace.
-        self._pull = (1 + miss**2 / 4) ** -4.0
-        if progress + stride >= 1:
-            self._pull *= self._links_of(self._target) + FAINT
+        marks = np.arange(progress, 1, stride)[: FORESIGHT + 1]
+        # Working back from further along favours the tracks from which the pace can be kept.
+        onward = np.ones(len(self._tracks))
+        if len(marks) <= FORESIGHT:
+            onward = self._step_back(self._tracks == self._target)
+        for mark in marks[:0:-1]:
+            onward = self._step_back(onward * self._on_pace(mark, stride))
+        self._pull = onward * self._on_pace(progress, stride)
 
     def scores(self, history: Indices) -> Floats:
         following = self._predictor.scores(history)
@@ -64,6 +66,18 @@ class Bridge:
     def explain(self, history: Indices, track: int) -> str:
         return self._predictor.explain(history, track)
 
+    def _on_pace(self, progress: float, stride: float) -> Array:
+        span = self._last - self._first
+        tolerance = max(abs(span) * min(stride, 0.25), 0.1)
+        miss = np.abs(self._positions - self._first - span * progress) / tolerance
+        # Heavy tails: a track that follows well may be a little off the pace.
+        return np.asarray((1 + miss**2 / 4) ** -4.0)
+
+    def _step_back(self, wanted: Array) -> Array:
+        """How well each track leads to the wanted ones, with 1 as the best."""
+        leads = self._spread(wanted) / self._degrees
+        return np.asarray(leads / (leads.max() or 1) + FAINT)
+
     def _link(self) -> None:
         """Join what has been asked so far into an undirected graph over `_tracks`."""
         rows = self._followers.values()
@@ -74,6 +88,7 @@ class Bridge:
         self._tracks: Indices = tracks.astype(np.int32)
         self._heads = np.roll(self._tails, len(tails))
         self._weights = np.tile(np.maximum(shares, 0), 2)
+        self._degrees = self._spread(np.ones(len(tracks))) + FAINT
 
     def _spread(self, mass: Array) -> Array:
         return np.bincount(self._heads, mass[self._tails] * self._weights, len(self._tracks))
@@ -82,9 +97,8 @@ class Bridge:
         return self._spread(self._tracks == track)
 
     def _visits(self, track: int) -> Array:
-        degrees = self._spread(np.ones(len(self._tracks))) + FAINT
         home: Array = (self._tracks == track) * RESTART
         visits = home
         for _ in range(SWEEPS):
-            visits = home + (1 - RESTART) * self._spread(visits / degrees)
+            visits = home + (1 - RESTART) * self._spread(visits / self._degrees)
         return visits

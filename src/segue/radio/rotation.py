@@ -69,6 +69,23 @@ class Rotation:
         _check_each(self.ledger, tracks, found)
         return found
 
+    def draw(
+        self,
+        tracks: Indices,
+        chances: Floats,
+        power: float,
+        appeal: Floats,
+        mark: float,
+        strictly: bool = True,
+    ) -> int:
+        """One of `tracks`, in proportion to `chances ** power * appeal`; or -1 if none has weight.
+
+        `mark` is uniform from 0 to 1. `strictly` leaves out those that break a rule. `appeal` is
+        overwritten.
+        """
+        tracks, chances = np.asarray(tracks, np.int32), np.asarray(chances, np.float64)
+        return _draw(self.ledger, tracks, chances, power, appeal, mark, strictly)
+
     def play(self, track: int, seconds: float | None = None) -> int:
         """Record a track, and return the `Breach` bits of having played it."""
         length = self.ledger.durations[track] if seconds is None else seconds
@@ -192,6 +209,33 @@ def try_play(ledger: Ledger, track: int, seconds: float) -> int:
     broken = breaches_of(ledger, track) & ~IN_MARGIN
     _enter_play(ledger, track, ledger.songs[track], ledger.albums[track], artists, seconds)
     return broken
+
+
+@kernel
+def _draw(
+    ledger: Ledger,
+    tracks: Indices,
+    chances: Floats,
+    power: float,
+    weights: Floats,
+    mark: float,
+    strictly: bool,
+) -> int:
+    largest = total = 0.0
+    for i in range(len(tracks)):
+        if weights[i] > 0 and strictly and breaches_of(ledger, int(np.int64(tracks[i]))):
+            weights[i] = 0
+        if weights[i] > 0:
+            largest = max(largest, chances[i])
+    for i in range(len(tracks)):
+        if weights[i] > 0:
+            weights[i] *= (chances[i] / largest) ** power
+            total += weights[i]
+    chosen, left = -1, mark * total
+    for i in range(len(tracks)):
+        if weights[i] > 0 and left >= 0:
+            chosen, left = tracks[i], left - weights[i]
+    return chosen
 
 
 @kernel

@@ -197,25 +197,28 @@ class Station:
         self, source: Source, history: Indices, playable: Mask | None, reserved: Array | None = None
     ) -> Pick:
         tracks, chances, drawn = source.propose(history, self._rng)
-        fit = self._breaches(tracks, reserved) == 0
+        appeal = self._appeal(tracks)
         if playable is not None:
-            fit &= playable[tracks]
-        weights = self._weigh(tracks[fit], chances[fit], self.steering.sharpness - drawn)
-        if weights.any():
-            tracks = tracks[fit]
-        else:
-            tracks, weights = self._search_catalog(source.scores(history), playable, reserved)
-        totals = weights.cumsum()
-        track = int(tracks[totals.searchsorted(self._rng.random() * totals[-1], "right")])
+            appeal *= playable[tracks]
+        if reserved is not None:
+            appeal *= reserved[tracks] == 0
+        power, mark = self.steering.sharpness, self._rng.random()
+        track = self.rotation.draw(tracks, chances, power - drawn, appeal, mark)
+        if track < 0:
+            tracks, chances = self._search_catalog(source.scores(history), playable, reserved)
+            appeal = np.maximum(self._appeal(tracks), LEAST_CHANCE)
+            track = self.rotation.draw(tracks, chances, power, appeal, mark, strictly=False)
         return self._play(track, source.explain(history, track))
 
     def _search_catalog(
         self, scores: Floats, playable: Mask | None, reserved: Array | None
     ) -> tuple[Indices, Floats]:
-        """The likeliest of the playable tracks that break the rules least, and their weights."""
+        """The likeliest of the playable tracks that break the rules least, and their chances."""
         numbers = np.arange(len(scores), dtype=np.int32)
         tracks: Indices = numbers if playable is None else numbers[playable]
-        breaches = self._breaches(tracks, reserved)
+        breaches = self.rotation.breaches(tracks)
+        if reserved is not None:
+            breaches |= reserved[tracks]
         least = breaches.min()
         tracks = tracks[breaches == least]
         if least & Breach.SONG_REPEAT:
@@ -224,8 +227,7 @@ class Station:
         # A slight shuffle gives every track of a tie its turn.
         chances *= 1 + 1e-9 * self._rng.random(len(tracks))
         best = best_of(chances, SECOND_CHOICES)
-        weights = self._weigh(tracks[best], chances[best], self.steering.sharpness)
-        return tracks[best], np.maximum(weights, LEAST_CHANCE)
+        return tracks[best], chances[best]
 
     def _longest_rested(self, tracks: Indices) -> Indices:
         """Leave out the most recently heard, up to two thirds of them."""
@@ -233,15 +235,10 @@ class Station:
         recent = [track for track in dict.fromkeys(reversed(self._heard)) if track in among]
         return tracks[~np.isin(tracks, recent[: len(tracks) * 2 // 3])]
 
-    def _weigh(self, tracks: Indices, chances: Floats, power: float) -> Floats:
-        if not len(tracks):
-            return chances
-        weights: Floats = (chances / np.float64(chances.max())) ** power
-        return weights if self._tilt is None else weights * self._tilt(tracks)
-
-    def _breaches(self, tracks: Indices, reserved: Array | None) -> Array:
-        breaches = self.rotation.breaches(tracks)
-        return breaches if reserved is None else breaches | reserved[tracks]
+    def _appeal(self, tracks: Indices) -> Floats:
+        if self._tilt is None:
+            return np.ones(len(tracks))
+        return np.array(self._tilt(tracks), np.float64)
 
     def _play(self, track: int, reason: str) -> Pick:
         broken = self.rotation.play(track)
