@@ -154,6 +154,26 @@ def test_a_track_that_is_not_owned_can_be_started_and_is_shown_without_audio(pag
     assert kinds(ann) == []
 
 
+def test_a_file_that_fails_is_passed_over(page, ann):
+    lost, following = queue(page)[:2]
+    expect(page.locator("#elapsed")).not_to_have_text("0:00")
+    page.route("**/audio?*", lambda route: route.fulfill(status=404), times=1)
+    page.get_by_label("Position").fill(str(SECONDS - 1))
+    expect(page.get_by_role("status")).to_have_text(f"{lost} cannot be played.")
+    expect(page.locator("#title")).to_have_text(following.split(" – ")[1])
+    assert kinds(ann) == ["played"]
+
+
+def test_a_ban_of_the_stations_own_genre_moves_on(page):
+    page.get_by_label("Only music I own").uncheck()
+    search(page, "jazz")
+    expect(page.locator("#station-name")).to_have_text("jazz radio")
+    page.get_by_role("button", name="Ban", exact=True).click()
+    page.get_by_role("button", name="The genre jazz").click()
+    expect(page.get_by_text("No audio for this track.")).to_be_visible()
+    expect(page.locator("#queue .name")).to_have_count(5)
+
+
 def test_a_reload_goes_on_where_it_was(page):
     before = queue(page)
     page.reload()

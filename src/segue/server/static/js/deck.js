@@ -1,12 +1,14 @@
 // Now playing: the audio, its controls, and the system's media keys.
 
-import { button, byId, fill, hueOf, icon, labelOf, titleOf } from "./dom.js";
+import { button, byId, fill, hueOf, icon, labelOf, titleOf, toast } from "./dom.js";
 import { ban, finish, like, pass, radio, skip } from "./radio.js";
 
 export const SEEK_SECONDS = 10;
+const FAILURES_IN_A_ROW = 5;
 const audio = byId("audio");
 let loaded = null;
 let audible = false;
+let failures = 0;
 
 const clock = (seconds) =>
   `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
@@ -53,6 +55,16 @@ function show() {
   byId("play").title = `${label} (Space)`;
 }
 
+/** One lost file must not end the evening, nor a lost disk run through the library. */
+function onFailure() {
+  audible = false;
+  show();
+  const { owned, start: askedFor } = radio.settings;
+  if (!owned || askedFor.includes(loaded.track_id) || ++failures > FAILURES_IN_A_ROW) return;
+  toast(`${labelOf(loaded)} cannot be played.`);
+  pass();
+}
+
 function showTime() {
   const length = Number.isFinite(audio.duration) ? audio.duration : (loaded?.duration ?? 0);
   Object.assign(byId("seek"), { max: Math.floor(length), value: audio.currentTime });
@@ -96,10 +108,8 @@ export function setUpDeck() {
   for (const event of ["play", "pause"]) audio.addEventListener(event, show);
   for (const event of ["timeupdate", "durationchange", "emptied"]) audio.addEventListener(event, showTime);
   audio.addEventListener("ended", () => finish(audio.duration));
-  audio.addEventListener("error", () => {
-    audible = false;
-    show();
-  });
+  audio.addEventListener("playing", () => (failures = 0));
+  audio.addEventListener("error", onFailure);
   byId("seek").oninput = ({ target }) => (audio.currentTime = target.value);
   byId("play").onclick = togglePlay;
   byId("skip").onclick = skipCurrent;

@@ -1,6 +1,6 @@
 // Up next, and the dials that change it.
 
-import { byId, fill, trackRow } from "./dom.js";
+import { byId, fill, make, trackRow } from "./dom.js";
 import { change, radio } from "./radio.js";
 
 let shown = new Set();
@@ -9,7 +9,7 @@ function show() {
   byId("upcoming").hidden = !radio.current;
   if (!radio.current) return;
   const rows = radio.queue.map((track) => trackRow(track, { class: shown.has(track) ? "" : "fresh" }));
-  fill(byId("queue"), rows);
+  fill(byId("queue"), rows.length ? rows : make("li", { class: "quiet" }, "Nothing is queued."));
   shown = new Set(radio.queue);
   if (document.activeElement !== byId("adventure")) byId("adventure").value = radio.settings.adventure;
   byId("owned").checked = radio.settings.owned;

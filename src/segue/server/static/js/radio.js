@@ -140,6 +140,8 @@ export const like = inTurn(async () => {
 
 export const ban = inTurn(async (subject, track) => {
   await report("banned", { subject, track_id: track.track_id, pick: track.pick });
+  // A station of one genre would have nothing left.
+  if (subject === "genre" && radio.settings.allow.genre) await adjust({ ...UNSTEERED, name: "My radio" });
   await replan();
   if (track === radio.current) await moveOn({ keep: false });
 });
