@@ -10,7 +10,7 @@ from fastapi import FastAPI
 
 from segue.library.library import Library
 from segue.server import limits
-from segue.server.compat.routes import routers as compatible
+from segue.server.compat import instant_mix, scrobbles
 from segue.server.errors import PROBLEMS, answer_errors
 from segue.server.gate import Gate
 from segue.server.routes import (
@@ -62,7 +62,8 @@ def create_app(library: Library, hosts: Collection[str] | None = ("localhost",))
         redoc_url=None,
     )
     app.state.service = service
-    for router in [*(module.router for module in _MODULES), session.health, *compatible]:
+    own = [module.router for module in _MODULES]
+    for router in [*own, session.health, instant_mix.router, scrobbles.router]:
         app.include_router(router)
     app.frontend("/", directory=Path(__file__).with_name("static"), fallback=None, check_dir=False)
     app.add_middleware(Gate, identify=service.identify, hosts=hosts)

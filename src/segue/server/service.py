@@ -14,6 +14,7 @@ from segue.library.live.names import Names
 from segue.library.live.records import Batch
 from segue.library.live.stations import LiveStations
 from segue.server.access import Caller
+from segue.server.compat.mixer import Mixer
 from segue.server.jobs import Jobs
 from segue.server.shelf import Shelf
 
@@ -27,6 +28,7 @@ class Service:
     def __init__(self, library: Library) -> None:
         self.library = library
         self.live = LiveStations(library)
+        self.mixer = Mixer(library, self.live)
         self.shelf = Shelf(library)
         self.jobs = Jobs(self._keep_up)
 

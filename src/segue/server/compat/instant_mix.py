@@ -4,43 +4,32 @@ Parameters about sound are ignored, and a count that is too large is cut and not
 plugins pass on whatever a player asks for.
 """
 
-from typing import Annotated, Any
-from weakref import WeakKeyDictionary
+from typing import Any
 
-from fastapi import APIRouter, Depends
+from fastapi import APIRouter
 
 from segue.server import limits
 from segue.server.access import CallerDep
-from segue.server.compat.mixer import Item, Mixer
-from segue.server.service import Service, ServiceDep
+from segue.server.compat.mixer import Item
+from segue.server.service import ServiceDep
 
 MOST_TRACKS = 500
 
 router = APIRouter(prefix="/api", tags=["instant mix"])
-_mixers: WeakKeyDictionary[Service, Mixer] = WeakKeyDictionary()
-
-
-async def _mixer(service: ServiceDep) -> Mixer:
-    if service not in _mixers:
-        _mixers[service] = Mixer(service.library, service.live)
-    return _mixers[service]
-
-
-MixerDep = Annotated[Mixer, Depends(_mixer)]
 
 
 @router.get("/similar_tracks")
 def instant_mix(
-    caller: CallerDep, mixer: MixerDep, item_id: str, n: int = 0
+    caller: CallerDep, service: ServiceDep, item_id: str, n: int = 0
 ) -> list[dict[str, Any]]:
     """Tracks to play after this one, in order."""
-    return _tracks(mixer.after(caller.name, item_id, _count(n, 10, MOST_TRACKS)))
+    return _tracks(service.mixer.after(caller.name, item_id, _count(n, 10, MOST_TRACKS)))
 
 
 @router.get("/find_path")
 def instant_path(
     caller: CallerDep,
-    mixer: MixerDep,
+    service: ServiceDep,
     start_song_id: str,
     end_song_id: str,
     count: int = 0,
@@ -48,14 +37,15 @@ def instant_path(
 ) -> dict[str, Any]:
     """A path that begins and ends with these tracks."""
     n = max(2, _count(count or max_steps, 25, limits.PATH_TRACKS))
-    return {"path": _tracks(mixer.path(caller.name, start_song_id, end_song_id, n))}
+    return {"path": _tracks(service.mixer.path(caller.name, start_song_id, end_song_id, n))}
 
 
 @router.get("/similar_artists")
 def instant_artists(
-    caller: CallerDep, mixer: MixerDep, artist: str, n: int = 0
+    caller: CallerDep, service: ServiceDep, artist: str, n: int = 0
 ) -> list[dict[str, Any]]:
     """The artists that follow this one, with songs of both for an artist radio."""
+    neighbours = service.mixer.neighbours(caller.name, artist, _count(n, 10, limits.RESULTS))
     return [
         {
             "artist": neighbour.name,
@@ -67,7 +57,7 @@ def instant_artists(
                 }
             ],
         }
-        for neighbour in mixer.neighbours(caller.name, artist, _count(n, 10, limits.RESULTS))
+        for neighbour in neighbours
     ]
 
 
