@@ -62,7 +62,7 @@ class Settings(Body):
     """Play only these values of each attribute, as in {"genre": ["Jazz"]}."""
     exclude: Lists = {}
     owned: bool = False
-    """Play only tracks of the music folder or a synced server."""
+    """Play only tracks of a music folder, a synced server or an imported catalog."""
     adventure: Annotated[float, Field(ge=0, le=1)] = USUAL_ADVENTURE
     """From 0, the safest picks, to 1, the most surprising."""
     taste: Count | None = None

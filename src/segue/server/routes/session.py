@@ -26,7 +26,7 @@ class LibraryState(Reply):
     playable: bool
     """Whether there is a model. If not, the library is empty or its first fit is running."""
     owned: bool
-    """Whether any track is in a music folder or on a synced server."""
+    """Whether any track is in a music folder, a synced server or an imported catalog."""
     busy: bool
     """Whether the server is starting, or a job of the caller's is unfinished."""
 
