@@ -178,6 +178,13 @@ def test_the_yes_folder_zipped(tmp_path, folder):
     assert [corpus.playlist(p).tolist() for p in range(len(corpus))] == [[0, 1], [2, 0], [1]]
 
 
+def test_saved_songs_in_an_accounts_export_are_not_shared(tmp_path):
+    saved = "Song URL,Song Title,Artist Names\nx,Spoon,Can\n"
+    write(tmp_path, {"takeout.zip": zipped({"a.csv": saved, "b.m3u": TEXTS["M3U"]})})
+    songs, playlist = read_sources(tmp_path / "takeout.zip", ReadOptions(history=True))
+    assert songs.plays.is_empty() and songs.skipped[0].rows == 1 and playlist.plays.height
+
+
 def test_untagged_files_go_by_their_names(tmp_path):
     stems = ["01 - Roads", "02 - Can - Spoon", "50 Cent - P.I.M.P", "Track 3 - Live"]
     write(tmp_path, {f"{stem}.flac": flac() for stem in stems})

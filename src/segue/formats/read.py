@@ -112,7 +112,7 @@ def _is_empty(reading: Reading) -> bool:
 def _reading(found: Found, options: ReadOptions) -> Reading | Failure:
     if isinstance(found, Parsed):
         try:
-            return reading_of(found.entries, found.source, found.name, options)
+            return reading_of(found.entries, found.source, found.name, options, named=found.named)
         except InputError as error:
             return Failure(found.source, str(error))
     if isinstance(found, DataSet):

@@ -22,12 +22,15 @@ _ONE_PLAYLIST = (
     "read as one playlist; use --column playlist=NAME if it holds several, "
     "or --catalog if its order means nothing"
 )
+_NOT_SHARED = "a table with no playlists or times; import it by itself to share it as a playlist"
 _SKIPPED = EXTRA + "skipped"
 _LIKED_SONGS = re.compile(r"(?i)liked(?:[ _]songs)?(?: ?\(\d+\))?$")
 _STAMP = r"^1\d{9}(?:\d{3})?$|\d{4}.*\d:\d\d|^\d\d?[/.]\d\d?[/.]\d\d \d\d?:\d\d"
 
 
-def reading_of(entries: Entries, source: str, name: str, options: ReadOptions) -> Reading:
+def reading_of(
+    entries: Entries, source: str, name: str, options: ReadOptions, *, named: bool = True
+) -> Reading:
     """`name` is for a playlist that has none of its own."""
     if entries.wall_clock and options.timezone is None and entries.rows.height:
         raise InputError(
@@ -47,6 +50,10 @@ def reading_of(entries: Entries, source: str, name: str, options: ReadOptions) -
     elif is_bare and not is_log and options.catalog:
         rows = rows.with_columns(kind=pl.lit("catalogued"))
     elif is_bare and not is_log and ("track_id" in rows or _extras(rows)):
+        if options.history and not named:
+            # An account's export has such tables of all that a person saved, in no order.
+            reading.skipped = [Skip(_NOT_SHARED, rows=rows.height)]
+            return reading
         if options.history:
             _refuse_unnamed_times(rows)
         reading.notes.append(_ONE_PLAYLIST)

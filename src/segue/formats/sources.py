@@ -41,6 +41,8 @@ class Parsed(NamedTuple):
     name: str
     """For a playlist that has none of its own."""
     entries: Entries
+    named: bool
+    """Whether the user named this very file."""
 
 
 class DataSet(NamedTuple):
@@ -126,7 +128,6 @@ class Finder:
     def _unpack(
         self, file: File, allowance: Allowance, depth: int, *, named: bool
     ) -> Iterator[Found]:
-        """`named` is whether the user named this very file."""
         suffix = PurePath(file.name).suffix.lower()
         unlikely = not named and suffix not in _LIKELY
         try:
@@ -147,9 +148,8 @@ class Finder:
                 else:
                     archives.check_size(file.size)
                     entries = read_entries(file.name, stream.read(), self.options)
-                    yield Parsed(
-                        _storable(file.source), _storable(PurePath(file.name).stem), entries
-                    )
+                    stem = _storable(PurePath(file.name).stem)
+                    yield Parsed(_storable(file.source), stem, entries, named)
         except (InputError, OSError) as error:
             if named or not _is_no_loss(error, suffix):
                 yield _failure(file.source, error)
