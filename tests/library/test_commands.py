@@ -111,3 +111,9 @@ def test_the_order_of_a_catalog_is_not_learned(segue_cli, library, played, tmp_p
     assert "3 tracks" in outcome.out
     assert played(library) == [["B - y", "A - x", "9"], ["C - z"]]
     assert library.catalog().tracks["owned"].to_list() == [True, True, True, False]
+
+
+def test_owned_says_that_no_music_folder_is_imported(segue_cli, library, playlist):
+    library.add([playlist("/a", "A - 1", "B - 2")])
+    result = segue_cli("generate", "--owned", "--model", "hierarchical")
+    assert result.status == 2 and "import a music folder" in result.err

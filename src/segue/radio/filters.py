@@ -40,7 +40,7 @@ def allowed_tracks(catalog: Catalog, steering: Steering) -> Mask | None:
     masks = [_matching(catalog, key, names) for key, names in steering.allow.items()]
     masks += [~_matching(catalog, key, names) for key, names in steering.exclude.items()]
     if steering.owned:
-        if not catalog.has("owned"):
+        if not catalog.has("owned") or not catalog.tracks["owned"].any():
             raise InputError("no track is owned yet; import a music folder or sync a server")
         masks.append(catalog.tracks["owned"].fill_null(False).to_numpy())
     if (music := _music_in(catalog)) is not None:
