@@ -33,6 +33,8 @@ def run() -> Iterator[Figure]:
             recent_matrix(h, first, first + len(h), settings, matrix.shape[1]) for h in histories
         ]
         options = {"N": 20, "recalculate_user": True, "filter_already_liked_items": False}
+        # For a single row, implicit's threads cost far more than they save.
+        als.num_threads = 1
         theirs = _per_call(lambda row: als.recommend(0, row, **options), rows)
     name = "recommend, from ids to a frame, against implicit's from a ready row to arrays"
     yield speedup(name, recommending, theirs, 5)
