@@ -40,8 +40,9 @@ class Anchors:
                 groups.append(tracks[best_of(renown[tracks], TRACKS_PER_ARTIST)].tolist())
                 if (opener := int(rng.choice(groups[-1]))) not in self.start:
                     self.of_artists.append(opener)
+        self._several = len(groups) > 1
         # From a single start, a first-order model walks on as its authors defined it.
-        self._returns = len(groups) > predictor.first_order
+        self._returns = self._several or (bool(groups) and not predictor.first_order)
         # Every track or artist that was named takes the same share of the turns.
         self._turns = [g[turn % len(g)] for turn in range(TRACKS_PER_ARTIST) for g in groups]
 
@@ -50,15 +51,19 @@ class Anchors:
 
         Every few picks one comes last, in turn, which leads back out of a side road.
         """
-        woven = list(heard[-REMEMBERED:])
+        recent = list(heard[-REMEMBERED:])
         if not self._turns:
-            return np.array(woven, np.int32)
-        turn = played // RETURN_EVERY
-        for place in range(len(woven) - WEAVE_EVERY + 1, 0, -WEAVE_EVERY):
-            woven.insert(place, self._turns[(turn + place // WEAVE_EVERY) % len(self._turns)])
-        if not heard or (self._returns and played % RETURN_EVERY == 0):
-            woven.append(self._turns[turn % len(self._turns)])
-        return np.array(woven, np.int32)
+            return np.array(recent, np.int32)
+        turn, since_return = divmod(played, RETURN_EVERY)
+        anchor = self._turns[turn % len(self._turns)]
+        if self._several:
+            # Shown all that was heard, a model would follow whichever start had taken the lead.
+            return np.array([anchor, *recent[max(0, len(recent) - since_return) :]], np.int32)
+        for place in range(len(recent) - WEAVE_EVERY + 1, 0, -WEAVE_EVERY):
+            recent.insert(place, self._turns[(turn + place // WEAVE_EVERY) % len(self._turns)])
+        if not heard or (self._returns and not since_return):
+            recent.append(anchor)
+        return np.array(recent, np.int32)
 
     def picks_until_return(self, played: int) -> int | None:
         return RETURN_EVERY - played % RETURN_EVERY if self._returns else None
