@@ -4,15 +4,15 @@ This is the only module that leans on numba's internals; `tests/core/test_kernel
 its purpose.
 """
 
+import re
+import sys
 import zlib
 from collections.abc import Callable
 from functools import cache
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from numba.core.caching import FunctionCache
-from numba.core.dispatcher import Dispatcher
 from numba.core.runtime import rtsys
 
 
@@ -29,13 +29,13 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
             return self._load_overload(signature, context)
 
     def _index_key(self, signature: Any, codegen: Any) -> Any:
-        # numba watches only a kernel's own file, but its callees are compiled into it.
+        # numba watches only a kernel's own file, but callees and constants are compiled into it.
         return super()._index_key(signature, codegen), _checksum(self._module)
 
 
 @cache
 def _checksum(name: str) -> int:
-    """Of a module's source, and of every module whose kernels it imports."""
-    module = import_module(name)
-    used = {k.__module__ for k in vars(module).values() if isinstance(k, Dispatcher)} - {name}
-    return zlib.crc32(Path(str(module.__file__)).read_bytes(), sum(map(_checksum, used)) % 2**32)
+    """Of a module's source, and of all that it imports from its own package."""
+    source = Path(str(sys.modules[name].__file__)).read_text("utf-8")
+    used = re.findall(rf"^from ({name.partition('.')[0]}\.[\w.]+) import", source, re.MULTILINE)
+    return zlib.crc32(source.encode(), sum(map(_checksum, used)) % 2**32)
