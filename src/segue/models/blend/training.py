@@ -20,7 +20,7 @@ from segue.models.blend.signals import POPULARITY, PRIOR, TRACK, VOTERS
 
 SAMPLED_PLAYS = 16_000_000
 MIXTURE_CASES = 1500
-PRIOR_CASES = 5
+PRIOR_CASES = 1
 """The prior weights count as much as this many cases."""
 RAREST_REPLAY = 0.02
 PART = 1000
