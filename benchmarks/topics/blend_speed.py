@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
+import polars as pl
 from implicit.cpu.als import AlternatingLeastSquares
+from scipy.sparse import csr_matrix
 from threadpoolctl import threadpool_limits
 
 import segue
@@ -36,10 +38,12 @@ def run() -> Iterator[Figure]:
         # For a single row, implicit's threads cost far more than they save.
         als.num_threads = 1
         theirs = _per_call(lambda row: als.recommend(0, row, **options), rows)
+        by_ids = _per_call(_by_ids(als, corpus, options), _ids(model, histories))
     name = "recommend, from ids to a frame, against implicit's from a ready row to arrays"
     yield speedup(name, recommending, theirs, 5)
+    yield speedup("the same, with implicit too going from ids to a frame", recommending, by_ids)
     top = _per_call(lambda history: model.predictor.top(history, 20), histories)
-    yield speedup("the same, from track numbers to arrays", top, theirs)
+    yield speedup("the same, with both going from track numbers to arrays", top, theirs)
     detail = f"{fitting:.3g} s against {als_fitting:.3g} s"
     yield Figure("fit over implicit's", fitting / als_fitting, at_most=10, detail=detail)
     picks = [(history, int(model.predictor.top(history, 5)[0][-1])) for history in histories]
@@ -68,8 +72,27 @@ def _histories(corpus: segue.Corpus) -> list[Indices]:
 
 
 def _recommending(model: segue.Model, histories: list[Indices]) -> float:
-    ids = model.tracks["track_id"]
-    return _per_call(model.recommend, [ids[history].to_list() for history in histories])
+    return _per_call(model.recommend, _ids(model, histories))
+
+
+def _ids(model: segue.Model, histories: list[Indices]) -> list[list[str]]:
+    return [model.tracks["track_id"][history].to_list() for history in histories]
+
+
+def _by_ids(als: AlternatingLeastSquares, corpus: segue.Corpus, options: dict) -> Callable:
+    """What a user of implicit would write to do the job of `recommend`."""
+    ids = corpus.tracks["track_id"].to_list()
+    numbers = {track_id: number for number, track_id in enumerate(ids)}
+
+    def recommend(history: list[str]) -> pl.DataFrame:
+        recent = [numbers[track_id] for track_id in history[:-101:-1]]
+        weights = np.arange(1, len(recent) + 1, dtype=np.float32) ** -0.5
+        row = csr_matrix((weights, recent, [0, len(recent)]), shape=(1, len(ids)))
+        row.sum_duplicates()
+        best, scores = als.recommend(0, row, **options)
+        return pl.DataFrame({"track_id": [ids[track] for track in best.tolist()], "score": scores})
+
+    return recommend
 
 
 def _per_call(call: Callable[[Any], object], arguments: Sequence[Any]) -> float:

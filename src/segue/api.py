@@ -66,9 +66,9 @@ class Model:
         if len(hidden):
             shown = np.flatnonzero(~np.isin(tracks, hidden))[:n]
             tracks, scores = tracks[shown], scores[shown]
-        # One struct column, and plain lists, keep Polars' thread pool asleep: ten times as quick.
-        rows = self._names[pl.Series("", tracks.tolist(), pl.get_index_type())].struct.unnest()
-        return rows.hstack([pl.Series("score", scores.tolist(), pl.Float64)], in_place=True)
+        # One struct column, and Polars' own type of index, keep its thread pool asleep.
+        rows = self._names[pl.Series(tracks.astype(np.uint32))].struct.unnest()
+        return rows.insert_column(len(NAMES), pl.Series("score", np.asarray(scores, np.float64)))
 
     def generate(
         self,

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from operator import itemgetter
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -66,16 +67,17 @@ class Catalog:
         if isinstance(track_ids, pl.Series):
             return find_sorted(self._sorted_ids, self._id_order, track_ids.cast(pl.String))
         ids = list(track_ids)
-        try:
-            return np.fromiter(map(self._numbers.__getitem__, ids), np.int32, len(ids))
-        except KeyError:
-            ids = [str(track_id) for track_id in ids]
+        if (found := self._recall(ids)) is not None:
+            return found
+        ids = [str(track_id) for track_id in ids]
         self._learn([track_id for track_id in ids if track_id not in self._numbers])
         return np.array([self._numbers.get(track_id, -1) for track_id in ids], np.int32)
 
     def indices(self, track_ids: Iterable[str] | pl.Series) -> Indices:
         """As `lookup`, but every track must be here."""
-        ids = track_ids if isinstance(track_ids, pl.Series) else list(track_ids)
+        ids = track_ids if isinstance(track_ids, list | pl.Series) else list(track_ids)
+        if isinstance(ids, list) and (found := self._recall(ids)) is not None:
+            return found
         found = self.lookup(ids)
         if found.min(initial=0) < 0:
             raise NotFoundError(f"unknown track id {ids[int(found.argmin())]!r}")
@@ -211,6 +213,13 @@ class Catalog:
             if stored := section(name, arrays):
                 catalog._values[name] = Values.from_arrays(stored)
         return catalog
+
+    def _recall(self, ids: list[str]) -> Indices | None:
+        """The numbers of ids that have all been looked up before, with no Python step for each."""
+        try:
+            return np.array(itemgetter(*ids)(self._numbers) if ids else (), np.int32, ndmin=1)
+        except KeyError:
+            return None
 
     def _learn(self, ids: list[str]) -> None:
         """A dictionary of all ids is slow to build, so search until that has cost as much."""
