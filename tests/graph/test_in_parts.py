@@ -123,7 +123,7 @@ def test_every_request_is_answered_alike_from_disk(corpus, stored, tmp_path, mon
     size = len(corpus.listed)
     for ask in (
         lambda source: source.similarity(np.arange(size), size, horizon=1, keep=5),
-        lambda source: source.total(partial(neighbours, size), size, size),
+        lambda source: source.total(partial(neighbours, size), size),
     ):
         assert_same_graph(ask(parts), ask(whole))
     for source in parts, whole:

@@ -1,23 +1,22 @@
 """Results on standard output."""
 
-import re
 import shutil
 import sys
 from typing import TYPE_CHECKING
 
 from segue.cli.options import TableFormat
+from segue.core.wording import CONTROLS
 
 if TYPE_CHECKING:
     import polars as pl
 
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
 GUTTER = 2
 NARROWEST_TEXT = 24
 
 
 def printable(text: str) -> str:
     """On one line, and with nothing in it that a terminal would obey."""
-    return _CONTROLS.sub(" ", text)
+    return CONTROLS.sub(" ", text)
 
 
 def print_text(text: str) -> None:

@@ -10,10 +10,10 @@ from urllib.parse import quote
 import polars as pl
 
 from segue.core.errors import InputError
+from segue.core.wording import CONTROLS
 from segue.formats.labels import EXACT_NAMES, FORMULA_START, NO_FILE, split_labels
 from segue.formats.locations import ADDRESS, to_uri
 
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _XML_ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"})
 
@@ -56,7 +56,7 @@ def _json(frame: pl.DataFrame, name: str | None) -> str:
 
 
 def _one_line(text: str) -> str:
-    return _CONTROLS.sub(" ", text).strip()
+    return CONTROLS.sub(" ", text).strip()
 
 
 def _m3u(frame: pl.DataFrame, name: str | None) -> str:
@@ -80,8 +80,8 @@ def _m3u(frame: pl.DataFrame, name: str | None) -> str:
 def _m3u_location(location: str | None) -> str:
     if not location:
         return NO_FILE
-    if _CONTROLS.search(location):
-        return _CONTROLS.sub(lambda found: quote(found[0]), to_uri(location))
+    if CONTROLS.search(location):
+        return CONTROLS.sub(lambda found: quote(found[0]), to_uri(location))
     return "./" + location if location.lstrip().startswith("#") else location
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from segue.core.arrays import Floats, Indices, Weights
 from segue.core.jit import kernel
-from segue.graph.machine import lowest_bit
+from segue.graph.intrinsics import lowest_bit
 
 FAINTEST = float(np.finfo(np.float32).tiny)
 """Weights are held at or above this, so that an edge never rounds to nothing."""

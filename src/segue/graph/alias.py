@@ -10,7 +10,7 @@ from segue.core.jit import kernel
 from segue.core.threads import in_threads
 from segue.graph.graph import Graph
 from segue.graph.layers import Layer, edges_to_nodes
-from segue.graph.room import show_bytes, usable_memory
+from segue.graph.memory import show_bytes, usable_memory
 from segue.graph.rows import BLOCK_WORK, row_ranges
 
 NODE, ALIAS, BAR = range(3)

@@ -16,9 +16,9 @@ from segue.corpus.corpus import Corpus
 from segue.corpus.genres import vote_genres
 from segue.graph.graph import EDGE_BYTES, Graph
 from segue.graph.mapped import write_array, write_graph
+from segue.graph.memory import show_bytes
 from segue.graph.partitions import Partitions
 from segue.graph.playlists import Part, Playlists, RowsOf, Tally, pruned
-from segue.graph.room import show_bytes
 from segue.graph.rows import BLOCK_WORK, Rows, Sum
 
 RUNTIME_BYTES = 400_000_000
@@ -53,7 +53,7 @@ class OnDisk(Playlists):
         voters = ((part.offsets, part.plays) for part in self._stream("Voting genres"))
         self.catalog = listed.amended(counts, vote_genres(listed, labels, voters))
 
-    def total(self, tally: Tally, size: int, width: int) -> Graph:
+    def total(self, tally: Tally, width: int) -> Graph:
         return self._sum(partial(_as_rows, tally, width), width, keep=None)
 
     def column(self, name: str) -> pl.Series:

@@ -20,8 +20,8 @@ from segue.core.threads import in_threads
 from segue.corpus.corpus import Corpus
 from segue.graph.decay import DEFAULT_DECAY, DEFAULT_HORIZON, Decay, gap_weights
 from segue.graph.graph import EDGE_BYTES, Graph
+from segue.graph.memory import show_bytes, usable_memory
 from segue.graph.pruning import Pruned
-from segue.graph.room import show_bytes, usable_memory
 from segue.graph.rows import Rows
 from segue.graph.similarity import Direction, Pairs
 
@@ -98,8 +98,8 @@ class Playlists(ABC):
         return self._sum_each(jobs)
 
     @abstractmethod
-    def total(self, tally: Tally, size: int, width: int) -> Graph:
-        """The sum of `tally` over the parts: `size` rows, with targets below `width`."""
+    def total(self, tally: Tally, width: int) -> Graph:
+        """The sum of `tally` over the parts, with targets below `width`."""
 
     @abstractmethod
     def column(self, name: str) -> pl.Series:
@@ -146,7 +146,7 @@ class InMemory(Playlists):
         self.play_counts = np.zeros(len(self.catalog))
         self.part.add_play_counts(self.play_counts)
 
-    def total(self, tally: Tally, size: int, width: int) -> Graph:
+    def total(self, tally: Tally, width: int) -> Graph:
         return tally(self.part)
 
     def column(self, name: str) -> pl.Series:

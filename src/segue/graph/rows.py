@@ -16,7 +16,7 @@ from segue.core.jit import kernel
 from segue.core.threads import thread_count
 from segue.graph.accumulator import Accumulator, accumulator, add, drain
 from segue.graph.graph import EDGE_BYTES, Graph
-from segue.graph.room import machine_memory
+from segue.graph.memory import machine_memory
 
 BLOCK_WORK = 1 << 20
 """Additions to a block: enough to hide the cost of a call, few enough to reuse warm memory."""

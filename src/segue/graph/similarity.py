@@ -9,7 +9,7 @@ from segue.core.jit import kernel
 from segue.graph.accumulator import Accumulator, accumulator, add, drain
 from segue.graph.decay import DEFAULT_DECAY, DEFAULT_HORIZON, Decay, gap_weights
 from segue.graph.graph import Graph
-from segue.graph.machine import prefetch
+from segue.graph.intrinsics import prefetch
 from segue.graph.rows import Rows
 
 __all__ = ["Direction", "Graph", "Pairs", "similarity"]

@@ -10,7 +10,7 @@ from segue.core.arrays import Indices, Offsets
 from segue.core.jit import kernel
 from segue.core.threads import in_threads
 from segue.graph.alias import ALIAS, BAR, CELL, DIE, NODE, Table
-from segue.graph.machine import prefetch
+from segue.graph.intrinsics import prefetch
 from segue.graph.rng import Streams, bits, streams
 
 GANG = 64

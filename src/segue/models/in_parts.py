@@ -10,9 +10,9 @@ from typing import Any
 from filelock import FileLock
 
 from segue.core.errors import InputError, StorageError
+from segue.graph.memory import machine_memory, parse_bytes
 from segue.graph.on_disk import OnDisk
 from segue.graph.partitions import Partitions, partition_plays
-from segue.graph.room import machine_memory, parse_bytes
 from segue.models.registry import predictor_class
 from segue.models.scalable import ScalablePredictor
 from segue.models.storage import save_predictor

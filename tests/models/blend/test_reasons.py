@@ -34,7 +34,7 @@ def explain(corpus_of):
         ([4], 6, "its artist shares 1 playlist with A"),
         ([7], 9, "Jazz, like E - T7"),
         ([], 0, "is in 3 playlists"),
-        ([0], 9, "is in no playlist yet"),
+        ([0], 9, "a change of direction"),
     ],
 )
 def test_the_strongest_tie_is_named(explain, history, track, reason):

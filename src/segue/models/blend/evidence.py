@@ -96,7 +96,7 @@ def gather(playlists: Playlists, unplayed: float) -> Evidence:
     def index(layer: int, places: bool = False) -> Graph:
         size = int(sizes[layer])
         tally = partial(_index, columns[layer], size, firsts, places)
-        return playlists.total(tally, size + 1, len(origins))
+        return playlists.total(tally, len(origins))
 
     indexes = index(TRACK), index(ARTIST)
     weights, curators, dates = (playlists.column(c)[origins] for c in ("weight", "curator", "date"))

@@ -10,7 +10,7 @@ import polars as pl
 from segue.core.arrays import Array, Indices, Offsets, Weights
 from segue.core.threads import in_threads
 from segue.graph.graph import Graph
-from segue.graph.machine import prefetch
+from segue.graph.intrinsics import prefetch
 from segue.models.blend.primitives import Whole, entry, step
 from segue.search.index import PlaylistIndex
 

@@ -6,7 +6,7 @@ Every feature is positive, and the networks see its logarithm.
 import numpy as np
 
 from segue.core.arrays import Array, Indices, Weights
-from segue.graph.machine import prefetch
+from segue.graph.intrinsics import prefetch
 from segue.models.blend.evidence import ARTIST_PLAYS, PLAYS, SPREAD, Evidence
 from segue.models.blend.factors import FACTORS, affinity
 from segue.models.blend.neighbours import (

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segue.core.arrays import Indices, Mask, offsets_of
+from segue.core.arrays import Indices, Mask, offsets_of, row_numbers
 from segue.corpus.corpus import Corpus
 from segue.graph.playlists import Playlists
 from segue.models.blend.evidence import PLAYS, Evidence, gather, pieces
@@ -50,7 +50,7 @@ def folds_of(corpus: Corpus, rng: np.random.Generator) -> Iterator[Fold]:
 def _cases(held: Corpus, known: Mask, most: int, rng: np.random.Generator) -> list[Case]:
     """Some of the `known` plays, each with the known ones before it. Light playlists give fewer."""
     offsets, plays, weights = held.offsets, held.plays, held.weights
-    owners = np.repeat(np.arange(len(held)), np.diff(offsets))
+    owners = row_numbers(offsets)
     drawn = known & (rng.random(len(plays)) * min(1, weights.max()) < weights[owners])
     drawn &= np.arange(len(plays)) > offsets[owners]
     places = np.sort(rng.permutation(np.flatnonzero(drawn))[:most])

@@ -4,6 +4,7 @@ import numpy as np
 
 from segue.catalog.catalog import Catalog
 from segue.core.arrays import Array, Indices, Offsets, Weights
+from segue.core.wording import counted
 from segue.models.blend.evidence import Evidence
 from segue.models.blend.primitives import entry
 from segue.models.blend.signals import ALBUM, ARTIST, GENRE, TRACK
@@ -27,9 +28,9 @@ class Reasons:
         for other in recent:
             shared, follows = self._meetings(TRACK, other, track)
             if follows and other == last:
-                return f"follows {label(other)} in {_playlists(follows)}"
+                return f"follows {label(other)} in {counted(follows, 'playlist')}"
             if shared:
-                return f"shares {_playlists(shared)} with {label(other)}"
+                return f"shares {counted(shared, 'playlist')} with {label(other)}"
         for layer, tie in (ALBUM, "on the same album as"), (ARTIST, "by the same artist as"):
             for other in recent:
                 if self._alike(layer, other, track):
@@ -37,14 +38,16 @@ class Reasons:
         for other in recent:
             shared, follows = self._meetings(ARTIST, other, track)
             if follows and other == last:
-                return f"its artist follows {self._name(ARTIST, other)} in {_playlists(follows)}"
+                artist = self._name(ARTIST, other)
+                return f"its artist follows {artist} in {counted(follows, 'playlist')}"
             if shared:
-                return f"its artist shares {_playlists(shared)} with {self._name(ARTIST, other)}"
+                artist = self._name(ARTIST, other)
+                return f"its artist shares {counted(shared, 'playlist')} with {artist}"
         for other in recent:
             if self._alike(GENRE, other, track):
                 return f"{self._name(GENRE, track)}, like {label(other)}"
         holders, _ = self._meetings(TRACK, track, track)
-        return f"is in {_playlists(holders)}" if holders else "is in no playlist yet"
+        return f"is in {counted(holders, 'playlist')}" if holders else "a change of direction"
 
     def _alike(self, layer: int, one: int, other: int) -> bool:
         codes = self.evidence.codes
@@ -61,10 +64,6 @@ class Reasons:
         holders = index.row(values[0])[0], index.row(values[1])[0]
         playlists = evidence.offsets, self.starts, evidence.plays, evidence.weights
         return _count_meetings(*playlists, evidence.codes, layer, *values, *holders)
-
-
-def _playlists(count: int) -> str:
-    return f"{count:,} playlist{'s' * (count != 1)}"
 
 
 @entry
