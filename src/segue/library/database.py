@@ -36,7 +36,9 @@ class Database:
             if db.in_transaction:
                 yield db
                 return
-            db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+            if getattr(self._local, "durable", None) != durable:
+                db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+                self._local.durable = durable
             db.execute("BEGIN IMMEDIATE")
             try:
                 yield db

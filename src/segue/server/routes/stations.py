@@ -3,8 +3,9 @@
 from datetime import datetime
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Path, Query, Request
+from fastapi import APIRouter, Path, Query, Request, Response
 from pydantic import Field
+from pydantic_core import to_json
 
 from segue.core.errors import InputError
 from segue.library.live import airtime
@@ -68,14 +69,15 @@ _NEXT_PARAMETERS = [
 
 
 @router.post("/{id}/next", response_model=Queue, openapi_extra={"parameters": _NEXT_PARAMETERS})
-async def next_tracks(request: Request) -> Any:
+async def next_tracks(request: Request) -> Response:
     """Reserve the next tracks. An event confirms each; one that is never confirmed expires."""
-    # Having FastAPI resolve these four would cost about as much as asking the model.
+    # Having FastAPI resolve these four and check the reply would cost more than asking the model.
     caller, service = await caller_of(request), await service_of(request)
     id, n = request.path_params["id"], _COUNTS.get(request.query_params.get("n", "1"))
     if n is None:
         raise InputError(f"n must be a whole number from 1 to {limits.NEXT_TRACKS}")
-    return _queue(service, caller.name, await service.next(caller.name, id, n))
+    queue = _queue(service, caller.name, await service.next(caller.name, id, n))
+    return Response(to_json(queue), media_type="application/json")
 
 
 @router.post("")
