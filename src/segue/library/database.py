@@ -13,6 +13,7 @@ from segue.library.locks import exclusive
 from segue.library.schema import FORMAT_VERSION, SCHEMA
 
 _WAIT_SECONDS = 120
+_LOG_BYTES = 32_000_000
 
 
 class Database:
@@ -72,6 +73,8 @@ class Database:
         version = db.execute("PRAGMA user_version").fetchone()[0]
         check_version(version, FORMAT_VERSION, f"the library in {self.path.parent}")
         db.execute("PRAGMA foreign_keys = ON")
+        # A log that grew under load gives its room back.
+        db.execute(f"PRAGMA journal_size_limit = {_LOG_BYTES}")
         # What a listener has had removed must not linger in free pages.
         db.execute("PRAGMA secure_delete = ON")
         return db

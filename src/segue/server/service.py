@@ -20,7 +20,8 @@ from segue.server.shelf import Shelf
 
 QUICK_TRACKS = 5
 LOOP_WAIT_MILLISECONDS = 1
-LOOP_CHECKPOINT_PAGES = 20_000
+LOOP_CHECKPOINT_PAGES = 60_000
+"""Only unbroken load lets the log grow this long, and emptying it then stalls every call."""
 TEXTS = (*Names._fields, "location")
 
 
