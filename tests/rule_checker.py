@@ -5,6 +5,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 THREE_HOURS = 3 * 3600
+NOBODY = ("", "various artists")
 LIMITS = {"artist": (4, 3), "album": (3, 2), "song": (1, None)}
 
 
@@ -38,7 +39,8 @@ def plays_of(playlist):
     """From a frame's names alone: the artists of "A feat. B", and the title before any bracket."""
     plays = []
     for row in playlist.iter_rows(named=True):
-        artists = row["artist"].lower().split(" feat. ") if row["artist"] else []
+        credit = (row["artist"] or "").lower()
+        artists = [] if credit in NOBODY else credit.split(" feat. ")
         song = (row["title"] or "").lower().split(" (live")[0]
         plays.append(
             Play(
