@@ -3,6 +3,8 @@
 Every feature is positive, and the networks see its logarithm.
 """
 
+import math
+
 import numpy as np
 
 from segue.core.arrays import Array, Indices, Weights
@@ -173,7 +175,7 @@ def _detail(evidence: Evidence, tally: Tally, tracks: Array, mass: float, raw: W
     for i in range(len(tracks), BLOCK):
         for feature in range(FEATURES):
             raw[feature * BLOCK + i] = 1 if feature < FIRST_VOTER else FLOOR
-        raw[MIXTURE * BLOCK + i], raw[IS_REST * BLOCK + i] = max(mass, 0) + 0.01, np.e
+        raw[MIXTURE * BLOCK + i], raw[IS_REST * BLOCK + i] = max(mass, 0) + 0.01, math.e
         raw[ARTIST_VOTES * BLOCK + i] = raw[OWN_VOTES * BLOCK + i] = FLOOR
         raw[TRACK_AGE * BLOCK + i] = raw[ARTIST_AGE * BLOCK + i] = raw[PERIOD * BLOCK + i] = NEVER
 
