@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 
 from segue.catalog.matching import find_track
+from segue.connectors.fetching import fetch
 from segue.core.arrays import Floats, Indices
 from segue.core.errors import InputError
 from segue.corpus.corpus import Corpus
@@ -146,7 +147,7 @@ def read(sources: Location | Iterable[Location], **options: Any) -> Corpus:
         raise InputError("read takes paths; for a frame, use Corpus.from_frame")
     if unknown := options.keys() - {field.name for field in fields(ReadOptions)}:
         raise InputError(f"read has no option {min(unknown)!r}")
-    return read_corpus(sources, fetch=download_lazily, **options)
+    return read_corpus(sources, fetch=fetch, **options)
 
 
 def fit(corpus: Corpus, model: str | type[Predictor] = DEFAULT_MODEL, **settings: Any) -> Model:
@@ -166,13 +167,6 @@ def demo_corpus() -> Corpus:
     from segue.library.demo import demo_plays
 
     return Corpus.from_frame(demo_plays())
-
-
-def download_lazily(address: str, limit: int) -> bytes:
-    """Fetch an address. The HTTP client is slow to import, so that waits until it is needed."""
-    from segue.connectors.http import download
-
-    return download(address, limit)
 
 
 def _check_count(name: str, value: object) -> None:

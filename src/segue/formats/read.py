@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from segue.core import progress
+from segue.core.arrays import row_numbers
 from segue.core.errors import InputError
 from segue.corpus.corpus import Corpus
 from segue.formats import archives, sequences
@@ -67,7 +68,7 @@ def read_corpus(sources: Source | Iterable[Source], **settings: Any) -> Corpus:
 
 def data_set_plays(corpus: Corpus) -> pl.DataFrame:
     """A row for each play, with its playlist's columns and its `track_id`."""
-    playlists = np.repeat(np.arange(len(corpus), dtype=np.uint32), np.diff(corpus.offsets))
+    playlists = row_numbers(corpus.offsets).view(np.uint32)
     track_ids = corpus.listed.tracks["track_id"].gather(corpus.plays)
     return corpus.playlists[playlists].with_columns(track_ids)
 
