@@ -15,7 +15,7 @@ from segue.models.blend import folds, training
 from segue.models.blend import signals as s
 from segue.models.blend.model import Blend
 from segue.models.blend.network import BLOCK
-from segue.models.blend.scout import Scout
+from segue.models.blend.scorer import Scorer
 
 CASES = 40_000
 """Fewer than the blend learns from, as there are many fits to make."""
@@ -74,21 +74,21 @@ def _without(group: Group) -> ExitStack:
     layers, signals = s.VOTERS.T
     voters = np.flatnonzero((layers == group.layer) & np.isin(signals, group.signals))
     rows = np.array([*group.features, *(f.FIRST_VOTER + voters)], np.int64)
-    prior, survey, outline = s.PRIOR.copy(), Scout.survey, Scout.outline
+    prior, survey, outline = s.PRIOR.copy(), Scorer.survey, Scorer.outline
     prior[voters] = 0
 
-    def blind_survey(scout, history, mixture):
-        matched = survey(scout, history, mixture)
-        scout.features.reshape(-1, BLOCK)[rows] = scout.context[voters] = 0
+    def blind_survey(scorer, history, mixture):
+        matched = survey(scorer, history, mixture)
+        scorer.features.reshape(-1, BLOCK)[rows] = scorer.context[voters] = 0
         return matched
 
-    def blind_outline(scout, tracks, mixture):
-        features = outline(scout, tracks, mixture)
+    def blind_outline(scorer, tracks, mixture):
+        features = outline(scorer, tracks, mixture)
         features.reshape(-1, f.OUTLINE, BLOCK)[:, rows[rows < f.OUTLINE]] = 0
         return features
 
     patches = ExitStack()
-    patches.enter_context(patch.multiple(Scout, survey=blind_survey, outline=blind_outline))
+    patches.enter_context(patch.multiple(Scorer, survey=blind_survey, outline=blind_outline))
     patches.enter_context(patch.object(training, "PRIOR", prior))
     patches.enter_context(patch.object(folds, "CASES", CASES))
     return patches

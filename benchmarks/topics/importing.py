@@ -26,7 +26,7 @@ KINDS = {
 # Start-up is left out, as it would flatter the growth.
 MEASURED_IMPORT = """
 import sys, time
-import segue.formats.read, segue.library.importing, segue.library.library
+import segue.formats.read, segue.storage.adding, segue.storage.store
 from benchmarks.harness import peak_gigabytes
 from segue.cli.main import run
 memory, start = peak_gigabytes(), time.process_time()

@@ -18,7 +18,7 @@ from benchmarks.synthetic import PAPER, synthetic_corpus
 from segue.catalog.catalog import Catalog
 from segue.corpus.corpus import Corpus
 from segue.models.storage import load_predictor, save_predictor
-from segue.models.walks import Hierarchical, MultiHop
+from segue.models.walks.model import Hierarchical, MultiHop
 
 LAYERS = ("genre", "artist")
 HORIZON = 20

@@ -8,8 +8,8 @@ import numpy as np
 from benchmarks.harness import Figure, UnavailableError, best_time, real_corpus, speedup
 from benchmarks.listeners import NOW, history
 from segue.models.hmm import Hmm
-from segue.radio.personal.history import Profile
 from segue.radio.personal.listener import Listener
+from segue.radio.personal.profile import Profile
 from segue.search.backend import Retriever
 from segue.search.opensearch import OpenSearchIndex
 

@@ -18,9 +18,9 @@ from benchmarks.synthetic import PAPER, Shape, synthetic_corpus
 from segue.catalog.catalog import Catalog
 from segue.core.errors import InputError
 from segue.corpus.corpus import Corpus
-from segue.graph.partitions import Partitions, write_partition
+from segue.graph.counting.partitions import Partitions, write_partition
 from segue.models.in_parts import fit_in_parts
-from segue.models.walks import Hierarchical
+from segue.models.walks.model import Hierarchical
 
 LONG_PLAYLIST = 100_000
 

@@ -18,8 +18,8 @@ import segue
 from benchmarks.harness import Figure, corpus_path
 from benchmarks.load import BARE, Outcome, call, load, running, serving
 from segue.formats.read import read_sources
-from segue.library.events import Event
 from segue.library.library import Library
+from segue.storage.listeners.events import Event
 
 STATIONS = 1_000
 CLIENTS = 32

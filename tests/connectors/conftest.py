@@ -5,9 +5,9 @@ import shutil
 import pytest
 from fastapi.testclient import TestClient
 
-from segue.connectors import http
 from segue.connectors.deezer import client as deezer_client
-from segue.connectors.jobs import SERVICES
+from segue.connectors.syncs import SERVICES
+from segue.core import http
 from segue.library.library import Library
 from segue.server.app import create_app
 from tests.connectors import servers

@@ -1,6 +1,6 @@
 import pytest
 
-from segue.library.events import Event
+from segue.storage.listeners.events import Event
 from tests.connectors.standins.base import Reply, StandIn
 
 

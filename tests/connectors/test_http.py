@@ -6,9 +6,9 @@ import traceback
 import httpx
 import pytest
 
-from segue.connectors import http
-from segue.connectors.http import Client, download
+from segue.core import http
 from segue.core.errors import InputError, ServiceError
+from segue.core.http import Client, download
 from tests.connectors.standins.base import HANG_UP, Reply, StandIn
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from segue.connectors.listenbrainz import sync as module
 from segue.connectors.schedule import Schedule
-from segue.library.events import Event
+from segue.storage.listeners.events import Event
 from tests.connectors.standins.base import Reply
 from tests.connectors.standins.listenbrainz import TOKEN, USER
 from tests.waiting import until

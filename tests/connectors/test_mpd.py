@@ -6,13 +6,13 @@ from contextlib import suppress
 import pytest
 from mpd import CommandError
 
-from segue.connectors import jobs
+from segue.connectors import syncs
 from segue.connectors.mpd import player, queue
 from segue.connectors.mpd import sync as module
 from segue.connectors.mpd.picks import Picks
-from segue.library.events import Event
-from segue.library.live.records import Plan
-from segue.library.live.stations import LiveStations
+from segue.live.records import Plan
+from segue.live.stations import LiveStations
+from segue.storage.listeners.events import Event
 from tests.connectors.servers import SEGUE, running
 from tests.waiting import until
 
@@ -32,7 +32,7 @@ def test_the_library_and_playlists(mpd, music, sync, library, monkeypatch):
     assert played == [tracks[file] for file in files]
     assert set(library.external_ids("mpd")["external_id"]) == set(tracks)
     assert corpus.tracks["owned"].all()
-    assert mpd.PASSWORD not in str(jobs.remembered(library))
+    assert mpd.PASSWORD not in str(syncs.remembered(library))
 
 
 def test_refusals(mpd, segue_cli, monkeypatch):
@@ -81,7 +81,7 @@ def room(mpd, sync, library, monkeypatch):
     monkeypatch.setattr(player, "SETTLE", 0.1)
     sync("mpd")
     library.listeners.ensure("ada")
-    playing = player.Player(library, *jobs.remembered(library), Picks(library, "ada", Plan()), 2)
+    playing = player.Player(library, *syncs.remembered(library), Picks(library, "ada", Plan()), 2)
     thread = threading.Thread(target=playing.run)
     thread.start()
     room = Room(mpd, library)

@@ -3,7 +3,7 @@ from datetime import datetime
 
 import pytest
 
-from segue.library.events import Event
+from segue.storage.listeners.events import Event
 from tests.connectors.servers import SUPYSONIC_PASSWORD, as_ada
 from tests.connectors.standins.base import HANG_UP, Reply
 from tests.connectors.standins.navidrome import PASSWORD, song

@@ -9,10 +9,11 @@ import numpy as np
 import pytest
 
 from segue.core.errors import InputError
-from segue.formats import archives, million
 from segue.formats.options import ReadOptions
 from segue.formats.read import read_corpus, read_sources
+from segue.formats.readers import million_playlists
 from segue.formats.reading import MUSIC_FOLDER, Failure
+from segue.formats.sources import archives
 from tests.formats.samples import MBID, TEXTS
 
 
@@ -232,7 +233,7 @@ def test_the_scan_of_slices_agrees_with_the_general_reader(tmp_path):
     paths = [tmp_path / f"mpd.slice.{i}.json" for i in range(10)]
     for i, path in enumerate(paths):
         path.write_text(json.dumps(random_slice(rng, 20 * i), indent=[None, 4, "\t"][i % 3]))
-    assert million.read_slices(paths)[1] == []
+    assert million_playlists.read_slices(paths)[1] == []
     assert in_full(read_corpus(tmp_path)) == in_full(read_corpus(paths))
 
 
@@ -242,4 +243,4 @@ def test_slices_that_the_scan_cannot_follow_go_to_the_general_reader(tmp_path):
     write(tmp_path, {f"mpd.slice.{i}.json": text for i, text in enumerate(slices)})
     outcomes = [getattr(reading, "format", "failure") for reading in read_sources(tmp_path)]
     general = "Million Playlist slice"
-    assert outcomes == [million.FORMAT, general, "failure", general]
+    assert outcomes == [million_playlists.FORMAT, general, "failure", general]

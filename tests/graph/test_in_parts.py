@@ -17,15 +17,15 @@ from filelock import FileLock
 from segue.catalog.catalog import Catalog
 from segue.core.errors import InputError, ServiceError, StorageError
 from segue.corpus.corpus import Corpus
-from segue.graph import cluster, on_disk, partitions, playlists
-from segue.graph.on_disk import OnDisk
-from segue.graph.partitions import Partitions, write_partition
-from segue.graph.playlists import Playlists
+from segue.graph.counting import cluster, on_disk, partitions, playlists
+from segue.graph.counting.on_disk import OnDisk
+from segue.graph.counting.partitions import Partitions, write_partition
+from segue.graph.counting.playlists import Playlists
 from segue.graph.similarity import similarity
 from segue.models.blend.model import Blend
 from segue.models.in_parts import fit_in_parts
 from segue.models.storage import load_predictor
-from segue.models.walks import Hierarchical, MultiHop, SingleHop
+from segue.models.walks.model import Hierarchical, MultiHop, SingleHop
 from tests.graph import twins
 
 SMALL_BUDGET = 120_000

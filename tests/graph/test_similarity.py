@@ -5,13 +5,13 @@ from hypothesis import strategies as st
 
 from segue.core.arrays import offsets_of
 from segue.core.errors import InputError
+from segue.core.memory import parse_bytes
 from segue.graph import rows
 from segue.graph.decay import gap_weights
-from segue.graph.memory import parse_bytes
 from segue.graph.pruning import Pruned
-from segue.graph.rng import bits, streams
 from segue.graph.rows import Sum
 from segue.graph.similarity import Pairs, similarity
+from segue.models.walks.rng import bits, streams
 from tests.graph import twins
 
 SIZE = 12

@@ -5,11 +5,10 @@ from scipy.stats import binom
 
 from segue.core.errors import InputError
 from segue.corpus.corpus import Corpus
-from segue.graph import alias
-from segue.graph.stepping import draw_steps
-from segue.models import walks
 from segue.models.base import Predictor
-from segue.models.walks import Hierarchical, MultiHop, SingleHop
+from segue.models.walks import alias
+from segue.models.walks.model import Hierarchical, MultiHop, SingleHop
+from segue.models.walks.stepping import draw_steps
 from tests.graph import twins
 
 WORKED_TRACKS = {

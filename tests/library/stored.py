@@ -11,11 +11,11 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import polars as pl
 
 from segue.formats.reading import MUSIC_FOLDER, Reading
-from segue.library.events import Event
 from segue.library.library import Library
-from segue.library.live.records import Plan, Report
-from segue.library.live.stations import LiveStations
-from segue.library.schema import FORMAT_VERSION
+from segue.live.records import Plan, Report
+from segue.live.stations import LiveStations
+from segue.storage.listeners.events import Event
+from segue.storage.schema import FORMAT_VERSION
 
 NOON = datetime(2024, 5, 1, 12, tzinfo=UTC)
 TRACKS = {"a1": "rock", "a2": "pop", "b1": "rock", "b2": "rock", "c1": "pop"}

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from segue.core.errors import InputError, NotFoundError
 from segue.corpus.curation import Limits
 from segue.formats.reading import MUSIC_FOLDER, Reading
-from segue.library.events import Event
 from segue.library.library import Library
+from segue.storage.listeners.events import Event
 
 
 def folder(source, *paths, **columns):

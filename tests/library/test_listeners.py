@@ -5,7 +5,7 @@ import pytest
 
 from segue.core.errors import InputError, NotFoundError
 from segue.formats.reading import Reading
-from segue.library.events import Event
+from segue.storage.listeners.events import Event
 
 START = datetime(2024, 5, 1, tzinfo=UTC)
 

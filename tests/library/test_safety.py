@@ -21,7 +21,7 @@ from segue.cli.main import run
 sys.exit(run(["import", *sys.argv[1:], "--listener", "ann"]))
 """
 DIE_AFTER = """
-owner = import_module("segue.library.{}").{}
+owner = import_module("segue.storage.{}").{}
 work = owner.{name}
 owner.{name} = lambda *given: (work(*given), os.kill(os.getpid(), signal.SIGKILL))
 """
@@ -38,7 +38,7 @@ def filled(library, playlist):
     ("sabotage", "status"),
     [
         (DIE_AFTER.format("snapshot", "Snapshot", name="written"), -signal.SIGKILL),
-        (DIE_AFTER.format("listeners", "Listeners", name="insert"), -signal.SIGKILL),
+        (DIE_AFTER.format("listeners.store", "Listeners", name="insert"), -signal.SIGKILL),
         (FULL_DISK.format(500), 2),
         (FULL_DISK.format(100_000), 2),
     ],

@@ -8,8 +8,8 @@ import polars as pl
 import pytest
 
 from segue.library.library import Library
-from segue.library.live.stations import LiveStations
-from segue.library.schema import FORMAT_VERSION
+from segue.live.stations import LiveStations
+from segue.storage.schema import FORMAT_VERSION
 
 NOON = datetime(2024, 5, 1, 12, tzinfo=UTC)
 

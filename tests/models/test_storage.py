@@ -11,7 +11,7 @@ from segue.core.errors import StorageError
 from segue.graph.mapped import map_array
 from segue.models import storage
 from segue.models.storage import MANIFEST, load_predictor, read_manifest, save_predictor
-from segue.models.walks import Hierarchical, MultiHop
+from segue.models.walks.model import Hierarchical, MultiHop
 from tests.graph import twins
 
 HISTORY = np.array([1], np.int32)

@@ -6,8 +6,8 @@ import httpx
 import polars as pl
 import pytest
 
-from segue.library.events import Event
 from segue.library.library import Library
+from segue.storage.listeners.events import Event
 from tests.personal.world import NOW, frame, heard, plays, track
 
 

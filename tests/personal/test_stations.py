@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 
 from segue.core.errors import NotFoundError
 from segue.corpus.corpus import Corpus
-from segue.library.events import KINDS
 from segue.models.registry import MODELS, fit_predictor
 from segue.radio.personal.listener import Listener
 from segue.radio.steering import Steering
+from segue.storage.listeners.events import KINDS
 from tests.personal.world import (
     NOW,
     aired,

@@ -4,15 +4,15 @@ from itertools import count
 import polars as pl
 import pytest
 
-from segue.core.errors import NotFoundError
+from segue.core.errors import NotFoundError, NotReadyError
 from segue.formats.read import read_sources
-from segue.library.events import Event
 from segue.library.library import Library
-from segue.library.live import directory, log
-from segue.library.live.records import NotReadyError, Plan, Report
-from segue.library.live.stations import LiveStations
+from segue.live import directory, log
+from segue.live.records import Plan, Report
+from segue.live.stations import LiveStations
 from segue.radio.rules import Rules
 from segue.radio.steering import Steering
+from segue.storage.listeners.events import Event
 from tests.server.stock import TRACKS, breaches, playlists
 
 # Keen on a few artists, and with no long rest for a track, so that the limits are what binds.

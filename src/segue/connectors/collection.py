@@ -6,14 +6,14 @@ from typing import TypeAlias
 
 import polars as pl
 
-from segue.connectors.http import Json
 from segue.connectors.run import Run
 from segue.core import progress
 from segue.core.errors import ServiceError
+from segue.core.http import Json
 from segue.formats import entries
+from segue.formats.classify import TRACK_COLUMNS
+from segue.formats.parsing.records import flatten
 from segue.formats.reading import Reading
-from segue.formats.records import flatten
-from segue.formats.sorting import TRACK_COLUMNS
 from segue.radio.steering import Steering
 
 Page: TypeAlias = Callable[[int], Sequence[Json]]

@@ -2,6 +2,6 @@
 
 
 def fetch(address: str, limit: int) -> bytes:
-    from segue.connectors.http import download
+    from segue.core.http import download
 
     return download(address, limit)

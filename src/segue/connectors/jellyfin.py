@@ -6,11 +6,11 @@ from functools import partial
 import polars as pl
 
 from segue.connectors import collection
-from segue.connectors.http import Client, Json
 from segue.connectors.run import Run
 from segue.core.errors import InputError
+from segue.core.http import Client, Json
 from segue.formats import entries
-from segue.formats.values import blank, cases, number
+from segue.formats.parsing.fields import blank, cases, number
 
 PAGE = 1_000
 TICKS_A_SECOND = 10_000_000

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping
 
 from segue.connectors.run import Run
-from segue.connectors.state import State
 from segue.core import progress
 from segue.corpus.curation import Limits
 from segue.formats.reading import Reading
+from segue.storage.sync_state import SyncState
 
 BATCH = 250
 """Playlists to a write. A write costs as much as the library is large."""
@@ -18,7 +18,7 @@ def source_of(service: str, playlist: object) -> str:
 
 def sync_playlists(
     run: Run,
-    state: State,
+    state: SyncState,
     versions: Mapping[str, str | None],
     fetch: Callable[[str, str], Reading | None],
     *,

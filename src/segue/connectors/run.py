@@ -4,23 +4,23 @@ from collections import Counter
 from collections.abc import Sequence
 
 from segue.connectors.secrets import FILE_NAME, secret
-from segue.connectors.state import State
 from segue.core import progress
 from segue.core.errors import InputError, SegueError
 from segue.corpus.curation import Limits
 from segue.formats.reading import Reading
-from segue.library.library import Library
+from segue.storage.store import Store
+from segue.storage.sync_state import SyncState
 
 
 class Run:
     def __init__(
-        self, library: Library, service: str, listener: str | None, full: bool = False
+        self, library: Store, service: str, listener: str | None, full: bool = False
     ) -> None:
         self.library, self.service, self.listener = library, service, listener
         self.full = full
         """Whether to fetch again what seems not to have changed."""
-        self.state = State(library.database, service, listener)
-        self.shared_state = State(library.database, service)
+        self.state = SyncState(library.database, service, listener)
+        self.shared_state = SyncState(library.database, service)
         self.tally: Counter[str] = Counter()
         self.trouble: SegueError | None = None
         """Why it stopped, or what failed in a part that the rest went on without."""

@@ -3,15 +3,15 @@
 import threading
 import traceback
 
-from segue.connectors import jobs
+from segue.connectors import syncs
 from segue.core import progress
-from segue.library.library import Library
+from segue.storage.store import Store
 
 
 class Schedule:
     """Runs every sync at its start, and again `seconds` after each round ends."""
 
-    def __init__(self, library: Library, seconds: float) -> None:
+    def __init__(self, library: Store, seconds: float) -> None:
         self._library, self._seconds = library, seconds
         self._stopping = threading.Event()
         # A sync that is cut off resumes, so an exit need not wait for one.
@@ -26,7 +26,7 @@ class Schedule:
     def _repeat(self) -> None:
         while not self._stopping.is_set():
             try:
-                for run in jobs.sync_all(self._library):
+                for run in syncs.sync_all(self._library):
                     if run.trouble:
                         progress.note(f"error: the sync of {run}: {run.trouble}")
                     if self._stopping.is_set():

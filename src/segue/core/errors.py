@@ -13,6 +13,10 @@ class NotFoundError(InputError, LookupError):
     """A track, artist, listener or other named thing that does not exist."""
 
 
+class NotReadyError(InputError):
+    """The request is sound, but cannot be met in the library's present state."""
+
+
 class StorageError(SegueError):
     """Stored data that is damaged, is from a newer Segue, or could not be written."""
 

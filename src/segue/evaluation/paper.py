@@ -13,7 +13,7 @@ from segue.corpus.corpus import Corpus
 from segue.corpus.splits import Split, deal, split_by_playlist
 from segue.evaluation.next_track import likelihood
 from segue.evaluation.report import data_facts, report, split_facts
-from segue.models.walks import Hierarchical, MultiHop, SingleHop
+from segue.models.walks.model import Hierarchical, MultiHop, SingleHop
 
 MODELS = (SingleHop, MultiHop, Hierarchical)
 TRAIN_PERCENTS = (50, 70, 90)

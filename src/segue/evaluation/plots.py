@@ -15,7 +15,7 @@ from segue.corpus.corpus import Corpus
 from segue.evaluation.paper import CLEAN, LEAKING
 from segue.evaluation.structure import Ccdf, ccdf, node_weights
 from segue.graph.similarity import similarity
-from segue.models.walks import Hierarchical
+from segue.models.walks.model import Hierarchical
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

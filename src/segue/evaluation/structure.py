@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import connected_components
 
 from segue.core.arrays import Array, Floats
 from segue.graph.graph import Graph
-from segue.models.walks import Hierarchical
+from segue.models.walks.model import Hierarchical
 
 POINTS = 400
 

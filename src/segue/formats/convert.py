@@ -6,13 +6,14 @@ import polars as pl
 
 from segue.core.errors import InputError, NotFoundError
 from segue.corpus.corpus import PLAYLIST_COLUMNS
-from segue.formats import histories, own_table
+from segue.formats import histories
+from segue.formats.classify import TRACK_COLUMNS
 from segue.formats.entries import EXTRA, PRIVATE, Entries
 from segue.formats.options import ReadOptions
 from segue.formats.read import Source, data_set_plays
+from segue.formats.readers import user_table
 from segue.formats.reading import Failure, Reading, Skip
-from segue.formats.sorting import TRACK_COLUMNS
-from segue.formats.sources import DataSet, Finder, Parsed
+from segue.formats.sources.finder import DataSet, Finder, Parsed
 
 _ORDER = ("playlist", "position", "artist", "title", *TRACK_COLUMNS, *PLAYLIST_COLUMNS)
 _EVENT_COLUMNS = ("kind", "subject", "time", "started", "seconds", "private")
@@ -73,7 +74,7 @@ def _as_written(parsed: Parsed, by_playlist: bool) -> pl.DataFrame:
         album = pl.when(pl.col("subject") == "album").then("album")
         rows = rows.with_columns(title=pl.coalesce(*({"title"} & set(rows.columns)), album))
     unnamed = "playlist" not in rows or rows["playlist"].is_null().all()
-    is_log = entries.format == own_table.FORMAT and "time" in rows
+    is_log = entries.format == user_table.FORMAT and "time" in rows
     if unnamed and "kind" not in rows and not is_log:
         rows = rows.with_columns(playlist=pl.lit(parsed.name))
     return rows

@@ -17,10 +17,10 @@ from functools import lru_cache
 import polars as pl
 
 from segue.core.errors import InputError
-from segue.formats import values
 from segue.formats.options import ReadOptions
+from segue.formats.parsing import fields
+from segue.formats.parsing.times import UTC, parse_times
 from segue.formats.reading import Skip
-from segue.formats.times import UTC, parse_times
 
 EXTRA = "+"
 NO_TITLE = "no title"
@@ -37,15 +37,15 @@ def _positive(value: pl.Expr) -> pl.Expr:
 
 
 _TYPES: dict[str, Callable[[pl.Expr], pl.Expr]] = {
-    "position": values.whole,
-    "weight": lambda text: _positive(values.number(text)),
-    "duration": values.length,
-    "seconds": lambda text: values.seconds(text).clip(0),
-    "year": values.year,
-    "disc_number": values.ordinal,
-    "track_number": values.ordinal,
-    "isrc": values.isrc,
-    "mbid": values.mbid,
+    "position": fields.whole,
+    "weight": lambda text: _positive(fields.number(text)),
+    "duration": fields.length,
+    "seconds": lambda text: fields.seconds(text).clip(0),
+    "year": fields.year,
+    "disc_number": fields.ordinal,
+    "track_number": fields.ordinal,
+    "isrc": fields.isrc,
+    "mbid": fields.mbid,
     # Ids are kept as given, and a path must keep the form that its file system uses.
     **dict.fromkeys(["line", "track_id", "location", "time", "started", "date"], lambda kept: kept),
 }
@@ -109,8 +109,8 @@ def typed(text: pl.DataFrame) -> pl.DataFrame:
 def _conversions(columns: tuple[str, ...]) -> tuple[list[pl.Expr], list[pl.Expr]]:
     """Kept, because for a small file building them takes as long as running them."""
     places = {column: pl.nth(i) for i, column in enumerate(columns)}
-    trim = [at if c == "line" else values.trimmed(at) for c, at in places.items()]
-    return trim, [_TYPES.get(c, values.composed)(at).alias(c) for c, at in places.items()]
+    trim = [at if c == "line" else fields.trimmed(at) for c, at in places.items()]
+    return trim, [_TYPES.get(c, fields.composed)(at).alias(c) for c, at in places.items()]
 
 
 def skips(rows: pl.DataFrame, column: str, unit: str = "line") -> list[Skip]:
@@ -167,7 +167,7 @@ def _report_unreadable(entries: Entries, text: pl.DataFrame, parsed: pl.Series) 
     # Exporters write zero, -1 and the year 1 for "unknown".
     has_content = ~pl.col(parsed.name).str.contains(r"^\s*(?:-1|[0:.]*|0001-.*)\s*$")
     is_strict = parsed.name in ("position", "weight")
-    bad = text.filter(parsed.is_null()).filter(values.trimmed(pl.col(parsed.name)).is_not_null())
+    bad = text.filter(parsed.is_null()).filter(fields.trimmed(pl.col(parsed.name)).is_not_null())
     bad = bad if is_strict else bad.filter(has_content)
     if bad.is_empty():
         return

@@ -2,8 +2,8 @@
 
 import polars as pl
 
-from segue.formats import values
 from segue.formats.entries import SHORTEST_PLAY
+from segue.formats.parsing import fields
 
 FAILED = "a play that failed"
 _APPLE_INTERRUPTIONS = "PAUSED|SCRUB|SUSPENDED"
@@ -33,7 +33,7 @@ def stamps_at_either_end(rows: pl.DataFrame) -> pl.DataFrame:
 
 def apple_kind(reason: pl.Expr, seconds: pl.Expr) -> pl.Expr:
     short = (seconds < SHORTEST_PLAY) & reason.ne_missing("NATURAL_END_OF_TRACK")
-    return values.cases((reason.str.contains(_APPLE_SKIPS) | short, "skipped"), otherwise="played")
+    return fields.cases((reason.str.contains(_APPLE_SKIPS) | short, "skipped"), otherwise="played")
 
 
 def join_interrupted(rows: pl.DataFrame) -> pl.DataFrame:
@@ -63,7 +63,7 @@ def name_from_video(rows: pl.DataFrame) -> pl.DataFrame:
         return name.str.to_lowercase().str.replace_all(r"[\W_]|vevo$|official$", "")
 
     rows = rows.with_columns(_without_shared_words(rows["title"]))
-    artist, title = (values.label_part(pl.col("title"), part) for part in (1, 2))
+    artist, title = (fields.label_part(pl.col("title"), part) for part in (1, 2))
     own = pl.col("omit").is_not_null() & (letters(artist) == letters(pl.col("artist")))
     song = title.str.replace(r"(?i)\s*[(\[](?:official|lyrics?|audio)\b[^)\]]*[)\]]", "")
     return rows.with_columns(

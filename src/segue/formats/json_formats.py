@@ -12,9 +12,7 @@ from polars import col, lit
 
 from segue.formats import histories
 from segue.formats.entries import NO_TITLE, PRIVATE, SHORTEST_PLAY, Fields
-from segue.formats.locations import ADDRESS, STREAM, from_uri
-from segue.formats.table_formats import SOUNDIIZ
-from segue.formats.values import (
+from segue.formats.parsing.fields import (
     blank,
     cases,
     each,
@@ -24,6 +22,8 @@ from segue.formats.values import (
     number,
     spotify_id,
 )
+from segue.formats.parsing.locations import ADDRESS, STREAM, from_uri
+from segue.formats.table_formats import SOUNDIIZ
 
 
 class JsonFormat(NamedTuple):

@@ -11,13 +11,14 @@ from segue.core import progress
 from segue.core.arrays import row_numbers
 from segue.core.errors import InputError
 from segue.corpus.corpus import Corpus
-from segue.formats import archives, sequences
-from segue.formats.documents import read_parsed
+from segue.formats import sequences
+from segue.formats.classify import reading_of
 from segue.formats.entries import tidy
 from segue.formats.options import ReadOptions
+from segue.formats.readers.json import read_parsed
 from segue.formats.reading import OTHER_FILES, Failure, Reading, Skip
-from segue.formats.sorting import reading_of
-from segue.formats.sources import DataSet, Finder, Found, Parsed, shown
+from segue.formats.sources import archives
+from segue.formats.sources.finder import DataSet, Finder, Found, Parsed, shown
 
 Source: TypeAlias = str | os.PathLike[str]
 

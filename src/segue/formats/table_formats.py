@@ -11,7 +11,7 @@ from polars import col
 
 from segue.formats import histories
 from segue.formats.entries import NO_TITLE, Fields
-from segue.formats.values import (
+from segue.formats.parsing.fields import (
     blank,
     cases,
     first,

@@ -11,8 +11,8 @@ import polars as pl
 
 from segue.core.errors import InputError
 from segue.core.wording import CONTROLS
-from segue.formats.labels import EXACT_NAMES, FORMULA_START, NO_FILE, split_labels
-from segue.formats.locations import ADDRESS, to_uri
+from segue.formats.parsing.labels import EXACT_NAMES, FORMULA_START, NO_FILE, split_labels
+from segue.formats.parsing.locations import ADDRESS, to_uri
 
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _XML_ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"})

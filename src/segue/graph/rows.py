@@ -13,10 +13,10 @@ import numpy as np
 from segue.core import progress
 from segue.core.arrays import Offsets, offsets_of
 from segue.core.jit import kernel
+from segue.core.memory import machine_memory
 from segue.core.threads import thread_count
 from segue.graph.accumulator import Accumulator, accumulator, add, drain
 from segue.graph.graph import EDGE_BYTES, Graph
-from segue.graph.memory import machine_memory
 
 BLOCK_WORK = 1 << 20
 """Additions to a block: enough to hide the cost of a call, few enough to reuse warm memory."""

@@ -1,1 +1,1 @@
-"""The folder on disk: corpus, models, listeners and their events."""
+"""The front door: every operation on a library, for Python, the command line and the server."""

@@ -10,9 +10,9 @@ from typing import Any
 from filelock import FileLock
 
 from segue.core.errors import InputError, StorageError
-from segue.graph.memory import machine_memory, parse_bytes
-from segue.graph.on_disk import OnDisk
-from segue.graph.partitions import Partitions, partition_plays
+from segue.core.memory import machine_memory, parse_bytes
+from segue.graph.counting.on_disk import OnDisk
+from segue.graph.counting.partitions import Partitions, partition_plays
 from segue.models.registry import predictor_class
 from segue.models.scalable import ScalablePredictor
 from segue.models.storage import save_predictor
@@ -40,7 +40,7 @@ def fit_in_parts(
     budget = machine_memory() // 2 if memory is None else parse_bytes(memory)
     with ExitStack() as stack:
         if cluster is not None:
-            from segue.graph.cluster import OnCluster, connect
+            from segue.graph.counting.cluster import OnCluster, connect
 
             client = stack.enter_context(connect(cluster))
         scratch = stack.enter_context(_scratch_beside(Path(folder).absolute()))

@@ -13,9 +13,9 @@ if TYPE_CHECKING:
 DEFAULT_MODEL = "blend"
 MODELS = {
     "blend": "segue.models.blend.model:Blend",
-    "hierarchical": "segue.models.walks:Hierarchical",
-    "multi-hop": "segue.models.walks:MultiHop",
-    "single-hop": "segue.models.walks:SingleHop",
+    "hierarchical": "segue.models.walks.model:Hierarchical",
+    "multi-hop": "segue.models.walks.model:MultiHop",
+    "single-hop": "segue.models.walks.model:SingleHop",
     "hmm": "segue.models.hmm:Hmm",
 }
 RIVALS = {

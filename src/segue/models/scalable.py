@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 
 from segue.core.errors import InputError
 from segue.corpus.corpus import Corpus
-from segue.graph.playlists import Playlists
+from segue.graph.counting.playlists import Playlists
 from segue.models.base import Predictor
 
 

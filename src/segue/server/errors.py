@@ -9,8 +9,14 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 
 from segue.core import progress
-from segue.core.errors import InputError, NotFoundError, SegueError, ServiceError, StorageError
-from segue.library.live.records import NotReadyError
+from segue.core.errors import (
+    InputError,
+    NotFoundError,
+    NotReadyError,
+    SegueError,
+    ServiceError,
+    StorageError,
+)
 
 STATUSES: dict[type[SegueError], int] = {
     NotFoundError: 404,

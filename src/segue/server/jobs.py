@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
 from typing import Literal
 
-from segue.core.errors import NotFoundError, SegueError
-from segue.library.live.records import NotReadyError
+from segue.core.errors import NotFoundError, NotReadyError, SegueError
 from segue.server import limits
 from segue.server.errors import log
 

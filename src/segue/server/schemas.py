@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from segue.library.live.records import Plan, State
+from segue.live.records import Plan, SlotState
 from segue.models.registry import DEFAULT_MODEL, MODELS
 from segue.radio.rules import MOST, Rules
 from segue.radio.steering import USUAL_ADVENTURE, Steering
@@ -116,7 +116,7 @@ class Reservation(Choice):
 
 
 class LogEntry(Reservation):
-    state: State
+    state: SlotState
     requested: bool
     """Whether it came from outside."""
     seconds: float

@@ -8,13 +8,13 @@ from fastapi import Depends, Request
 from fastapi.concurrency import run_in_threadpool
 
 from segue.catalog.catalog import Catalog
+from segue.catalog.describing import Names
 from segue.core.errors import StorageError
+from segue.library.instant_mixes import Mixer
 from segue.library.library import Library
-from segue.library.live.names import Names
-from segue.library.live.records import Batch
-from segue.library.live.stations import LiveStations
+from segue.live.records import Batch
+from segue.live.stations import LiveStations
 from segue.server.access import Caller
-from segue.server.compat.mixer import Mixer
 from segue.server.jobs import Jobs
 from segue.server.shelf import Shelf
 

@@ -58,7 +58,7 @@ def import_(
 
     from segue.corpus.curation import Limits
     from segue.formats.read import read_sources
-    from segue.library.intake import as_owned
+    from segue.importing.staging import as_owned
     from segue.library.library import Library
 
     asked: dict[str, Any] = {

@@ -38,7 +38,7 @@ CAPTIONS = {
 @app.command()
 def add(name: Name, artists: Artists = None, library: LibraryOption = None) -> None:
     """Add a listener, with any artists that they like, and print their token."""
-    from segue.library.opinions import like_artists
+    from segue.storage.listeners.bans import like_artists
 
     store = _open(library)
     with store.database.transaction():
@@ -63,9 +63,9 @@ def show(
     """Show their top artists, what has faded, how each model has done, and their bans."""
     import polars as pl
 
-    from segue.library.opinions import banned
-    from segue.radio.personal.history import History
     from segue.radio.personal.outcomes import outcomes
+    from segue.radio.personal.profile import History
+    from segue.storage.listeners.bans import banned
 
     store = _open(library)
     events = store.listeners.events(name)
@@ -108,7 +108,7 @@ def timeline(
     library: LibraryOption = None,
 ) -> None:
     """Show how the weights of their main artists have changed."""
-    from segue.radio.personal.history import History
+    from segue.radio.personal.profile import History
 
     store = _open(library)
     history = History.from_events(store.catalog(), store.listeners.events(name))
@@ -125,9 +125,9 @@ def ban(
     library: LibraryOption = None,
 ) -> None:
     """Never play these to them, whether or not the library has them yet."""
-    from segue.library import opinions
+    from segue.storage.listeners import bans
 
-    done = opinions.ban(_open(library), name, _named(artists, tracks, albums, genres))
+    done = bans.ban(_open(library), name, _named(artists, tracks, albums, genres))
     for subject, thing in done.iter_rows():
         progress.note(f"Banned the {subject} {thing}.")
 
@@ -142,9 +142,9 @@ def unban(
     library: LibraryOption = None,
 ) -> None:
     """Lift bans."""
-    from segue.library import opinions
+    from segue.storage.listeners import bans
 
-    done = opinions.unban(_open(library), name, _named(artists, tracks, albums, genres))
+    done = bans.unban(_open(library), name, _named(artists, tracks, albums, genres))
     for subject, thing in done.iter_rows():
         progress.note(f"Lifted the ban of the {subject} {thing}.")
 

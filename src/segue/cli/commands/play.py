@@ -29,16 +29,16 @@ def mpd(
     port: PortOption = None,
 ) -> None:
     """Keep MPD's queue topped up, and learn from what is skipped."""
-    from segue.connectors import jobs
+    from segue.connectors import syncs
     from segue.connectors.mpd.picks import Picks
     from segue.connectors.mpd.player import Player
+    from segue.core.locks import exclusive
     from segue.library.library import Library
-    from segue.library.live.records import Plan
-    from segue.library.locks import exclusive
+    from segue.live.records import Plan
 
     library = Library(request.library)
-    job = jobs.amended(library, "mpd", None, host=host_only(host), port=port)
-    if trouble := jobs.sync(library, job).trouble:
+    job = syncs.amended(library, "mpd", None, host=host_only(host), port=port)
+    if trouble := syncs.sync(library, job).trouble:
         raise trouble
     if library.listeners.ensure(listener):
         progress.note(f"Added the listener {listener}.")

@@ -25,7 +25,7 @@ def similar(
     """Show what follows a track, artist or genre."""
     from segue.catalog.matching import find_value
     from segue.library.library import Library
-    from segue.radio.neighbours import following_tracks, following_values, layer_of
+    from segue.radio.similar import following_tracks, following_values, layer_of
 
     opened = Library(library)
     predictor = opened.model(model)

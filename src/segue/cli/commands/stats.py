@@ -29,7 +29,7 @@ def stats(
     from segue.evaluation.structure import components
     from segue.library.library import Library
     from segue.library.stats import as_table, corpus_figures, graph_figures
-    from segue.models.walks import Hierarchical
+    from segue.models.walks.model import Hierarchical
 
     store = Library(library)
     corpus = store.corpus()

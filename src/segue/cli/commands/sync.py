@@ -134,10 +134,10 @@ def all_(
     full: Full = False, format: TableFormatOption = TableFormat.TABLE, library: LibraryOption = None
 ) -> None:
     """Repeat every remembered sync. One that fails does not stop the others."""
-    from segue.connectors import jobs
+    from segue.connectors import syncs
     from segue.library.library import Library
 
-    runs = list(jobs.sync_all(Library(library), full))
+    runs = list(syncs.sync_all(Library(library), full))
     if not runs:
         raise InputError("no sync is remembered yet; run one first, such as `segue sync mpd`")
     _report(runs, format)
@@ -146,19 +146,19 @@ def all_(
 @app.command("list")
 def list_(format: TableFormatOption = TableFormat.TABLE, library: LibraryOption = None) -> None:
     """Show the remembered syncs."""
-    from segue.connectors import jobs
+    from segue.connectors import syncs
     from segue.library.library import Library
 
-    print_rows(jobs.table(Library(library)), format)
+    print_rows(syncs.table(Library(library)), format)
 
 
 @app.command()
 def forget(service: str, listener: Listener = None, library: LibraryOption = None) -> None:
     """Stop repeating a sync. What it brought stays."""
-    from segue.connectors import jobs
+    from segue.connectors import syncs
     from segue.library.library import Library
 
-    jobs.forget(Library(library), service, listener)
+    syncs.forget(Library(library), service, listener)
 
 
 def _sync(
@@ -170,11 +170,11 @@ def _sync(
     /,
     **given: Any,
 ) -> None:
-    from segue.connectors import jobs
+    from segue.connectors import syncs
     from segue.library.library import Library
 
     library = Library(folder)
-    _report([jobs.sync(library, jobs.amended(library, service, listener, **given), full)], format)
+    _report([syncs.sync(library, syncs.amended(library, service, listener, **given), full)], format)
 
 
 def _report(runs: "list[Run]", format: TableFormat) -> None:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from segue.connectors.http import BusyError, Client, Json, RefusedError
 from segue.core.errors import ServiceError
+from segue.core.http import BusyError, Client, Json, RefusedError
 
 PAGE = 100
 PER_SECOND = 9.0

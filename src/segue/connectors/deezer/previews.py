@@ -3,23 +3,23 @@
 import polars as pl
 
 from segue.catalog.identity import recording_key
-from segue.connectors import jobs
+from segue.connectors import syncs
 from segue.connectors.deezer.client import NOT_FOUND, Deezer
-from segue.connectors.http import Json, RefusedError, parse_address
 from segue.core.errors import NotFoundError, ServiceError
-from segue.formats.records import flatten
-from segue.library.library import Library
+from segue.core.http import Json, RefusedError, parse_address
+from segue.formats.parsing.records import flatten
+from segue.storage.store import Store
 
 _NETWORK = ".dzcdn.net"
 
 
-def address(library: Library) -> str | None:
+def address(library: Store) -> str | None:
     """Deezer's, if it is synced and no sync turned previews off."""
-    settings = [job.settings for job in jobs.remembered(library, "deezer")]
+    settings = [job.settings for job in syncs.remembered(library, "deezer")]
     return settings[-1]["url"] if settings and all(s["previews"] for s in settings) else None
 
 
-def link(library: Library, track_id: str, deezer_id: str | None) -> str:
+def link(library: Store, track_id: str, deezer_id: str | None) -> str:
     """A signed address. It lasts only minutes, so it is never stored."""
     api = address(library)
     track = library.catalog().tracks.filter(track_id=track_id)

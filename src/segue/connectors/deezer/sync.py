@@ -8,16 +8,16 @@ import polars as pl
 
 from segue.catalog.identity import artist_key
 from segue.connectors.deezer.client import BAD_TOKEN, FORBIDDEN, NOT_FOUND, Deezer
-from segue.connectors.http import Json, RefusedError
 from segue.connectors.playlists import sync_playlists
 from segue.connectors.run import Run
-from segue.connectors.state import everyones
 from segue.core import progress
 from segue.core.errors import InputError, ServiceError
+from segue.core.http import Json, RefusedError
 from segue.corpus.curation import Limits
 from segue.formats.read import read_document
 from segue.formats.reading import Reading
-from segue.radio.personal.history import History
+from segue.radio.personal.profile import History
+from segue.storage.sync_state import everyones
 
 _FAVOURITES = {
     "tracks": "Deezer favourites",

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
 
-from segue.connectors.http import Client, Json, RefusedError
+from segue.core.http import Client, Json, RefusedError
 
 PAGE = 1000
 PLAYLIST_PAGE = 100

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from segue.connectors.http import Json, RefusedError
 from segue.connectors.listenbrainz.client import ListenBrainz
 from segue.connectors.playlists import sync_playlists
 from segue.connectors.run import Run
 from segue.core import progress
 from segue.core.errors import ServiceError
+from segue.core.http import Json, RefusedError
 from segue.formats.read import read_document
 from segue.formats.reading import Reading
 

@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass
 
 from segue.connectors.mpd.client import Song
-from segue.library.live.records import Slot
+from segue.live.records import Slot
 
 LONG_ENOUGH = 240.0
 """A song counts as played after half its length or this many seconds, as scrobblers have it."""

@@ -10,9 +10,9 @@ from segue.connectors.collection import on_server
 from segue.connectors.mpd.client import Song, tag
 from segue.connectors.mpd.commands import HORIZON
 from segue.core import progress
-from segue.library.library import Library
-from segue.library.live.records import Plan, Report, Slot, State
-from segue.library.live.stations import LiveStations
+from segue.live.records import Plan, Report, Slot, SlotState
+from segue.live.stations import LiveStations
+from segue.storage.store import Store
 
 STATION = "mpd"
 SHUNNED = 100
@@ -31,7 +31,7 @@ class Entry(NamedTuple):
 
 
 class Picks:
-    def __init__(self, library: Library, who: str, plan: Plan) -> None:
+    def __init__(self, library: Store, who: str, plan: Plan) -> None:
         self._library, self._live, self._who = library, LiveStations(library), who
         self._plan = replace(plan, steering=on_server("mpd", plan.steering))
         self._shunned: deque[str] = deque(maxlen=SHUNNED)
@@ -62,7 +62,7 @@ class Picks:
         """The slot that had begun and not ended when the station last ran, if there is one."""
         log = self._live.history(self._who, STATION, 2 * HORIZON)
         aired = [slot for slot in log if slot.confirmed is not None]
-        return [self._entry(slot) for slot in aired[-1:] if slot.state == State.STARTED]
+        return [self._entry(slot) for slot in aired[-1:] if slot.state == SlotState.STARTED]
 
     def next(self) -> Entry | None:
         slots, shortfall = self._live.next(self._who, STATION)

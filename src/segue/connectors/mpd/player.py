@@ -3,14 +3,14 @@
 import threading
 import time
 
-from segue.connectors import jobs
+from segue.connectors import syncs
 from segue.connectors.mpd.client import Connection, LostError, connected, password_for, wait
 from segue.connectors.mpd.picks import Picks
 from segue.connectors.mpd.queue import Queue
 from segue.connectors.mpd.sync import Settings
 from segue.core import progress
 from segue.core.errors import SegueError
-from segue.library.library import Library
+from segue.storage.store import Store
 
 CHANNEL = "segue"
 MESSAGES = {
@@ -29,7 +29,7 @@ _WATCHED = ("player", "playlist", "options", "database", "message")
 
 
 class Player:
-    def __init__(self, library: Library, job: jobs.Job, picks: Picks, ahead: int) -> None:
+    def __init__(self, library: Store, job: syncs.Sync, picks: Picks, ahead: int) -> None:
         self._library, self._job, self._picks = library, job, picks
         self._address = Settings(**job.settings).address
         self._queue = Queue(picks, ahead)
@@ -59,7 +59,7 @@ class Player:
             try:
                 if self._rescanned.is_set():
                     self._rescanned.clear()
-                    if trouble := jobs.sync(self._library, self._job).trouble:
+                    if trouble := syncs.sync(self._library, self._job).trouble:
                         raise trouble
                 self._picks.refit()
             except SegueError as error:

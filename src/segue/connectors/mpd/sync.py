@@ -10,8 +10,8 @@ from segue.connectors.mpd.client import Address, Connection, Song, connected, pa
 from segue.connectors.playlists import sync_playlists
 from segue.connectors.run import Run
 from segue.formats import entries
+from segue.formats.parsing.fields import blank, cases
 from segue.formats.reading import Reading, Skip
-from segue.formats.values import blank, cases
 
 PAGE = 4_000
 """MPD drops a client whose reply passes 8 MiB."""

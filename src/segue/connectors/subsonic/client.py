@@ -8,8 +8,8 @@ from typing import Any
 
 import httpx
 
-from segue.connectors.http import Client, Json, RefusedError
 from segue.core.errors import ServiceError
+from segue.core.http import Client, Json, RefusedError
 
 PAGE = 500
 NOT_FOUND = 70

@@ -4,17 +4,17 @@ import polars as pl
 
 from segue.catalog.catalog import UNKNOWN_DURATION
 from segue.connectors.collection import described
-from segue.connectors.http import Json
 from segue.connectors.run import Run
 from segue.connectors.subsonic.client import listed
 from segue.connectors.subsonic.songs import song_rows
+from segue.core.http import Json
 from segue.formats import entries
+from segue.formats.parsing.fields import ordinal
+from segue.formats.parsing.records import flatten
+from segue.formats.parsing.times import parse_times
 from segue.formats.reading import Reading
-from segue.formats.records import flatten
-from segue.formats.times import parse_times
-from segue.formats.values import ordinal
-from segue.library.events import STORED
-from segue.library.history import as_rows
+from segue.storage.listeners.events import STORED
+from segue.storage.listeners.histories import as_rows
 
 MOST_PLAYS = 1_000
 """Of one track. A player that was left on repeat should not become the whole profile."""

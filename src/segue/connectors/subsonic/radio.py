@@ -1,10 +1,10 @@
 """A listener's radio as a playlist on the server, refreshed in place."""
 
 from segue.connectors.collection import on_server
-from segue.connectors.http import Json
 from segue.connectors.run import Run
 from segue.connectors.subsonic.client import Subsonic
 from segue.core.errors import InputError, ServiceError
+from segue.core.http import Json
 from segue.radio.personal.listener import Listener
 from segue.radio.playlist import make_playlist
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from segue.connectors.http import Json
+from segue.core.http import Json
 from segue.formats import entries
-from segue.formats.records import flatten
-from segue.formats.values import blank, cases, is_true
+from segue.formats.parsing.fields import blank, cases, is_true
+from segue.formats.parsing.records import flatten
 
 
 def _tagged(field: str) -> pl.Expr:

@@ -6,13 +6,13 @@ from functools import partial
 import polars as pl
 
 from segue.connectors import collection
-from segue.connectors.http import RefusedError
 from segue.connectors.playlists import sync_playlists
 from segue.connectors.run import Run
 from segue.connectors.subsonic import history, radio
 from segue.connectors.subsonic.client import NOT_FOUND, Subsonic, listed
 from segue.connectors.subsonic.songs import SONG, song_rows, with_credits
 from segue.core.errors import InputError
+from segue.core.http import RefusedError
 from segue.formats.entries import skips
 from segue.formats.reading import Reading
 from segue.models.registry import DEFAULT_MODEL

@@ -17,8 +17,8 @@ from segue.core.arrays import (
     prefixed,
     section,
 )
+from segue.graph.counting.playlists import Part, Playlists
 from segue.graph.graph import Graph
-from segue.graph.playlists import Part, Playlists
 from segue.models.blend.factors import factorise
 from segue.models.blend.primitives import entry
 from segue.models.blend.signals import ARTIST, GENRE, LAYERS, NEAR, NEXT, TRACK

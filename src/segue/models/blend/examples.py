@@ -10,7 +10,7 @@ from segue.core.arrays import Array, Weights
 from segue.models.blend.features import CONTEXT, FEATURES, MIXTURE, OUTLINE, SHORTLIST
 from segue.models.blend.folds import Fold
 from segue.models.blend.network import BLOCK, Lists
-from segue.models.blend.scout import Scout
+from segue.models.blend.scorer import Scorer
 from segue.models.blend.signals import TRACK
 
 STRATA = ((10, 10), (30, 10), (SHORTLIST - 40, 11))
@@ -23,8 +23,8 @@ TAIL_SHARE = 0.5
 def examples(fold: Fold, mixture: Weights, rng: np.random.Generator) -> tuple[Lists, Lists]:
     """Lists for the ranker, and lists for the tail from cases that the shortlist missed."""
     evidence, cases = fold
-    scout = Scout(evidence)
-    size = len(scout.tracks)
+    scorer = Scorer(evidence)
+    size = len(scorer.tracks)
     features = np.empty((len(cases), FEATURES, BLOCK), np.float32)
     context = np.empty((len(cases), CONTEXT), np.float32)
     targets = np.full(len(cases), size)
@@ -34,13 +34,13 @@ def examples(fold: Fold, mixture: Weights, rng: np.random.Generator) -> tuple[Li
     tail_weights, missed = np.empty((room, TAIL_DRAWS), np.float32), list[int]()
     popularity = np.cumsum(evidence.facts[:, TRACK], dtype=np.float64)
     for i, (history, target) in enumerate(cases):
-        scout.survey(history, mixture)
-        features[i], context[i] = scout.features.reshape(FEATURES, BLOCK), scout.context
-        if len(found := (scout.tracks == target).nonzero()[0]):
+        scorer.survey(history, mixture)
+        features[i], context[i] = scorer.features.reshape(FEATURES, BLOCK), scorer.context
+        if len(found := (scorer.tracks == target).nonzero()[0]):
             targets[i] = found[0]
         elif len(missed) < room:
-            tracks, tail_weights[len(missed)] = _sample_tail(scout, target, popularity, rng)
-            outlines = scout.outline(tracks, mixture).reshape(OUTLINE, BLOCK)
+            tracks, tail_weights[len(missed)] = _sample_tail(scorer, target, popularity, rng)
+            outlines = scorer.outline(tracks, mixture).reshape(OUTLINE, BLOCK)
             tail_features[len(missed)] = outlines[:, :TAIL_DRAWS].T
             missed.append(i)
 
@@ -72,13 +72,13 @@ def _sample_shortlists(scores: Weights, targets: Array, rng: np.random.Generator
 
 
 def _sample_tail(
-    scout: Scout, target: int, popularity: Array, rng: np.random.Generator
+    scorer: Scorer, target: int, popularity: Array, rng: np.random.Generator
 ) -> tuple[Array, Array]:
     """The target, and draws that are half by popularity and half from the tracks with a slot."""
-    tally, draws, half = scout.tally, rng.random(TAIL_DRAWS), TAIL_DRAWS // 2
+    tally, draws, half = scorer.tally, rng.random(TAIL_DRAWS), TAIL_DRAWS // 2
     seated = tally.occupants[TRACK, 1 : tally.filled[TRACK]]
     popular = popularity.searchsorted(draws[:half] * popularity[-1])
     tracks = np.concatenate([popular, seated[(draws[half:] * len(seated)).astype(np.int64)]])
     tracks[0] = target
-    chances = scout.evidence.facts[tracks, TRACK] + (tally.slots[TRACK, tracks] > 0) / len(seated)
-    return tracks, np.where((tracks[:, None] == scout.tracks).any(1), -np.inf, -np.log(chances))
+    chances = scorer.evidence.facts[tracks, TRACK] + (tally.slots[TRACK, tracks] > 0) / len(seated)
+    return tracks, np.where((tracks[:, None] == scorer.tracks).any(1), -np.inf, -np.log(chances))

@@ -7,7 +7,7 @@ import numpy as np
 
 from segue.core.arrays import Indices, Mask, offsets_of, row_numbers
 from segue.corpus.corpus import Corpus
-from segue.graph.playlists import Playlists
+from segue.graph.counting.playlists import Playlists
 from segue.models.blend.evidence import PLAYS, Evidence, gather, pieces
 
 FOLDS = 10

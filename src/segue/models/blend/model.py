@@ -10,13 +10,13 @@ import numpy as np
 from segue.catalog.catalog import Catalog
 from segue.core.arrays import Array, Arrays, Floats, Indices, Offsets, prefixed, section
 from segue.core.threads import in_threads
-from segue.graph.playlists import Playlists
+from segue.graph.counting.playlists import Playlists
 from segue.models.base import Candidates, Judgement
 from segue.models.blend.evidence import Evidence, gather
 from segue.models.blend.folds import CASES
 from segue.models.blend.network import Network
 from segue.models.blend.reasons import Reasons
-from segue.models.blend.scout import Scout
+from segue.models.blend.scorer import Scorer
 from segue.models.blend.signals import ARTIST
 from segue.models.blend.training import SAMPLED_PLAYS, UNTAUGHT, Learned, learn
 from segue.models.scalable import ScalablePredictor
@@ -60,10 +60,10 @@ class Blend(ScalablePredictor):
         return 250 * tracks + 1400 * playlists + 35 * sample + 10_000 * cases
 
     def scores(self, history: Indices) -> Floats:
-        scout, learned = self._survey(history)
-        tracks, chances, rest = scout.rank(learned.ranker)
+        scorer, learned = self._survey(history)
+        tracks, chances, rest = scorer.rank(learned.ranker)
         if rest:
-            logits = scout.logits(learned.mixture, learned.tail)
+            logits = scorer.logits(learned.mixture, learned.tail)
             logits[tracks] = -np.inf
             logits -= logits.max()
             shares = np.exp(np.maximum(logits, -60, out=logits), out=logits).astype(np.float64)
@@ -117,19 +117,19 @@ class Blend(ScalablePredictor):
         evidence = Evidence.from_arrays(section("evidence", arrays))
         return cls(catalog, evidence, Learned(arrays["mixture"], ranker, tail), arrays["starts"])
 
-    def _survey(self, history: Indices) -> tuple[Scout, Learned]:
-        """This thread's scout, set to the history, and the weights that suit that history."""
-        if not hasattr(self._threads, "scout"):
-            self._threads.scout = Scout(self.evidence)
-        scout = self._threads.scout
-        if scout.survey(history, self.learned.mixture):
-            return scout, self.learned
-        scout.survey(history, UNTAUGHT.mixture)
-        return scout, UNTAUGHT
+    def _survey(self, history: Indices) -> tuple[Scorer, Learned]:
+        """This thread's scorer, set to the history, and the weights that suit that history."""
+        if not hasattr(self._threads, "scorer"):
+            self._threads.scorer = Scorer(self.evidence)
+        scorer = self._threads.scorer
+        if scorer.survey(history, self.learned.mixture):
+            return scorer, self.learned
+        scorer.survey(history, UNTAUGHT.mixture)
+        return scorer, UNTAUGHT
 
     def _shortlist(self, history: Indices) -> tuple[Indices, Floats, float]:
-        scout, learned = self._survey(history)
-        return scout.rank(learned.ranker)
+        scorer, learned = self._survey(history)
+        return scorer.rank(learned.ranker)
 
     def _judge(self, offsets: Offsets, plays: Indices, positions: Offsets) -> Judgement:
         """The whole catalog is scored only where the track that came is not in the head."""

@@ -10,12 +10,12 @@ from segue.core import progress
 from segue.core.arrays import Floats, Weights
 from segue.core.threads import in_threads
 from segue.corpus.corpus import Corpus
-from segue.graph.playlists import Playlists
+from segue.graph.counting.playlists import Playlists
 from segue.models.blend.examples import examples
 from segue.models.blend.features import CONTEXT, FEATURES, OUTLINE
 from segue.models.blend.folds import Fold, folds_of
 from segue.models.blend.network import Lists, Network, silent, train
-from segue.models.blend.scout import Scout
+from segue.models.blend.scorer import Scorer
 from segue.models.blend.signals import POPULARITY, PRIOR, TRACK, VOTERS
 
 SAMPLED_PLAYS = 16_000_000
@@ -77,11 +77,11 @@ def _fit_mixture(folds: list[Fold]) -> Floats:
     """Expectation-maximisation, from the prior and drawn towards it."""
     (layers, signals), rows = VOTERS.T, []
     for evidence, cases in folds:
-        scout = Scout(evidence)
+        scorer = Scorer(evidence)
         for history, target in cases[:: max(1, len(cases) // MIXTURE_CASES)]:
-            scout.survey(history, UNTAUGHT.mixture)
-            slots = scout.tally.slots[layers, evidence.codes[target, layers]]
-            votes = scout.tally.votes[layers, signals, slots] / scout.tally.totals
+            scorer.survey(history, UNTAUGHT.mixture)
+            slots = scorer.tally.slots[layers, evidence.codes[target, layers]]
+            votes = scorer.tally.votes[layers, signals, slots] / scorer.tally.totals
             shares = np.where(layers == TRACK, 1, evidence.facts[target, layers])
             rows.append(np.append(votes * shares, evidence.facts[target, TRACK]))
     chances, weights = np.array(rows, np.float64).reshape(-1, len(PRIOR)), PRIOR

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from segue.core.arrays import Floats, Indices, Mask
-from segue.radio.personal.history import Profile
-from segue.radio.personal.neighbours import Neighbours
+from segue.radio.personal.artist_index import ArtistIndex
+from segue.radio.personal.profile import Profile
 
 VOTING_PLAYLISTS = 1000
 MOST_RETRIEVED = 10_000
@@ -25,20 +25,18 @@ class Discoveries(NamedTuple):
     """1, or less if little is left to find nearby."""
 
 
-def discover(
-    neighbours: Neighbours, profile: Profile, met: Indices, available: Mask
-) -> Discoveries:
+def discover(index: ArtistIndex, profile: Profile, met: Indices, available: Mask) -> Discoveries:
     """The playlists nearest to the profile vote. `available` has a flag for every artist."""
     # The root lets the whole profile choose the playlists, and not just its few favourites.
     query = np.sqrt(profile.weights) * np.where(available[profile.artists], 1, UNPLAYABLE_SAY)
     # An album matches best of all and brings nobody new, so albums must not use up the places.
-    places = min(VOTING_PLAYLISTS + neighbours.single_artist_playlists, MOST_RETRIEVED)
-    playlists, scores = neighbours.retriever.best(profile.artists, query, places)
+    places = min(VOTING_PLAYLISTS + index.single_artist_playlists, MOST_RETRIEVED)
+    playlists, scores = index.retriever.best(profile.artists, query, places)
     unmet = available.copy()
-    unmet[met[met < neighbours.size]] = False
-    votes = neighbours.playlist_votes(playlists, scores**2) * available
+    unmet[met[met < index.size]] = False
+    votes = index.playlist_votes(playlists, scores**2) * available
     if np.count_nonzero(votes[unmet]) < ENOUGH_NEW:
-        votes += GENRE_SAY * (votes.max() or 1) * neighbours.genre_votes(*profile) * available
+        votes += GENRE_SAY * (votes.max() or 1) * index.genre_votes(*profile) * available
     artists = np.flatnonzero(votes * unmet).astype(np.int32)
     return Discoveries(
         artists, votes[artists], _supply(votes[artists], votes[(votes > 0) & ~unmet])

@@ -6,8 +6,8 @@ import numpy as np
 
 from segue.core.arrays import Array, Floats, Indices, Weights
 from segue.core.jit import kernel
+from segue.radio.personal.artist_index import KIN, ArtistIndex
 from segue.radio.personal.events import Signal
-from segue.radio.personal.neighbours import KIN, Neighbours
 
 REMEMBERED = 60
 REMEMBERED_DAYS = 2
@@ -42,10 +42,10 @@ class Feedback(NamedTuple):
     keys: Indices = np.empty((0, REACHED), np.int32)
     reach: Weights = np.empty((0, REACHED), np.float32)
 
-    def after(self, signal: Signal, neighbours: Neighbours) -> "Feedback":
+    def after(self, signal: Signal, index: ArtistIndex) -> "Feedback":
         track, artist, second, weight, played = signal
-        genre = neighbours.genre_of[track] if track >= 0 else -1
-        kin, closeness = neighbours.kin(artist)
+        genre = index.genre_of[track] if track >= 0 else -1
+        kin, closeness = index.kin(artist)
         keys, reach = np.full(REACHED, -1, np.int32), np.zeros(REACHED, np.float32)
         keys[:3] = 3 * track + TRACK, 3 * genre + GENRE, 3 * artist + ARTIST
         reach[:3] = SAME_TRACK_SKIPPED * (weight < 0), SAME_GENRE, SAME_ARTIST
@@ -57,11 +57,11 @@ class Feedback(NamedTuple):
         kept = self.seconds >= second
         return Feedback(self.seconds[kept], self.says[kept], self.keys[kept], self.reach[kept])
 
-    def tilt(self, tracks: Indices, neighbours: Neighbours) -> Floats:
+    def tilt(self, tracks: Indices, index: ArtistIndex) -> Floats:
         """A multiplier for each track: below 1 near skips, above 1 near likes and full listens."""
         multipliers = np.ones(len(tracks))
         if len(self.says):
-            traits = tracks, neighbours.genre_of.take(tracks), neighbours.artist_of.take(tracks)
+            traits = tracks, index.genre_of.take(tracks), index.artist_of.take(tracks)
             _tilt(self.says, self.keys, self.reach, np.array(traits, np.int32), multipliers)
         return multipliers
 

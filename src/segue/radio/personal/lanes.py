@@ -7,9 +7,9 @@ import numpy as np
 
 from segue.core.arrays import Array, Floats, Indices, Mask, row_numbers
 from segue.models.base import best_of
+from segue.radio.personal.artist_index import ArtistIndex
 from segue.radio.personal.discovery import discover
-from segue.radio.personal.history import History, Profile
-from segue.radio.personal.neighbours import Neighbours
+from segue.radio.personal.profile import History, Profile
 from segue.radio.personal.sparse import Sparse
 from segue.radio.steering import USUAL_ADVENTURE, Steering
 
@@ -56,7 +56,7 @@ class Lanes:
 
 
 def lay_out(
-    neighbours: Neighbours,
+    index: ArtistIndex,
     history: History,
     profile: Profile,
     own_tracks: Sparse,
@@ -66,10 +66,10 @@ def lay_out(
     """The lanes for a profile. They are empty if it is, or if none of their tracks is playable."""
     faded = history.faded()
     forgotten = np.isin(profile.artists, faded.artists)
-    available = np.full(neighbours.size, playable is None)
+    available = np.full(index.size, playable is None)
     if playable is not None:
-        available[neighbours.artist_of[playable]] = True
-    found = discover(neighbours, profile, history.met(), available)
+        available[index.artist_of[playable]] = True
+    found = discover(index, profile, history.met(), available)
     lost = profile.artists[forgotten]
 
     def lane(artists: Indices, weights: Floats, power: float = 1, levelled: int = 1) -> Lane:
@@ -79,7 +79,7 @@ def lay_out(
         weights = weights[kept] / weights[kept].max(initial=0)
         weights = np.minimum(weights, max(weights[:levelled].min(initial=1), LOWEST_LEVEL))
         weights **= power * np.sqrt(steering.sharpness)
-        return _lane(neighbours, own_tracks, playable, artists[kept], weights / weights.sum())
+        return _lane(index, own_tracks, playable, artists[kept], weights / weights.sum())
 
     lanes = [
         lane(profile.artists[~forgotten], profile.weights[~forgotten]),
@@ -91,7 +91,7 @@ def lay_out(
     rng = np.random.default_rng(len(history.days))
     artists = np.concatenate([lane.artists for lane in lanes])
     order = artists.argsort()
-    plays = neighbours.artist_plays
+    plays = index.artist_plays
     lifts = np.concatenate([lane.weights for lane in lanes]) * plays.sum() / (plays[artists] + 1)
     return Lanes(
         _shares(lanes, steering.adventure, found.supply, profile.weights[forgotten].sum()),
@@ -103,13 +103,13 @@ def lay_out(
 
 
 def _lane(
-    neighbours: Neighbours,
+    index: ArtistIndex,
     own_tracks: Sparse,
     playable: Mask | None,
     artists: Indices,
     weights: Floats,
 ) -> Lane:
-    offsets, tracks = neighbours.tracks_of(artists)
+    offsets, tracks = index.tracks_of(artists)
     whose = row_numbers(offsets)
     if playable is not None:
         tracks, whose = tracks[playable[tracks]], whose[playable[tracks]]
@@ -118,7 +118,7 @@ def _lane(
         return np.bincount(whose, amounts)[whose]
 
     # An artist's tracks go by their plays in playlists and by the listener's own, up to half each.
-    plays, own = neighbours.catalog.popularity[tracks] + 0.5, own_tracks.at(tracks)
+    plays, own = index.catalog.popularity[tracks] + 0.5, own_tracks.at(tracks)
     loved = np.maximum(own, 0)
     chances = (plays / total(plays) + loved / (total(loved) + 2)) * 4.0 ** np.clip(2 * own, -8, 0)
     return Lane(artists, weights, tracks, chances / total(chances) * weights[whose])

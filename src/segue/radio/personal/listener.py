@@ -12,6 +12,7 @@ from segue.core.arrays import Array, Indices
 from segue.core.errors import NotFoundError
 from segue.models.base import Predictor
 from segue.models.hmm import Hmm
+from segue.radio.personal.artist_index import artist_index_of
 from segue.radio.personal.bans import bans_of
 from segue.radio.personal.events import (
     AIRED_WEIGHT,
@@ -21,12 +22,11 @@ from segue.radio.personal.events import (
     second_of,
     signals_of,
 )
-from segue.radio.personal.habits import Habits
-from segue.radio.personal.history import Profile
 from segue.radio.personal.lanes import Lanes, lay_out
 from segue.radio.personal.memory import Memory
 from segue.radio.personal.mix import Mix
-from segue.radio.personal.neighbours import neighbours_of
+from segue.radio.personal.own_sequences import OwnSequences
+from segue.radio.personal.profile import Profile
 from segue.radio.personal.sparse import Sparse
 from segue.radio.personal.tastes import find_tastes
 from segue.radio.rules import Rules
@@ -47,12 +47,12 @@ class Listener:
         self, predictor: Predictor, events: pl.DataFrame, now: datetime | None = None
     ) -> None:
         self.predictor, self.catalog, self._now = predictor, predictor.catalog, now
-        self._neighbours = neighbours_of(predictor)
+        self._index = artist_index_of(predictor)
         events = complete(events)
         self.bans = bans_of(self.catalog, events)
         signals = signals_of(self.catalog, events)
-        self._memory = Memory(self._neighbours, signals, now)
-        self._habits = Habits(predictor, signals.frame)
+        self._memory = Memory(self._index, signals, now)
+        self._own_sequences = OwnSequences(predictor, signals.frame)
         own = signals.frame.group_by("track").agg(pl.col("weight").sum().cast(pl.Float32))
         tracks, weights = (column.to_numpy() for column in own.sort("track"))
         self._own_tracks = Sparse.of(tracks, weights)
@@ -83,7 +83,7 @@ class Listener:
         rows = [
             (number, name, share, names.gather(artists).to_list())
             for number, (name, share, artists) in enumerate(
-                find_tastes(self._neighbours, self.profile), 1
+                find_tastes(self._index, self.profile), 1
             )
         ]
         schema = {
@@ -129,10 +129,10 @@ class Listener:
         """
         steering, rules = steering or Steering(), rules or Rules()
         members = None if taste is None else self._members(taste)
-        source: Source = self._habits
+        source: Source = self._own_sequences
         tilt = self._memory.tilt
         if isinstance(self.predictor, Hmm):
-            playlists, _ = self._neighbours.retriever.best(*self._query(steering, members))
+            playlists, _ = self._index.retriever.best(*self._query(steering, members))
             source = self.predictor.over(playlists)
         elif steering.start or steering.near or steering.artists:
             tilt = partial(self._tilt_towards_profile, members)
@@ -142,7 +142,7 @@ class Listener:
             def lanes() -> Lanes:
                 return self._lanes_of(owner, members, layout)
 
-            source = Mix(source, self._neighbours, lanes, steering.sharpness, rules.artist_gap)
+            source = Mix(source, self._index, lanes, steering.sharpness, rules.artist_gap)
         station = Station(
             self.predictor, steering, rules, seed=seed, bans=self.bans, source=source, tilt=tilt
         )
@@ -151,12 +151,12 @@ class Listener:
         return station
 
     def _lead(self, track: int, name: str | None) -> int:
-        if track >= 0 and self._neighbours.artist_of[track] != self._neighbours.unknown:
-            return int(self._neighbours.artist_of[track])
+        if track >= 0 and self._index.artist_of[track] != self._index.unknown:
+            return int(self._index.artist_of[track])
         return int(self.catalog.codes("artist", [name])[0]) if name else -1
 
     def _members(self, taste: int) -> Indices:
-        tastes = find_tastes(self._neighbours, self.profile)
+        tastes = find_tastes(self._index, self.profile)
         if not 1 <= taste <= len(tastes):
             raise NotFoundError(f"there is no taste {taste}: the listener has {len(tastes)}")
         return np.sort(tastes[taste - 1].artists)
@@ -165,7 +165,7 @@ class Listener:
         """The profile and, with as much weight between them, the artists that are steered to."""
         tracks = self.catalog.indices([*steering.start, *steering.near])
         named = [find_value(self.catalog, "artist", name) for name in steering.artists]
-        anchors = np.array([*self._neighbours.artist_of[tracks], *named], np.int32)
+        anchors = np.array([*self._index.artist_of[tracks], *named], np.int32)
         artists, weights = self.profile.among(members)
         weights = np.append(weights, np.ones(len(anchors)) / len(anchors))
         distinct, places = np.unique(np.append(artists, anchors), return_inverse=True)
@@ -180,7 +180,7 @@ class Listener:
             self._lanes = profile, shared
         if (lanes := shared.get(layout)) is None:
             lanes = shared[layout] = lay_out(
-                self._neighbours,
+                self._index,
                 history,
                 profile.among(members),
                 self._own_tracks,
@@ -193,7 +193,7 @@ class Listener:
         liked = self._memory.recall(exact=False)[1].artists if members is None else members
         multipliers = self._memory.tilt(tracks)
         if len(liked):
-            artists = self._neighbours.artist_of.take(tracks)
+            artists = self._index.artist_of.take(tracks)
             known = liked.take(liked.searchsorted(artists), mode="clip") == artists
             multipliers[known] *= KNOWN_ARTIST_PREFERENCE
         return multipliers

@@ -6,10 +6,10 @@ from datetime import datetime
 import polars as pl
 
 from segue.core.arrays import Array, Indices
+from segue.radio.personal.artist_index import ArtistIndex
 from segue.radio.personal.events import DAY, Signal, Signals, day_of, second_of
 from segue.radio.personal.feedback import REMEMBERED, REMEMBERED_DAYS, Feedback
-from segue.radio.personal.history import History, Profile
-from segue.radio.personal.neighbours import Neighbours
+from segue.radio.personal.profile import History, Profile
 
 EVENTS_PER_UPDATE = 50
 
@@ -17,22 +17,22 @@ EVENTS_PER_UPDATE = 50
 class Memory:
     """Safe to call from several threads."""
 
-    def __init__(self, neighbours: Neighbours, signals: Signals, now: datetime | None) -> None:
-        self._neighbours, self._now = neighbours, now
+    def __init__(self, index: ArtistIndex, signals: Signals, now: datetime | None) -> None:
+        self._index, self._now = index, now
         self._lock = threading.Lock()
-        self._history = History.of(neighbours.catalog, signals, day_of(now))
+        self._history = History.of(index.catalog, signals, day_of(now))
         self._unsettled: list[Signal] = []
         self._feedback = Feedback()
         self._settle()
         recent = signals.frame.tail(REMEMBERED).filter(pl.col("second").fill_nan(0) >= self._lately)
         for row in recent.select(Signal._fields).rows():
-            self._feedback = self._feedback.after(Signal(*row), neighbours)
+            self._feedback = self._feedback.after(Signal(*row), index)
 
     def add(self, signal: Signal) -> None:
         signal = signal._replace(second=min(signal.second, second_of(self._now)))
         with self._lock:
             if signal.second >= self._lately:
-                self._feedback = self._feedback.after(signal, self._neighbours)
+                self._feedback = self._feedback.after(signal, self._index)
             if signal.artist >= 0:
                 self._unsettled.append(signal)
             # Each event changes a young profile much, and a like should not wait.
@@ -48,7 +48,7 @@ class Memory:
             return self._history, self._profile
 
     def tilt(self, tracks: Indices) -> Array:
-        return self._feedback.tilt(tracks, self._neighbours)
+        return self._feedback.tilt(tracks, self._index)
 
     @property
     def _lately(self) -> float:
@@ -61,4 +61,4 @@ class Memory:
         self._unsettled, self._settled_on = [], day_of(self._now)
         self._feedback = self._feedback.since(self._lately)
         artists, weights = self._history.profile(self._settled_on)
-        self._profile = Profile.of(artists, weights * (artists < self._neighbours.size))
+        self._profile = Profile.of(artists, weights * (artists < self._index.size))

@@ -12,8 +12,8 @@ import numpy as np
 from segue.core.arrays import Array, Floats, Indices, Weights
 from segue.core.jit import kernel
 from segue.models.base import Candidates
+from segue.radio.personal.artist_index import ArtistIndex
 from segue.radio.personal.lanes import ELSEWHERE, FAMILIAR, FORGOTTEN, NEW, Lanes
-from segue.radio.personal.neighbours import Neighbours
 from segue.radio.station import Source
 
 DRAWS = 64
@@ -35,12 +35,12 @@ class Mix:
     def __init__(
         self,
         flow: Source,
-        neighbours: Neighbours,
+        index: ArtistIndex,
         lanes: Callable[[], Lanes],
         sharpness: float,
         artist_gap: int,
     ) -> None:
-        self._flow, self._neighbours, self._current_lanes = flow, neighbours, lanes
+        self._flow, self._index, self._current_lanes = flow, index, lanes
         self._sharpness, self._artist_gap = sharpness, artist_gap
         self._lanes: Lanes | None = None
         self._short_list = _NOTHING.tracks
@@ -52,7 +52,7 @@ class Mix:
         # With no history the model would only offer what is popular with everyone.
         tracks, chances, drawn = self._flow.propose(history, rng) if len(history) else _NOTHING
         self._short_list = tracks
-        artist_of, draws = self._neighbours.artist_of, np.empty(DRAWS + SPARES, np.int32)
+        artist_of, draws = self._index.artist_of, np.empty(DRAWS + SPARES, np.int32)
         _draw(
             tracks, artist_of.take(tracks), chances.astype(np.float64), self._sharpness - drawn,
             artist_of.take(history[: -BALANCED_OVER - 1 : -1]), self._artist_gap,
@@ -62,12 +62,12 @@ class Mix:
 
     def scores(self, history: Indices) -> Floats:
         lanes = self._current_lanes()
-        (artists, lane), lifts = lanes.artists, np.full(self._neighbours.size, LEAST_LIFT)
+        (artists, lane), lifts = lanes.artists, np.full(self._index.size, LEAST_LIFT)
         lifts[artists[:-1]] += (lanes.lifts * lanes.shares[lane])[:-1]
-        return np.asarray(self._flow.scores(history) * lifts[self._neighbours.artist_of])
+        return np.asarray(self._flow.scores(history) * lifts[self._index.artist_of])
 
     def explain(self, history: Indices, track: int) -> str:
-        lanes, artist = self._lanes or self._current_lanes(), self._neighbours.artist_of[track]
+        lanes, artist = self._lanes or self._current_lanes(), self._index.artist_of[track]
         lane = lanes.artists.get(artist)
         if lane == ELSEWHERE:
             return self._flow.explain(history, track)
@@ -81,10 +81,10 @@ class Mix:
         return f"{kind}, close to {self._nearest_known(lanes, artist)}" if lane == NEW else kind
 
     def _nearest_known(self, lanes: Lanes, artist: int) -> str:
-        kin = self._neighbours.kin(int(artist))[0]
+        kin = self._index.kin(int(artist))[0]
         lane = lanes.artists.at(kin)
         known = kin[(lane == FAMILIAR) | (lane == FORGOTTEN)]
-        names = self._neighbours.catalog.names("artist")
+        names = self._index.catalog.names("artist")
         return str(names[int(known[0])]) if len(known) else "your taste"
 
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from segue.core.arrays import Array, Floats, Indices
 from segue.models.base import best_of
-from segue.radio.personal.history import Profile
-from segue.radio.personal.neighbours import Neighbours
+from segue.radio.personal.artist_index import ArtistIndex
+from segue.radio.personal.profile import Profile
 
 GROUPED_ARTISTS = 150
 MOST_TASTES = 6
@@ -22,19 +22,19 @@ class Taste(NamedTuple):
     """Heaviest first."""
 
 
-def find_tastes(neighbours: Neighbours, profile: Profile) -> list[Taste]:
+def find_tastes(index: ArtistIndex, profile: Profile) -> list[Taste]:
     """The largest first. Shares are of the profile's `GROUPED_ARTISTS` heaviest artists."""
     best = best_of(profile.weights, GROUPED_ARTISTS)
     if not len(best):
         return []
     artists, weights = profile.artists[best], profile.weights[best] / profile.weights[best].sum()
-    genres = np.array([_usual_genre(neighbours, artists[i : i + 1]) for i in range(len(best))])
-    groups = _communities(_likeness(neighbours, artists, genres))
+    genres = np.array([_usual_genre(index, artists[i : i + 1]) for i in range(len(best))])
+    groups = _communities(_likeness(index, artists, genres))
     shares = np.bincount(groups, weights)
     largest = best_of(shares, MOST_TASTES)
     return [
         Taste(
-            _name(neighbours, artists[groups == g], genres[groups == g], weights[groups == g]),
+            _name(index, artists[groups == g], genres[groups == g], weights[groups == g]),
             float(shares[g]),
             artists[groups == g],
         )
@@ -42,9 +42,9 @@ def find_tastes(neighbours: Neighbours, profile: Profile) -> list[Taste]:
     ]
 
 
-def _usual_genre(neighbours: Neighbours, artist: Indices) -> int:
-    tracks = neighbours.tracks_of(artist)[1]
-    return _commonest(neighbours.genre_of[tracks], neighbours.catalog.popularity[tracks] + 1.0)
+def _usual_genre(index: ArtistIndex, artist: Indices) -> int:
+    tracks = index.tracks_of(artist)[1]
+    return _commonest(index.genre_of[tracks], index.catalog.popularity[tracks] + 1.0)
 
 
 def _commonest(genres: Array, weights: Array) -> int:
@@ -52,9 +52,9 @@ def _commonest(genres: Array, weights: Array) -> int:
     return int(np.bincount(genres[known], weights[known]).argmax()) if known.any() else -1
 
 
-def _likeness(neighbours: Neighbours, artists: Indices, genres: Array) -> Floats:
+def _likeness(index: ArtistIndex, artists: Indices, genres: Array) -> Floats:
     """The cosines of the artists' kin. A shared genre counts as one more close relative."""
-    kin = [neighbours.kin(artist) for artist in artists.tolist()]
+    kin = [index.kin(artist) for artist in artists.tolist()]
     everyone = np.unique(np.concatenate([artists, *(others for others, _ in kin)]))
     company = np.zeros((len(artists), len(everyone)))
     for row, artist, (others, closeness) in zip(company, artists, kin, strict=True):
@@ -79,8 +79,8 @@ def _communities(links: Floats) -> Array:
     return groups
 
 
-def _name(neighbours: Neighbours, artists: Indices, genres: Array, weights: Floats) -> str:
-    catalog = neighbours.catalog
+def _name(index: ArtistIndex, artists: Indices, genres: Array, weights: Floats) -> str:
+    catalog = index.catalog
     leaders = ", ".join(catalog.names("artist").gather(artists[:2]))
     genre = _commonest(genres, weights)
     if genre < 0 or weights[genres == genre].sum() < weights.sum() / 2:

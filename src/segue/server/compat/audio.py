@@ -8,13 +8,13 @@ import httpx
 from starlette.concurrency import iterate_in_threadpool
 from starlette.responses import Response, StreamingResponse
 
-from segue.connectors import jobs
+from segue.connectors import syncs
 from segue.connectors.deezer import previews
-from segue.connectors.http import Client
 from segue.connectors.run import Run
 from segue.connectors.subsonic import sync as subsonic
 from segue.connectors.subsonic.client import Subsonic
 from segue.core.errors import ServiceError
+from segue.core.http import Client
 from segue.library.library import Library
 
 RECHECK_SECONDS = 5
@@ -59,7 +59,7 @@ class RemoteAudio:
             return StreamingResponse(_relay(reply, opened.pop_all()), reply.status_code, passed)
 
     def _server(self) -> Subsonic:
-        for job in reversed(jobs.remembered(self._library, "subsonic")):
+        for job in reversed(syncs.remembered(self._library, "subsonic")):
             run = Run(self._library, job.service, job.listener)
             return subsonic.connect(run, subsonic.Settings(**job.settings))
         raise ServiceError("no account on the Subsonic server is remembered; sync it again")

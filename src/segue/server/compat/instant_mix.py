@@ -8,9 +8,9 @@ from typing import Any
 
 from fastapi import APIRouter
 
+from segue.library.instant_mixes import Item
 from segue.server import limits
 from segue.server.access import CallerDep
-from segue.server.compat.mixer import Item
 from segue.server.service import ServiceDep
 
 MOST_TRACKS = 500

@@ -11,7 +11,7 @@ from segue.catalog.matching import MAX_QUERY_LENGTH, find_value, search_tracks, 
 from segue.core.arrays import Indices, Mask
 from segue.core.errors import InputError
 from segue.models.base import Predictor, best_of
-from segue.radio.neighbours import following_tracks, following_values
+from segue.radio.similar import following_tracks, following_values
 from segue.server import limits
 from segue.server.access import CallerDep
 from segue.server.schemas import Reply, Text, Track

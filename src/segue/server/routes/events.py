@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query
 from pydantic import AwareDatetime, Field
 
 from segue.core.errors import NotFoundError
-from segue.library.live.records import Report
+from segue.live.records import Report
 from segue.server import limits
 from segue.server.access import CallerDep
 from segue.server.schemas import Body, Reply, Seconds, Text, Whole

@@ -8,14 +8,14 @@ import polars as pl
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
+from segue.catalog.describing import Names, names_of
 from segue.formats.write import render
-from segue.library.live.names import Names, names_of
-from segue.library.live.saved import SavedPlaylist, SavedPlaylists
 from segue.radio.playlist import make_playlist
 from segue.server import limits
 from segue.server.access import CallerDep
 from segue.server.schemas import Body, Choice, Reply, Settings, Text, Track
 from segue.server.service import Service, ServiceDep
+from segue.storage.listeners.playlists import SavedPlaylist, SavedPlaylists
 
 router = APIRouter(prefix="/api/v1", tags=["playlists"])
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from fastapi import APIRouter, Request, Response
 
-from segue.library.live.records import NotReadyError
+from segue.core.errors import NotReadyError
 from segue.server.access import CallerDep, cookie_name
 from segue.server.schemas import Reply
 from segue.server.service import ServiceDep

@@ -7,11 +7,11 @@ from fastapi import APIRouter, Path, Query, Request, Response
 from pydantic import Field
 from pydantic_core import to_json
 
+from segue.catalog.describing import Names
 from segue.core.errors import InputError
-from segue.library.live import airtime
-from segue.library.live.log import KEPT
-from segue.library.live.names import Names
-from segue.library.live.records import Batch, Slot, Summary
+from segue.live import airtime
+from segue.live.log import KEPT
+from segue.live.records import Batch, Slot, StationInfo
 from segue.server import limits
 from segue.server.access import CallerDep, caller_of
 from segue.server.schemas import Body, LogEntry, Reply, Reservation, Seconds, Settings, Text
@@ -180,7 +180,7 @@ def show_log(
     return {"tracks": entries}
 
 
-def _station(summary: Summary) -> Station:
+def _station(summary: StationInfo) -> Station:
     return Station.model_validate(summary._asdict() | {"settings": Settings.of(summary.plan)})
 
 

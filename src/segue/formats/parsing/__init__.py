@@ -1,0 +1,1 @@
+"""The pieces that readers share: text, times, fields, labels and locations."""

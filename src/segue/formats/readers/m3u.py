@@ -1,0 +1,153 @@
+"""Playlists that are lines of text: M3U, PLS and plain "Artist - Title"."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import polars as pl
+
+from segue.formats.entries import Entries
+from segue.formats.parsing.labels import (
+    DASH,
+    EXACT_NAMES,
+    NO_FILE,
+    nearly_all,
+    split_labels,
+    unnumbered,
+)
+from segue.formats.parsing.locations import ADDRESS, AUDIO_SUFFIXES, STREAM, from_file_uri
+from segue.formats.parsing.records import LONGEST_SHARED, text_column
+
+_ADDRESS = re.compile(ADDRESS)
+# Attributes such as tvg-name="a, b" may stand between the length and the comma.
+_EXTINF = re.compile(r'\s*+([-\d.]*+)(?:[^",]++|"[^"]*+")*+,(.*)')
+_PLS_KEY = re.compile(r"(file|title|length)(\d{1,9})\s*=(.*)", re.IGNORECASE)
+_DIRECTIVES = {"#EXTALB": "album", "#EXTGENRE": "genre", "#EXTART": "album_artist"}
+_NUMBERING = re.compile(r"(?:\d{1,4}[.)]|\[?\d\d?:\d\d(?::\d\d)?\]?|[-*•])\s+(?:- )?")
+_VOTERS = 20
+
+
+def read_m3u(lines: Sequence[str]) -> Entries:
+    entries: list[dict[str, Any]] = []
+    entry: dict[str, Any] = {}
+    name = None
+    for number, line in enumerate(lines, 1):
+        line = line.strip(" \t\ufeff\0")
+        if line.startswith("#"):
+            directive, _, value = line.partition(":")
+            directive = directive.upper()
+            if directive == "#EXTINF":
+                if "line" in entry:
+                    entries.append(entry)
+                    entry = {}
+                found = _EXTINF.match(value)
+                entry["duration"], entry["label"] = found.groups() if found else (value, "")
+                entry["line"] = number
+            elif directive == "#PLAYLIST":
+                name = value.strip()[:LONGEST_SHARED] or None
+            elif directive in _DIRECTIVES:
+                entry[_DIRECTIVES[directive]] = value
+            elif line.startswith(EXACT_NAMES):
+                entry["names"] = _exact_names(value)
+        elif line:
+            entry.setdefault("line", number)
+            entry["location"] = None if line == NO_FILE else from_file_uri(line)
+            entries.append(entry)
+            entry = {}
+    return _entries("M3U", entries + [entry] * ("line" in entry), name)
+
+
+def read_pls(lines: Sequence[str]) -> Entries:
+    entries: dict[int, dict[str, Any]] = {}
+    for number, line in enumerate(lines, 1):
+        if found := _PLS_KEY.match(line.strip()):
+            column = {"f": "location", "t": "label", "l": "duration"}[found[1][0].lower()]
+            value = found[3].strip()
+            entry = entries.setdefault(int(found[2]), {"line": number})
+            entry[column] = from_file_uri(value) if column == "location" else value
+    return _entries("PLS", [entries[key] for key in sorted(entries)], None)
+
+
+def read_labels(lines: Sequence[str]) -> Entries | None:
+    """None unless nearly every line is "Artist - Title"."""
+    texts = {n: line.strip() for n, line in enumerate(lines, 1) if line.strip()}
+    # "#1 Dads" is an artist, and "# side two" a comment.
+    texts = {n: text for n, text in texts.items() if not text.startswith(("# ", "//"))}
+    numbered = nearly_all([bool(_NUMBERING.match(text)) for text in texts.values()])
+    if not numbered:
+        texts = dict(zip(texts, unnumbered(list(texts.values())), strict=True))
+    rows: list[tuple[int, str | None, str, str | None]] = []
+    for number, text in texts.items():
+        start = _NUMBERING.match(text) if numbered else None
+        artist, *title = DASH.split(text[start.end() if start else 0 :], maxsplit=1)
+        rows.append(
+            (number, artist, title[0], None)
+            if title
+            else (number, None, text, 'not "Artist - Title"')
+        )
+    # Numbered titles and the time stamps of a log have the same dash.
+    if not nearly_all([bool(row[1] and row[1].strip("0123456789 :.,-/[]T")) for row in rows]):
+        return None
+    schema = {"line": pl.Int64, "artist": pl.String, "title": pl.String, "skip": pl.String}
+    return Entries("artist and title lines", pl.DataFrame(rows, schema, orient="row"))
+
+
+def lists_audio(lines: Sequence[str]) -> bool:
+    """Whether these are the paths of an M3U file that has no header."""
+    paths = [line.strip().lower() for line in lines[:200] if line.strip()[:1] not in ("", "#")]
+    return nearly_all(
+        [
+            (path.endswith(AUDIO_SUFFIXES) or bool(_ADDRESS.match(path))) and "\t" not in path
+            for path in paths
+        ]
+    )
+
+
+def _exact_names(text: str) -> tuple[Any, Any] | None:
+    try:
+        names = json.loads(text)
+        return names["artist"], names["title"]
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return None
+
+
+def _entries(format: str, entries: list[dict[str, Any]], name: str | None) -> Entries:
+    names = split_labels([entry.get("label", "") for entry in entries])
+    if _has_titles_first(entries):
+        names = [_title_first(entry.get("label", "")) for entry in entries]
+    for entry, split in zip(entries, names, strict=True):
+        entry["artist"], entry["title"] = entry.get("names") or split
+        endless = entry.get("duration", "") in ("", "0", "-1")
+        location = entry.get("location") or ""
+        if endless and _ADDRESS.match(location) and not _is_song(entry, location):
+            entry["omit"] = STREAM
+    columns = ("artist", "title", "album", "album_artist", "genre", "duration", "location", "omit")
+    found = {column: [entry.get(column) for entry in entries] for column in columns}
+    found["playlist"] = [name] * len(entries)
+    rows = {column: text_column(values) for column, values in found.items() if any(values)}
+    lines = pl.Series([entry["line"] for entry in entries], dtype=pl.Int64)
+    return Entries(format, pl.DataFrame({"line": lines, **rows}))
+
+
+def _has_titles_first(entries: list[dict[str, Any]]) -> bool:
+    """Apple's players write "Title - Artist". Their paths, Artist/Album/Title, show it."""
+    votes = 0
+    for entry in entries[:_VOTERS]:
+        path = (entry.get("location") or "").replace("\\", "/").rsplit("/", 3)
+        label = entry.get("label", "")
+        if len(path) > 2:
+            title = label.removesuffix(f" - {path[-3]}")
+            votes += (title != label and title in path[-1]) - label.startswith(f"{path[-3]} - ")
+    return votes > 0
+
+
+def _title_first(label: str) -> tuple[str | None, str | None]:
+    title, dash, artist = label.rpartition(" - ")
+    return (artist, title) if dash else (None, label)
+
+
+def _is_song(entry: dict[str, Any], address: str) -> bool:
+    """Streams end in ".mp3" too, but mostly on a port of their own."""
+    is_file = address.lower().endswith(AUDIO_SUFFIXES) and ":" not in address.split("/")[2]
+    return bool(entry.get("names") or (entry["artist"] and is_file))

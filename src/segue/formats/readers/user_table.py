@@ -1,0 +1,211 @@
+"""A user's own table, one row per play, whatever it is stored in."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from segue.core.errors import InputError
+from segue.formats.entries import EXTRA, NO_TITLE, PRIVATE, Entries
+from segue.formats.options import ReadOptions
+from segue.formats.parsing import fields
+from segue.formats.parsing.labels import FORMULA_START
+
+FORMAT = "table"
+
+# Headers for each column, from the most telling down. Two of the same rank are ambiguous.
+_HEADERS = {
+    "playlist": "playlist playlistid|pid playlistname|playlisttitle sessionid|session "
+    "sequenceid|sequence|setlist|mixid",
+    "playlist_name": "playlistname|playlisttitle",
+    "position": "position pos #",
+    "track_id": "trackid itemid|songid trackuri",
+    "artist": "artist artistname|artistnames|trackartist artists",
+    "artists": "artists",
+    "title": "title tracktitle|trackname|songtitle|songname song track|name",
+    "album": "album albumname|albumtitle",
+    "album_artist": "albumartist",
+    "genre": "genre",
+    "playlist_genre": "playlistgenre",
+    "year": "year",
+    "duration": "duration durations|durationseconds|durationsec|length",
+    "duration_ms": "durationms",
+    "disc_number": "discnumber",
+    "track_number": "tracknumber",
+    "location": "location path|filepath",
+    "isrc": "isrc",
+    "mbid": "mbid recordingmbid|trackmbid",
+    "external_id": "externalid",
+    "curator": "curator dj userid user|username|listener station",
+    "weight": "weight",
+    "date": "date",
+    "time": "timestamp|playedat|datetime|starttime|startedat|listenedat|airtime time ts|played",
+}
+_RANKS = {column: [rank.split("|") for rank in ranks.split()] for column, ranks in _HEADERS.items()}
+_COLUMN_OF = {k: column for column in reversed(_RANKS) for rank in _RANKS[column] for k in rank}
+_KINDS = ["played", "skipped", "liked", "banned", "catalogued"]
+_EVENT_COLUMNS = ("kind", "subject", "started", "seconds", "private")
+_CLOCK = r"(?i)^\s*\d\d?:\d\d(?::\d\d(?:\.\d+)?)?\s*(?:[ap]m)?\s*$"
+
+
+def field_key(header: str) -> str:
+    """A header without the case, spacing and punctuation in which files differ."""
+    if header.startswith("Date#"):  # lastfmstats.com appends the user's name.
+        return "date"
+    return "#" if header == "#" else re.sub(r"[\W_]", "", header.casefold())
+
+
+def likeness(cells: Sequence[str], options: ReadOptions) -> tuple[bool, int]:
+    """How much a row looks like a header. A title row may use one of the words, too."""
+    return names_tracks(cells, options), len(_columns_in(cells, options))
+
+
+def names_tracks(header: Sequence[str], options: ReadOptions) -> bool:
+    return _names_tracks(_columns_in(header, options))
+
+
+def _names_tracks(found: set[str]) -> bool:
+    return {"artist", "title"} <= found or "track_id" in found or {"playlist", "location"} <= found
+
+
+def resembles(header: Sequence[str], options: ReadOptions) -> bool:
+    """Whether a header that names no tracks was still meant to."""
+    usual = {field_key(cell) for cell in header} & {"playlist", "artist", "title"}
+    return len(usual) > 1 or is_named(header, options)
+
+
+def is_named(header: Sequence[str], options: ReadOptions) -> bool:
+    """Whether the user's `columns` speak of this table, and not of another in the same import."""
+    return bool(set(map(field_key, header)) & set(map(field_key, options.columns.values())))
+
+
+def agrees(header: Sequence[str], layout: Sequence[str]) -> bool:
+    """Whether a header has the artist and title where a format without one has them."""
+    pairs = list(zip(header, layout, strict=False))
+    ours = {
+        _COLUMN_OF.get(field_key(a))
+        for a, b in pairs
+        if _COLUMN_OF.get(field_key(a)) == _COLUMN_OF.get(b)
+    }
+    return {"artist", "title"} <= ours
+
+
+def read_frame(frame: pl.DataFrame, options: ReadOptions) -> Entries:
+    """A table whose cells have types, as in Parquet."""
+    texts = {name: _as_text(column) for name, column in frame.to_dict().items()}
+    kept = {name: text for name, text in texts.items() if text is not None}
+    cells = pl.DataFrame({str(i): text for i, text in enumerate(kept.values())})
+    lines = pl.int_range(1, frame.height + 1, eager=True)
+    return replace(read_own(cells, list(kept), lines, options, guarded=False), unit="row")
+
+
+def read_own(
+    cells: pl.DataFrame,
+    header: Sequence[str],
+    lines: pl.Series,
+    options: ReadOptions,
+    *,
+    guarded: bool = True,
+) -> Entries:
+    """`cells` is text, a column for each name in `header`."""
+    chosen = _choose(header, options)
+    is_timed = options.history and {"time", "playlist"} <= chosen.keys()
+    if is_timed and field_key(header[chosen["playlist"]]).startswith("session"):
+        del chosen["playlist"]  # A listener's sessions are their history, not playlists to share.
+    if guarded:
+        marked = (column for column in cells if column.str.starts_with("'").any())
+        cells = cells.with_columns(c.str.replace(f"^'({FORMULA_START})", "$1") for c in marked)
+    columns = {name: cells.to_series(i) for name, i in chosen.items()}
+    for i, cell in enumerate(header):
+        if (name := cell.strip().lower()) and i not in chosen.values() and name not in chosen:
+            columns.setdefault(EXTRA + name, cells.to_series(i))
+    rows = _with_time(_with_events(pl.DataFrame({"line": lines, **columns})))
+    if "duration_ms" in rows:
+        length = fields.milliseconds(pl.col("duration_ms"))
+        rows = rows if "duration" in rows else rows.with_columns(duration=length)
+        rows = rows.drop("duration_ms")
+    names = (c for c in ("artist", "title", "album", "track_id", "location") if c in rows)
+    # A nameless row is still an entry of its playlist, but a line of totals is no playlist.
+    in_playlist = pl.col("playlist").is_duplicated() if "playlist" in rows else pl.lit(False)
+    if (nameless := rows.select(fields.blank(*names)).to_series()).any():
+        rows = rows.with_columns(skip=fields.cases((pl.lit(nameless) & ~in_playlist, NO_TITLE)))
+    return Entries(FORMAT, rows, in_utc=False)
+
+
+def _columns_in(cells: Sequence[str], options: ReadOptions) -> set[str]:
+    keys = {field_key(cell) for cell in cells}
+    given = {column for column, header in options.columns.items() if field_key(header) in keys}
+    return given | {_COLUMN_OF[key] for key in keys if key in _COLUMN_OF}
+
+
+def _choose(header: Sequence[str], options: ReadOptions) -> dict[str, int]:
+    """The place in the header of each column that Segue knows."""
+    keys = [field_key(cell) for cell in header]
+    has = "it has " + (", ".join(repr(cell[:40]) for cell in header[:30] if cell) or "none")
+    chosen: dict[str, int] = {}
+    meant = is_named(header, options) or not names_tracks(header, options)
+    for column, wanted in options.columns.items() if meant else ():
+        if column not in _HEADERS:
+            raise InputError(f"--column takes one of {', '.join(_HEADERS)}, not {column!r}")
+        if field_key(wanted) not in keys:
+            raise InputError(f"no column {wanted!r}; {has}")
+        chosen[column] = header.index(wanted) if wanted in header else keys.index(field_key(wanted))
+    for column, ranks in _RANKS.items():
+        for rank in ranks:
+            found = [i for i, key in enumerate(keys) if key in rank and i not in chosen.values()]
+            if column in chosen or not found:
+                continue
+            if len(found) > 1:
+                either = " and ".join(repr(header[i]) for i in found[:2])
+                raise InputError(
+                    f"columns {either} could both be the {column}; "
+                    f"rename one or choose with --column {column}=NAME"
+                )
+            chosen[column] = found[0]
+    if not _names_tracks(set(chosen)):
+        missing = "artist" if "title" in chosen else "title"
+        raise InputError(
+            f"no {missing} column, and no track_id; {has}. Name it with --column {missing}=NAME"
+        )
+    return chosen
+
+
+def _with_events(rows: pl.DataFrame) -> pl.DataFrame:
+    """Take back the columns that `convert` writes for a history."""
+    if EXTRA + "kind" not in rows:
+        return rows
+    kinds = rows[EXTRA + "kind"].str.strip_chars().replace("", None).drop_nulls()
+    if kinds.is_empty() or not kinds.is_in(_KINDS).all():
+        return rows
+    rows = rows.rename({EXTRA + name: name for name in _EVENT_COLUMNS}, strict=False)
+    if "private" in rows:
+        omit = fields.cases((fields.is_true(pl.col("private")), PRIVATE))
+        rows = rows.with_columns(omit=omit).drop("private")
+    return rows
+
+
+def _with_time(rows: pl.DataFrame) -> pl.DataFrame:
+    """Logs often keep the day and the clock apart, and call either one by the other's name."""
+    if "time" in rows and rows["time"].drop_nulls().head(100).str.contains(_CLOCK).any():
+        if "date" in rows:
+            rows = rows.with_columns(time=pl.col("date") + " " + pl.col("time")).drop("date")
+        else:  # With no day, "3:45" is a length or a place in one show: the rows' order stands.
+            rows = rows.drop("time")
+    if "date" in rows and not {"time", "playlist"} & set(rows.columns):
+        rows = rows.rename({"date": "time"})
+    return rows
+
+
+def _as_text(column: pl.Series) -> pl.Series | None:
+    """None for a column that has no text form."""
+    if isinstance(column.dtype, pl.List) and column.dtype.inner == pl.String:
+        return column.list.join(", ")
+    if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Object):
+        return None
+    if column.dtype == pl.Duration:
+        column = column.dt.total_milliseconds() / 1000
+    if column.dtype.is_float():
+        # pandas stores whole numbers as floats when some are missing.
+        return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    return column.cast(pl.String)

@@ -1,0 +1,1 @@
+"""Finding files in folders, archives and addresses, and telling their formats."""

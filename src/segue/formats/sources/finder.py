@@ -1,0 +1,236 @@
+"""From the files, folders, archives and addresses that a user names, to what each one holds."""
+
+import hashlib
+import io
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path, PurePath
+from typing import NamedTuple, TypeAlias
+from urllib.parse import unquote
+
+from segue.core import progress
+from segue.core.errors import InputError, SegueError
+from segue.corpus.corpus import Corpus
+from segue.formats.entries import Entries
+from segue.formats.options import ReadOptions
+from segue.formats.parsing.locations import AUDIO_SUFFIXES
+from segue.formats.parsing.text import ForeignError, UnrecognisedError
+from segue.formats.readers import yes_com
+from segue.formats.readers.audio_tags import read_music
+from segue.formats.reading import OTHER_FILES, Failure, Reading, Skip
+from segue.formats.sources import archives
+from segue.formats.sources.archives import Allowance, File
+from segue.formats.sources.folders import contents_of
+from segue.formats.sources.recognise import read_entries
+
+_ADDRESS = re.compile(r"(https?://)(?:[^/?#]*@)?([^?#]*)([^#]*)", re.IGNORECASE)
+# In a folder or archive: files that must be readable, and files that are not worth opening.
+_MEANT = {".m3u", ".m3u8", ".pls", ".xspf", ".jspf", ".parquet"}
+_LIKELY = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xml", ".gz", ".zip", *_MEANT}
+_NEVER = {
+    *(".jpg", ".jpeg", ".png", ".gif", ".webp", ".bmp", ".pdf", ".html", ".htm", ".md", ".db"),
+    *(".cue", ".lrc", ".nfo", ".sfv", ".md5", ".accurip", ".ini", ".m4b"),
+    *(".mp4", ".mkv", ".avi", ".webm", ".mov", ".m4v", *AUDIO_SUFFIXES),
+}
+_LARGEST_UNLIKELY = 64 << 20
+
+
+class Parsed(NamedTuple):
+    source: str
+    name: str
+    """For a playlist that has none of its own."""
+    entries: Entries
+    named: bool
+    """Whether the user named this very file."""
+
+
+class DataSet(NamedTuple):
+    source: str
+    format: str
+    corpus: Corpus
+
+
+Found: TypeAlias = Parsed | DataSet | Reading | Failure
+
+
+class Finder:
+    """Reads what one source holds. It counts the files in it that are no music."""
+
+    def __init__(self, options: ReadOptions) -> None:
+        self.options = options
+        self._others: Counter[str] = Counter()
+        self._example: dict[str, str] = {}
+
+    def find(self, source: str | os.PathLike[str]) -> Iterator[Found]:
+        source = os.fspath(source)
+        try:
+            if _ADDRESS.match(source):
+                if self.options.fetch is None:
+                    raise InputError("addresses cannot be fetched here")
+                data = self.options.fetch(source, archives.MAX_FILE_BYTES)
+                name = unquote(shown(source).partition("#")[0].rstrip("/").rpartition("/")[2])
+                yield from self.in_file(archives.in_memory(shown(source), name, data))
+            else:
+                yield from self._at(Path(shown(source)))
+        except (SegueError, OSError) as error:
+            yield _failure(shown(source), error)
+
+    def in_file(self, file: File) -> Iterator[Found]:
+        yield from self._unpack(file, Allowance(file.size), 0, named=True)
+        yield from self._other_files(file.source)
+
+    def _at(self, path: Path) -> Iterator[Found]:
+        if path.is_dir():
+            yield from self._in_folder(path)
+        elif path.suffix.lower() in AUDIO_SUFFIXES:
+            yield read_music(str(path), {str(path): path.stat()}, self.options.known_files)
+        elif path.name in yes_com.playlist_files_among(_yes_files(path.parent)):
+            yield _yes_set(str(path), _yes_files(path.parent), only=path.name)
+        elif path.is_file():
+            yield from self.in_file(_on_disk(path))
+        else:  # A pipe can be read only once.
+            with path.open("rb") as pipe:
+                data = _to_end(pipe)
+            yield from self.in_file(archives.in_memory(str(path), path.name, data))
+
+    def _in_folder(self, folder: Path) -> Iterator[Found]:
+        contents = contents_of(folder)
+        yield from contents.failures
+        below = os.path.join(folder, "")  # noqa: PTH118
+        known = self.options.known_files
+        if contents.audio or any(path.startswith(below) for path in known):
+            music = read_music(str(folder), contents.audio, known)
+            # What lies in a folder that cannot be listed today is not gone.
+            closed = tuple(failure.source for failure in contents.failures)
+            music.unchanged += [
+                p for p in known if p.startswith(closed) and p not in contents.audio
+            ]
+            yield music
+        yield from (_yes_set(str(path), _yes_files(path)) for path in contents.yes_folders)
+        if contents.slices:
+            from segue.formats.readers import million_playlists
+
+            corpus, irregular = million_playlists.read_slices(contents.slices)
+            contents.files += irregular
+            if corpus is not None:
+                yield DataSet(str(folder / "mpd.slice.*.json"), million_playlists.FORMAT, corpus)
+        with progress.task("Reading files", len(contents.files)) as advance:
+            for path in contents.files:
+                try:
+                    file = _on_disk(path)
+                    yield from self._unpack(file, Allowance(file.size), 0, named=False)
+                except OSError as error:
+                    yield _failure(str(path), error)
+                advance(1)
+        yield from self._other_files(str(folder))
+
+    def _unpack(
+        self, file: File, allowance: Allowance, depth: int, *, named: bool
+    ) -> Iterator[Found]:
+        suffix = PurePath(file.name).suffix.lower()
+        unlikely = not named and suffix not in _LIKELY
+        try:
+            if unlikely and (suffix in _NEVER or file.size > _LARGEST_UNLIKELY):
+                raise UnrecognisedError
+            with file.open() as stream:
+                magic = stream.read(4)
+                stream.seek(0)
+                is_zip, is_gzip = magic in (b"PK\3\4", b"PK\5\6"), magic[:2] == b"\x1f\x8b"
+                if (is_zip or is_gzip) and depth == archives.MAX_NESTING:
+                    raise InputError(f"archives are nested more than {archives.MAX_NESTING} deep")
+                if is_zip:
+                    members = list(archives.members(file, stream, allowance))
+                    yield from self._in_archive(members, allowance, depth + 1)
+                elif is_gzip:
+                    unpacked = archives.gunzip(file, stream, allowance)
+                    yield from self._unpack(unpacked, allowance, depth + 1, named=named)
+                else:
+                    archives.check_size(file.size)
+                    entries = read_entries(file.name, stream.read(), self.options)
+                    stem = _storable(PurePath(file.name).stem)
+                    yield Parsed(_storable(file.source), stem, entries, named)
+        except (InputError, OSError) as error:
+            if named or not _is_no_loss(error, suffix):
+                yield _failure(file.source, error)
+            else:
+                self._others[suffix] += 1
+                self._example.setdefault(suffix, file.name)
+
+    def _in_archive(self, members: list[File], allowance: Allowance, depth: int) -> Iterator[Found]:
+        folders: dict[str, dict[str, File]] = defaultdict(dict)
+        for member in members:
+            if member.name in yes_com.FILES:
+                folders[member.source.rpartition("/")[0]][member.name] = member
+        sets = {
+            name: files for name, files in folders.items() if yes_com.playlist_files_among(files)
+        }
+        yield from (_yes_set(_storable(name), files) for name, files in sets.items())
+        for member in members:
+            if member.name not in sets.get(member.source.rpartition("/")[0], ()):
+                yield from self._unpack(member, allowance, depth, named=False)
+            if allowance.bytes < 0 or allowance.members < 0:
+                return
+
+    def _other_files(self, source: str) -> Iterator[Reading]:
+        skipped = [
+            Skip(
+                f"a file with no playlist or history in it, such as {self._example[suffix]!r}",
+                rows=count,
+            )
+            for suffix, count in self._others.items()
+        ]
+        if skipped:
+            yield Reading(f"{source}/*", OTHER_FILES, skipped=skipped)
+
+
+def _is_no_loss(error: Exception, suffix: str) -> bool:
+    """Whether a file that came with others, and cannot be read, was never meant to hold music."""
+    if suffix in _LIKELY:
+        return isinstance(error, ForeignError) and suffix not in _MEANT
+    return isinstance(error, UnrecognisedError) or suffix not in (".txt", ".log")
+
+
+def _yes_files(folder: Path) -> dict[str, File]:
+    return {name: _on_disk(folder / name) for name in yes_com.FILES if (folder / name).is_file()}
+
+
+def _yes_set(source: str, files: dict[str, File], only: str | None = None) -> DataSet | Failure:
+    try:
+        corpus = yes_com.read_yes(files, [only] if only else yes_com.playlist_files_among(files))
+    except (InputError, OSError) as error:
+        return _failure(source, error)
+    return DataSet(source, yes_com.FORMAT, corpus)
+
+
+def _on_disk(path: Path) -> File:
+    return File(str(path), path.name, path.stat().st_size, lambda: path.open("rb"))
+
+
+def _to_end(pipe: io.BufferedReader) -> bytes:
+    data = io.BytesIO()
+    while chunk := pipe.read(1 << 22):
+        data.write(chunk)
+        archives.check_size(data.tell())
+    return data.getvalue()
+
+
+def _storable(name: str) -> str:
+    """A file's name need not be valid text."""
+    return name.encode(errors="backslashreplace").decode()
+
+
+def _failure(source: str, error: Exception) -> Failure:
+    return Failure(_storable(source), getattr(error, "strerror", None) or str(error))
+
+
+def shown(source: str | os.PathLike[str]) -> str:
+    """An absolute path; or an address without its login, and with a digest for its query."""
+    source = os.fspath(source)
+    if not (address := _ADDRESS.match(source)):
+        # Links are not resolved: playlists name their files by the paths that the user knows.
+        return os.path.abspath(os.path.expanduser(source))  # noqa: PTH100, PTH111
+    scheme, place, query = address.groups()
+    digest = "#" + hashlib.sha256(os.fsencode(query)).hexdigest()[:8] if query else ""
+    return scheme + place + digest

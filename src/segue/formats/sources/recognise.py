@@ -1,0 +1,82 @@
+"""Tells a file's format from its content, and reads it into entries."""
+
+import io
+import re
+from pathlib import PurePath
+
+import polars as pl
+
+from segue.core.errors import InputError
+from segue.formats.entries import Entries, tidy
+from segue.formats.options import ReadOptions
+from segue.formats.parsing.text import ForeignError, UnrecognisedError, decode, lines_of
+from segue.formats.readers import m3u, user_table
+from segue.formats.readers.csv import header_of, read_table
+from segue.formats.readers.json import read_json
+from segue.formats.readers.xml import read_xml
+
+MAX_PARQUET_CELLS = 2_000_000_000
+
+_NO_TABLE = (".json", ".jsonl", ".ndjson", ".xml")
+_HEAD = 20_000
+_M3U = re.compile(r"(?im)(?:^|\r)[ \t]*#(?:EXTM3U|EXTINF:|PLAYLIST:)")
+_PLS = re.compile(r"(?im)(?:^|\r)[ \t]*(?:\[playlist\]\s*?$|file\d+=)")
+_JSON = re.compile(r'\s*+(?:\[\s*+)*+(?:\{\s*+["}]|\]\s*+\Z)')
+_XML = re.compile(r"\s*+<(?:[?!]|(?:\w+:)?playlist|plist|DJ_PLAYLISTS)")
+_HTML = re.compile(r"(?i)\s*+<(?:!doctype )?html")
+_PATH = re.compile(r"(?m)://|[/\\][^/\\\n]{1,255}\.\w{2,4}\r?$")
+_BINARY = re.compile(r"[\0-\x08\x0e-\x1a]")
+
+
+def read_entries(name: str, data: bytes, options: ReadOptions) -> Entries:
+    """`name` matters only where the content leaves doubt."""
+    if data.startswith(b"PAR1"):
+        return tidy(user_table.read_frame(_read_parquet(data), options), options)
+    return tidy(
+        _read_text(PurePath(name).suffix.lower(), decode(data, options.encoding), options), options
+    )
+
+
+def _read_text(suffix: str, text: str, options: ReadOptions) -> Entries:
+    head = text[:_HEAD]
+    if not text or text.isspace():
+        raise UnrecognisedError("the file is empty")
+    if len(_BINARY.findall(head)) > 5 + len(head) // 50:
+        raise UnrecognisedError("not text, nor any other format that Segue reads")
+    if _HTML.match(head):
+        raise ForeignError("a web page; an export must be saved as JSON or CSV")
+    if _JSON.match(text) or (suffix in _NO_TABLE and head.lstrip().startswith("{")):
+        return read_json(text, options)
+    if _XML.match(text):
+        return read_xml(text)
+    # A playlist's mark may follow comments, but a table's cell may hold one as well.
+    mark = _M3U.search(head) or _PLS.search(head)
+    opens_with_mark = mark and not head[: mark.start()].strip()
+    if not opens_with_mark and (table := read_table(text, options)):
+        return table
+    lines = lines_of(text)
+    if mark and mark.re is _PLS:
+        return m3u.read_pls(lines)
+    if mark or m3u.lists_audio(lines) or (suffix in (".m3u", ".m3u8") and _PATH.search(head)):
+        return m3u.read_m3u(lines)
+    if labels := m3u.read_labels(lines):
+        return labels
+    if len(header := header_of(text)) > 1 and suffix not in _NO_TABLE:
+        raise ForeignError(
+            f"no artist, title or track_id column among {', '.join(map(repr, header)):.200}; "
+            "name them with --column artist=NAME --column title=NAME"
+        )
+    raise UnrecognisedError("not a playlist, history or table that Segue reads")
+
+
+def _read_parquet(data: bytes) -> pl.DataFrame:
+    try:
+        table = pl.scan_parquet(io.BytesIO(data))
+        rows = table.select(pl.len()).collect().item()
+        if rows * len(table.collect_schema()) > MAX_PARQUET_CELLS:
+            raise InputError(
+                f"it has over {MAX_PARQUET_CELLS:,} cells; split it into several files"
+            )
+        return table.collect()
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+        raise InputError("the Parquet file is damaged or cut short") from None

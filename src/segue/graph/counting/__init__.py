@@ -1,0 +1,1 @@
+"""Where graphs are counted: in memory, on disk or on a cluster."""

@@ -1,0 +1,65 @@
+"""What a station's log means for its rotation rules, when not all of it is known to have aired.
+
+The log is read as if every slot aired in full. What is in doubt becomes a margin on the rules'
+window and a few artists to keep away, so that the rules hold whichever way the doubt falls.
+"""
+
+from collections.abc import Sequence
+
+from segue.live.records import Slot, SlotState
+from segue.radio.station import Airing
+
+MOST_STRAYS = 10
+
+
+def air_seconds(slot: Slot) -> float:
+    if slot.state == SlotState.SKIPPED:
+        return slot.heard or 0.0
+    # A smaller shortfall, such as a crossfade, is left to the margin, which needs no replay.
+    if slot.heard is not None and slot.heard < slot.seconds / 2:
+        return slot.heard
+    return slot.seconds
+
+
+def airing_of(slot: Slot) -> Airing:
+    skipped = slot.state == SlotState.SKIPPED
+    return Airing(slot.track_id, air_seconds(slot), skipped, slot.artist, slot.title, slot.album)
+
+
+def margin(log: Sequence[Slot], window: float, now: float) -> float:
+    """The seconds to add to `window` for it to reach every slot that may still lie within it.
+
+    A slot is surely outside once a window of confirmed air time, and a window by the clock, have
+    both passed. The margin is at most one more window.
+    """
+    presumed = sure = 0.0
+    for slot in reversed(log):
+        ended = slot.expires if slot.confirmed is None else slot.confirmed + air_seconds(slot)
+        if sure > window and now - ended > window:
+            break
+        presumed += air_seconds(slot)
+        if slot.confirmed is not None and slot.state != SlotState.STARTED:
+            sure += air_seconds(slot) if slot.heard is None else min(slot.heard, air_seconds(slot))
+    return min(max(presumed - window, 0.0), window)
+
+
+def possible_neighbours(log: Sequence[Slot], gap: int, window: float) -> list[Slot]:
+    """Slots that could air within `gap` tracks of the next pick, though the log has them apart.
+
+    These are strays, which expired but may air late, and the tracks that a stray stands between.
+    """
+    # With no confirmation at all, the client is taken to play whatever it fetches, in order.
+    if not any(slot.confirmed is not None for slot in log):
+        return []
+    strays: list[Slot] = []
+    nearest: list[Slot] = []
+    seconds = 0.0
+    for slot in reversed(log):
+        if seconds > 2 * window and len(nearest) == gap:
+            break
+        seconds += air_seconds(slot)
+        if slot.state == SlotState.EXPIRED:
+            strays.append(slot)
+        elif len(nearest) < gap:
+            nearest.append(slot)
+    return strays[:MOST_STRAYS] + nearest if strays else []

@@ -1,0 +1,85 @@
+"""Each listener's profile and bans in memory, kept true to the database."""
+
+import threading
+from contextlib import suppress
+from typing import NamedTuple
+
+from segue.catalog.catalog import Catalog
+from segue.core.errors import NotReadyError
+from segue.live.cache import Recent
+from segue.live.models import ModelsInUse
+from segue.models.base import Predictor
+from segue.models.registry import DEFAULT_MODEL
+from segue.radio.personal.listener import Listener
+from segue.storage.listeners.events import Event
+from segue.storage.store import Store
+
+LISTENERS_IN_MEMORY = 256
+
+
+class _Known(NamedTuple):
+    listener: Listener
+    revision: int
+    shared: Predictor | None
+    """The library's model, or None if the listener's is made from their own history."""
+
+
+class Profiles:
+    """Call `hear` while holding the listener's `lock`."""
+
+    def __init__(self, store: Store, models: ModelsInUse) -> None:
+        self._store, self._models = store, models
+        self._known: Recent[str, dict[str, _Known]] = Recent(LISTENERS_IN_MEMORY)
+        self._locks: dict[str, threading.RLock] = {}
+
+    def lock(self, who: str) -> threading.RLock:
+        return self._locks.get(who) or self._locks.setdefault(who, threading.RLock())
+
+    def listener(self, who: str, model: str, revision: int | None = None) -> Listener:
+        """Built anew after a refit, or if their events were changed by anyone else."""
+        with self.lock(who):
+            if revision is None:
+                revision = self._store.listeners.revision(who)
+            shared = self._models.shared(model)
+            listener = self.at_hand(who, model, revision)
+            by_model = self._known.take(who) or {}
+            if listener is None:
+                predictor = shared or self._models.private(model, who)
+                listener = Listener(predictor, self._store.listeners.events(who))
+                by_model[model] = _Known(listener, revision, shared)
+            self._known.put(who, by_model)
+            return listener
+
+    def at_hand(self, who: str, model: str, revision: int) -> Listener | None:
+        """The listener, if they are in memory and up to date."""
+        known = (self._known.peek(who) or {}).get(model)
+        if known and known.revision == revision and known.shared is self._models.peek(model):
+            return known.listener
+        return None
+
+    def catalog(self, who: str) -> Catalog:
+        """The tracks that they can play, without waiting for the library's model."""
+        if predictor := self._models.peek():
+            return predictor.catalog
+        catalog = self._store.catalog()
+        if not len(catalog):
+            with suppress(NotReadyError):
+                return self.listener(who, DEFAULT_MODEL).catalog
+        return catalog
+
+    def hear(self, who: str, event: Event, revision: int) -> None:
+        """Pass on the stored event that made this `revision`."""
+        name = event.track_id if event.subject == "track" else getattr(event, event.subject)
+        current = {}
+        for model, known in (self._known.take(who) or {}).items():
+            if name and known.revision == revision - 1:
+                known.listener.hear(
+                    event.kind,
+                    event.subject,
+                    name,
+                    artist=event.artist,
+                    time=event.time,
+                    station_id=event.station_id,
+                )
+                current[model] = known._replace(revision=revision)
+        self._known.put(who, current)

@@ -1,0 +1,167 @@
+"""Changes to a station, made to its stored log and to its copy in memory together.
+
+The database is the truth. Memory holds only what can be rebuilt from it, so a restart, a refit
+and a change by another process all have one remedy: replay the log.
+"""
+
+import sqlite3
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from segue.catalog.describing import Names
+from segue.core.errors import StorageError
+from segue.live import airtime
+from segue.live.cache import Recent
+from segue.live.directory import Directory, advance
+from segue.live.log import Log
+from segue.live.profiles import Profiles
+from segue.live.records import Batch, Plan, Slot, SlotState, Stored
+from segue.live.replay import Replay, reservation, still_possible
+from segue.radio.station import Pick
+from segue.storage.store import Store
+
+STATIONS_IN_MEMORY = 2_048
+
+Choose = Callable[[Replay], list[Pick]]
+
+
+class Reservations:
+    """Call its methods while holding the listener's lock."""
+
+    def __init__(self, store: Store, profiles: Profiles, clock: Callable[[], float]) -> None:
+        self._store, self._profiles, self._clock = store, profiles, clock
+        self._directory = Directory(store.database)
+        self._replays: Recent[int, Replay] = Recent(STATIONS_IN_MEMORY)
+        # A thread that waits here goes on at once, where SQLite would have it sleep and retry.
+        self._writing = threading.RLock()
+
+    @contextmanager
+    def transaction(self, durable: bool = False) -> Iterator[sqlite3.Connection]:
+        try:
+            with self._writing, self._store.database.transaction(durable) as db:
+                yield db
+        except StorageError as error:
+            if not _is_busy(error):
+                self._replays.clear()  # They may hold what was rolled back.
+            raise
+
+    @contextmanager
+    def log(self, stored: Stored) -> Iterator[Log]:
+        with self._store.database.connection() as db:
+            yield Log(db, stored.key, self._clock())
+
+    def reserve(self, who: str, station_id: str, choose: Choose) -> Batch:
+        # Choosing holds no database lock, so another process may get there first: choose again.
+        while True:
+            stored = self._directory.find(who, station_id)
+            replay = self._replay(who, stored)
+            slots = self._choose(replay, stored, choose)
+            with self.transaction() as db:
+                if batch := self._save(db, replay, stored, slots):
+                    return batch
+
+    def reserve_at_once(self, who: str, station_id: str, choose: Choose) -> Batch | None:
+        """None if the database is busy, or the station is slow or not wholly in memory."""
+        if not self._writing.acquire(blocking=False):
+            return None
+        try:
+            with self.transaction() as db:
+                stored = self._directory.find(who, station_id)
+                if not self._is_warm(who, stored) or not (replay := self._replays.take(stored.key)):
+                    return None
+                return self._save(db, replay, stored, self._choose(replay, stored, choose))
+        except StorageError as error:
+            if _is_busy(error):
+                return None
+            raise
+        finally:
+            self._writing.release()
+
+    def enter(self, who: str, station_id: str, names: Names, seconds: float) -> Slot:
+        """Queue a track that was chosen elsewhere."""
+        with self.transaction() as db:
+            stored, now = self._directory.find(who, station_id), self._clock()
+            slot = reservation(stored.picks + 1, names, seconds, "requested", now, seconds)
+            slot = slot._replace(requested=True)
+            Log(db, stored.key, now).append([slot])
+            advance(db, stored, 1)
+            return slot
+
+    def confirm(
+        self, who: str, station_id: str, slot: Slot, state: SlotState, heard: float | None
+    ) -> Slot:
+        with self.transaction() as db:
+            stored = self._directory.find(who, station_id)
+            changed, passed_over = Log(db, stored.key, self._clock()).confirm(slot, state, heard)
+            advance(db, stored)
+        # Most confirmations only say that what was presumed has happened, and need no replay.
+        as_presumed = changed.place == slot.place and (
+            airtime.airing_of(changed) == airtime.airing_of(slot)
+        )
+        if replay := self._replays.take(stored.key):
+            if as_presumed and replay.version == stored.version:
+                replay.version += 1
+            if passed_over or slot.state == SlotState.EXPIRED:
+                replay.doubt()
+            self._replays.put(stored.key, replay)
+        return changed
+
+    def recall(
+        self, who: str, station_id: str, first: Callable[[Replay, Sequence[Slot]], Slot | None]
+    ) -> list[int]:
+        """Expire the queue from the slot that `first` finds, and return the picks that went."""
+        stored = self._directory.find(who, station_id)
+        with self.log(stored) as log:
+            queue = log.queue()
+            if not queue:
+                return []
+            replay = self._replay(who, stored)
+            found = first(replay, queue)
+            self._replays.put(stored.key, replay)
+            if found is None:
+                return []
+            with self.transaction() as db:
+                log.recall(found)
+                advance(db, self._directory.find(who, station_id))
+        return [slot.pick for slot in queue if slot.place >= found.place and not slot.requested]
+
+    def _choose(self, replay: Replay, stored: Stored, choose: Choose) -> list[Slot]:
+        now = self._clock()
+        if not replay.is_current(stored, now):
+            with self.log(stored) as log:
+                replay.catch_up(log, stored, now)
+        return replay.slots(choose(replay), stored, now)
+
+    def _save(
+        self, db: sqlite3.Connection, replay: Replay, stored: Stored, slots: list[Slot]
+    ) -> Batch | None:
+        if not advance(db, stored, len(slots)):
+            return None
+        Log(db, stored.key, self._clock()).append(slots)
+        replay.version = stored.version + 1
+        self._replays.put(stored.key, replay)
+        return Batch(slots, replay.station.shortfall)
+
+    def _is_warm(self, who: str, stored: Stored) -> bool:
+        replay = self._replays.peek(stored.key)
+        if replay is None or replay.slow or replay.plan_text != stored.plan:
+            return False
+        return replay.listener is self._profiles.at_hand(who, replay.plan.model, stored.revision)
+
+    def _replay(self, who: str, stored: Stored) -> Replay:
+        """Takes it out of memory, so that work that fails leaves nothing half changed there."""
+        replay = self._replays.take(stored.key)
+        if replay is not None and replay.plan_text != stored.plan:
+            replay = None
+        plan = Plan.from_json(stored.plan) if replay is None else replay.plan
+        listener = self._profiles.listener(who, plan.model, stored.revision)
+        if replay is not None and replay.listener is listener:
+            return replay
+        resolve = self._store.resolve
+        plan = still_possible(Plan.from_json(stored.plan), listener, resolve)
+        return Replay(listener, plan, stored, resolve)
+
+
+def _is_busy(error: StorageError) -> bool:
+    return getattr(error.__cause__, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY

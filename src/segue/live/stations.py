@@ -1,0 +1,155 @@
+"""Live stations: fetching reserves a track, a report confirms it, and the rules count both."""
+
+import secrets
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from segue.catalog.catalog import Catalog
+from segue.catalog.describing import Names
+from segue.core.errors import NotFoundError
+from segue.live.directory import Directory, advance
+from segue.live.feedback import Feedback
+from segue.live.models import ModelsInUse
+from segue.live.profiles import Profiles
+from segue.live.records import Batch, Plan, Receipt, Report, Slot, StationInfo
+from segue.live.replay import Replay
+from segue.live.reservations import Reservations
+from segue.models.base import Predictor
+from segue.models.registry import DEFAULT_MODEL
+from segue.radio.personal.listener import Listener
+from segue.radio.station import Station
+from segue.storage.store import Store
+
+
+class LiveStations:
+    """Safe to call from any thread. `who` is a listener's name, and station ids are their own."""
+
+    def __init__(self, store: Store, clock: Callable[[], float] = time.time) -> None:
+        self.models = ModelsInUse(store)
+        self._store, self._clock = store, clock
+        self._directory = Directory(store.database)
+        self._profiles = Profiles(store, self.models)
+        self._reservations = Reservations(store, self._profiles, clock)
+        self._feedback = Feedback(store, self._profiles, self._reservations, clock)
+
+    def predictor(self, model: str = DEFAULT_MODEL) -> Predictor:
+        return self.models.get(model)
+
+    def refresh(self) -> None:
+        self.models.refresh()
+
+    def listener(self, who: str, model: str = DEFAULT_MODEL) -> Listener:
+        return self._profiles.listener(who, model)
+
+    def catalog(self, who: str) -> Catalog:
+        return self._profiles.catalog(who)
+
+    def audition(self, who: str, plan: Plan) -> Station:
+        """A station on this plan that is not kept."""
+        steering = self._current(plan).steering
+        listener = self.listener(who, plan.model)
+        return listener.station(steering, plan.rules, seed=plan.seed, taste=plan.taste)
+
+    def summaries(self, who: str) -> list[StationInfo]:
+        return self._directory.summaries(who)
+
+    def summary(self, who: str, station_id: str) -> StationInfo:
+        for summary in self._directory.summaries(who, station_id):
+            return summary
+        raise NotFoundError(f"there is no station {station_id!r}")
+
+    def open(self, who: str, plan: Plan, station_id: str | None = None) -> str:
+        """A new station, or the one with this id under this plan, with its history intact."""
+        station_id = station_id or secrets.token_hex(8)
+        with self._profiles.lock(who):
+            before = self._directory.summaries(who, station_id)
+            reopen = not before or self._opening(before[0].plan) != self._opening(plan)
+            self._save(who, station_id, plan, reopen)
+        return station_id
+
+    def steer(self, who: str, station_id: str, plan: Plan, reopen: bool = False) -> None:
+        """Change the plan. Its start tracks come next if they are new, or with `reopen`."""
+        with self._profiles.lock(who):
+            before = self.summary(who, station_id).plan
+            self._save(
+                who, station_id, plan, reopen or self._opening(before) != self._opening(plan)
+            )
+
+    def close(self, who: str, station_id: str) -> None:
+        with self._profiles.lock(who):
+            self._directory.delete(self._directory.find(who, station_id).key)
+
+    def next(self, who: str, station_id: str, n: int = 1) -> Batch:
+        with self._profiles.lock(who):
+            return self._reservations.reserve(who, station_id, lambda replay: replay.pick(n))
+
+    def next_at_once(self, who: str, station_id: str, n: int = 1) -> Batch | None:
+        """As `next`, but None if it would have to wait for a lock, or to load anything."""
+        lock = self._profiles.lock(who)
+        if not lock.acquire(blocking=False):
+            return None
+        try:
+            return self._reservations.reserve_at_once(
+                who, station_id, lambda replay: replay.pick(n)
+            )
+        finally:
+            lock.release()
+
+    def route(self, who: str, station_id: str, to: str, n: int) -> Batch:
+        """Reserve a smooth path of `n` tracks, from the end of the queue to the track `to`."""
+        (to,) = self._store.resolve([to])
+        with self._profiles.lock(who):
+            return self._reservations.reserve(who, station_id, lambda replay: replay.route(to, n))
+
+    def request(
+        self,
+        who: str,
+        station_id: str,
+        track_id: str | None = None,
+        artist: str | None = None,
+        title: str | None = None,
+        album: str | None = None,
+        seconds: float | None = None,
+    ) -> Slot:
+        """Queue a track chosen elsewhere, catalogued or not, so that the rules count it."""
+        names, duration = self._feedback.identify(who, Names(track_id, artist, title, album))
+        with self._profiles.lock(who):
+            return self._reservations.enter(who, station_id, names, seconds or duration)
+
+    def withdraw(self, who: str, station_id: str, picks: Iterable[int] | None = None) -> None:
+        """Take back reservations that will never air; by default, the whole queue."""
+        with self._profiles.lock(who), self._reservations.transaction() as db:
+            stored = self._directory.find(who, station_id)
+            with self._reservations.log(stored) as log:
+                log.remove([slot.pick for slot in log.queue()] if picks is None else list(picks))
+            advance(db, stored)
+
+    def queue(self, who: str, station_id: str) -> list[Slot]:
+        with self._profiles.lock(who):
+            self._reservations.recall(who, station_id, Replay.first_banned)
+            with self._reservations.log(self._directory.find(who, station_id)) as log:
+                return log.queue()
+
+    def history(self, who: str, station_id: str, limit: int) -> list[Slot]:
+        """The latest slots in the order of air, with the queue last."""
+        with self._reservations.log(self._directory.find(who, station_id)) as log:
+            return log.latest(limit)
+
+    def report(self, who: str, report: Report) -> Receipt:
+        """Store the event, teach it to the listener's stations, and confirm its reservation."""
+        with self._profiles.lock(who):
+            return self._feedback.take(who, report)
+
+    def _save(self, who: str, station_id: str, plan: Plan, reopen: bool) -> None:
+        self.audition(who, plan)  # Refuses a plan that names what the catalog lacks.
+        self._directory.save(who, station_id, self._current(plan), reopen, self._clock())
+
+    def _current(self, plan: Plan) -> Plan:
+        """The plan with the ids that its tracks have today."""
+        steering, resolve = plan.steering, self._store.resolve
+        steering = replace(steering, start=resolve(steering.start), near=resolve(steering.near))
+        return replace(plan, steering=steering)
+
+    def _opening(self, plan: Plan) -> object:
+        return self._store.resolve(plan.steering.start), plan.steering.artists

@@ -1,0 +1,1 @@
+"""The paper's models: random walks on similarity graphs, coupled across layers."""

@@ -1,0 +1,1 @@
+"""The library's folder on disk: its corpus, models, listeners and events."""

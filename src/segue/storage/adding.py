@@ -1,0 +1,150 @@
+"""One import: from readings to the tables and events that the library should then hold."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from segue.core.wording import counted
+from segue.corpus.curation import Limits, curate
+from segue.formats.reading import OTHER_FILES, Failure, Reading, Skip
+from segue.importing.assembly import Assembly
+from segue.importing.contents import Contents
+from segue.importing.staging import Staging
+from segue.importing.summary import ImportSummary, Taken
+from segue.storage.database import Database
+from segue.storage.listeners.histories import as_events, unrecorded
+from segue.storage.snapshot import Snapshot
+
+_NO_LISTENER = "a history or favourites, which need --listener NAME"
+
+
+class Import:
+    """Reads everything first, which needs no lock, and changes nothing itself."""
+
+    def __init__(self, readings: Iterable[Reading | Failure], listener: str | None) -> None:
+        self.summary = ImportSummary()
+        self._listener = listener
+        self._staging = Staging()
+        self._histories: list[Reading] = []
+        for reading in readings:
+            if isinstance(reading, Failure):
+                self.summary.failures.append(reading)
+            else:
+                self._take(reading, listener)
+
+    def tables(self, before: Snapshot, curated: Limits | None) -> dict[str, pl.DataFrame]:
+        """The library's next tables; none if only events were read."""
+        if self._staging.sources.is_empty():
+            return {}
+        contents = self._merged(Contents.of(before))
+        ours = pl.col("source").is_in(pl.Series(list(self._accepted()), dtype=pl.String).implode())
+        if curated is not None:
+            contents = self._curated(contents, ours, curated)
+        assembly = Assembly(contents)
+        tables = assembly.tables(before)
+
+        self.summary.skipped += self._staging.nameless
+        plays = pl.col("entries").list.len().sum()
+        counts = contents.imported.filter(ours).group_by("source").agg(pl.len(), plays)
+        for source, playlists, total in counts.iter_rows():
+            self.summary.taken[source].playlists = playlists
+            self.summary.taken[source].plays = total
+        known = before["tracks"]["track_id"]
+        renamed = tables["aliases"].filter(pl.col("alias").is_in(known.implode()))["track_id"]
+        new = ~assembly.tracks["track_id"].is_in(pl.concat([known, renamed]).implode())
+        self.summary.new_tracks = int(new.sum())
+        if lost := assembly.missing_files(ours):
+            self.summary.notes.append(
+                f"{counted(lost, 'path')} without a title matched no audio file; "
+                "import the music folder to give them names"
+            )
+        if gone := self._vanished(contents):
+            self.summary.notes.append(
+                f"{counted(len(gone), 'file')} imported earlier, such as {gone[0]}, cannot be "
+                "found; `segue playlists remove PATH` takes out what one gave"
+            )
+        if self._listener and self.summary.playlists:
+            self.summary.notes.append(
+                "Playlists are shared: every listener's radio learns from them."
+            )
+        return tables
+
+    def events(self, database: Database, listener: str, snapshot: Snapshot) -> pl.DataFrame | None:
+        """The events that are new to the listener; None if no history was read."""
+        if not self._histories:
+            return None
+        usable = as_events(self._histories, snapshot)
+        new = unrecorded(usable, database, listener, snapshot)
+        usable_counts, new_counts = (
+            np.bincount(events["reading"].to_numpy(), minlength=len(self._histories)).tolist()
+            for events in (usable, new)
+        )
+        for reading, named, added in zip(self._histories, usable_counts, new_counts, strict=True):
+            self.summary.taken[reading.source].events += added
+            left_out = {"no name": reading.events.height - named, "already recorded": named - added}
+            self.summary.skipped += [
+                (reading.source, Skip(reason, None, n)) for reason, n in left_out.items() if n
+            ]
+        return new
+
+    def _take(self, reading: Reading, listener: str | None) -> None:
+        summary, source = self.summary, reading.source
+        shared = reading.plays.height or reading.tracks.height or reading.unchanged
+        if reading.events.height and listener is None:
+            if not shared:
+                summary.failures.append(Failure(source, f"it is {_NO_LISTENER}"))
+                return
+            summary.skipped.append((source, Skip(_NO_LISTENER, None, reading.events.height)))
+        elif reading.events.height:
+            self._histories.append(replace(reading, plays=pl.DataFrame(), tracks=pl.DataFrame()))
+        summary.skipped += [(source, skip) for skip in reading.skipped]
+        summary.notes += [f"{source}: {note}" for note in reading.notes]
+        if reading.format == OTHER_FILES:
+            return
+        taken = summary.taken.setdefault(source, Taken(source, reading.format))
+        # A file that is named twice, as itself and by its folder, counts once.
+        if (shared or not reading.events.width) and source not in self._staging:
+            taken.tracks = reading.tracks.height + len(reading.unchanged)
+            self._staging.add(reading)
+
+    def _accepted(self) -> set[str]:
+        return {source for source in self.summary.taken if source in self._staging}
+
+    def _vanished(self, contents: Contents) -> list[str]:
+        """Playlist files that are gone from the folders of those just read."""
+        folders = {Path(source).parent for source in self._accepted()}
+        earlier = contents.imported["source"].unique(maintain_order=True)
+        paths = (Path(source) for source in earlier if source not in self._staging)
+        beside = (path for path in paths if path.is_absolute() and path.parent in folders)
+        return [str(path) for path in beside if path.parent.is_dir() and not path.exists()]
+
+    def _merged(self, before: Contents) -> Contents:
+        """Two tables that both number their tracks from 1 must not be taken for one catalog."""
+        contents = self._staging.applied_to(before)
+        clashes = contents.clashes().filter(pl.col("source").is_in(self._staging.sources.implode()))
+        if clashes.is_empty():
+            return contents
+        for clash in clashes.iter_rows(named=True):
+            message = (
+                f"it gives the track_id {clash['track_id']!r} to {clash['title']!r}, but that is "
+                f"{clash['earlier']!r} in this library; use another library or other ids"
+            )
+            self.summary.failures.append(Failure(clash["source"], message))
+            del self.summary.taken[clash["source"]]
+        return self._staging.applied_to(before, but=clashes["source"])
+
+    def _curated(self, contents: Contents, ours: pl.Expr, limits: Limits) -> Contents:
+        # Judged over the whole catalog, which may know lengths and albums that a playlist lacks.
+        judged = contents.imported.select(ours).to_series().to_numpy()
+        verdict = curate(Assembly(contents).corpus.select(np.flatnonzero(judged)), limits)
+        kept = ~judged
+        kept[judged] = verdict.kept
+        self.summary.rejected = verdict.rejected
+        self.summary.notes.append(
+            f"The curation filter kept {verdict.kept.sum():,} of "
+            f"{counted(len(verdict.kept), 'playlist')}."
+        )
+        return replace(contents, imported=contents.imported.filter(kept)).settled()

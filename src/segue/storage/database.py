@@ -1,0 +1,108 @@
+"""The library's SQLite file, shared by threads and processes."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from segue.core.errors import InputError, StorageError
+from segue.core.files import check_version
+from segue.core.locks import exclusive
+from segue.storage.schema import FORMAT_VERSION, SCHEMA
+
+_WAIT_SECONDS = 120
+_LOG_BYTES = 32_000_000
+
+
+class Database:
+    """Each thread has its own connection, so reading never waits for a writer."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._local = threading.local()
+
+    def query(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
+        with self.connection() as db:
+            return db.execute(sql, parameters).fetchall()
+
+    @contextmanager
+    def transaction(self, durable: bool = True) -> Iterator[sqlite3.Connection]:
+        """All or nothing. One inside another is part of the outer.
+
+        If not `durable`, a power cut may undo it, though a crash of the process will not.
+        """
+        with self.connection() as db:
+            if db.in_transaction:
+                yield db
+                return
+            if getattr(self._local, "durable", None) != durable:
+                db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+                self._local.durable = durable
+            db.execute("BEGIN IMMEDIATE")
+            try:
+                yield db
+                db.commit()
+            except BaseException:
+                db.rollback()
+                raise
+
+    @contextmanager
+    def connection(self) -> Iterator[sqlite3.Connection]:
+        """This thread's connection, with SQLite's errors turned into Segue's."""
+        try:
+            if not hasattr(self._local, "db"):
+                self._local.db = self._open()
+            yield self._local.db
+        except sqlite3.Error as error:
+            raise StorageError(f"cannot use {self.path}: {error}") from error
+        except UnicodeEncodeError as error:
+            raise InputError(f"{error.object!a} is not valid Unicode") from None
+
+    def _open(self) -> sqlite3.Connection:
+        if not self.path.exists():
+            self._create()
+        db = sqlite3.connect(
+            self.path,
+            _WAIT_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
+            factory=_Connection,
+        )
+        version = db.execute("PRAGMA user_version").fetchone()[0]
+        check_version(version, FORMAT_VERSION, f"the library in {self.path.parent}")
+        db.execute("PRAGMA foreign_keys = ON")
+        # A log that grew under load gives its room back.
+        db.execute(f"PRAGMA journal_size_limit = {_LOG_BYTES}")
+        # What a listener has had removed must not linger in free pages.
+        db.execute("PRAGMA secure_delete = ON")
+        return db
+
+    def _create(self) -> None:
+        """Build it under another name, so that no one ever opens half a schema."""
+        draft = self.path.with_suffix(".draft")
+        try:
+            with exclusive(self.path.with_suffix(".lock"), "the making of the library"):
+                if self.path.exists():
+                    return
+                draft.unlink(missing_ok=True)
+                draft.touch(mode=0o600)
+                db = sqlite3.connect(draft)
+                db.executescript(
+                    f"PRAGMA journal_mode = MEMORY; BEGIN; {SCHEMA};"
+                    f"PRAGMA user_version = {FORMAT_VERSION}; COMMIT; PRAGMA journal_mode = WAL;"
+                )
+                db.close()
+                draft.replace(self.path)
+        except OSError as error:
+            message = f"cannot make a library in {self.path.parent}: {error.strerror}"
+            raise StorageError(message) from error
+
+
+class _Connection(sqlite3.Connection):
+    """Closes when its thread or its library goes, which also folds the log into the file."""
+
+    def __del__(self) -> None:
+        with suppress(sqlite3.ProgrammingError):  # It never opened.
+            self.close()

@@ -1,0 +1,1 @@
+"""What is stored about each listener: tokens, events, bans and saved playlists."""

@@ -1,0 +1,168 @@
+"""Imported histories and favourites, less what the listener's record already holds."""
+
+import secrets
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from segue.catalog.identity import album_key, artist_key, name_key
+from segue.catalog.linking import CODES, IDENTIFYING, NAMES, links_of, tidied
+from segue.catalog.tables import column, number_rows
+from segue.formats.reading import Reading
+from segue.importing.staging import stacked
+from segue.storage.database import Database
+from segue.storage.listeners.events import (
+    KINDS,
+    ROWS_AT_ONCE,
+    STORED,
+    SUBJECTS,
+    current_ids,
+    fetch_events,
+)
+from segue.storage.snapshot import Snapshot
+
+SAME_PLAY_SECONDS = 90
+"""Services differ this much over when one play began: some keep only the minute."""
+
+_ROUNDS = 10
+_HEARD = pl.col("kind").is_in(["played", "skipped"])
+
+
+def as_events(readings: list[Reading], snapshot: Snapshot) -> pl.DataFrame:
+    """The usable events in the stored columns, with the number of their `reading`."""
+    rows = stacked([reading.events for reading in readings])
+    texts = rows.select(column(rows, name) for name in (*IDENTIFYING, "album", "genre"))
+    numbers, first = number_rows(texts)
+    entries = tidied(texts[first])
+    links = links_of(entries)
+    external = snapshot["external"]
+    # What the library knows now, by the surest link; or else the id that the name would get.
+    known = pl.coalesce(
+        "track_id",
+        *(snapshot.aliased(links[name]) for name in CODES),
+        pl.col("external_id").replace_strict(
+            external["external_id"], external["track_id"], default=None, return_dtype=pl.String
+        ),
+        *(_if_known(links[name], snapshot) for name in NAMES),
+        links["by_name"],
+    )
+    described = entries.select(
+        "artist",
+        "title",
+        "album",
+        "genre",
+        track_id=known,
+        reference=pl.coalesce(links[name] for name in CODES),
+    )
+    formats = pl.Series([reading.format for reading in readings])
+    time = pl.col("time").dt.epoch("us") / 1e6 if "time" in rows else pl.lit(None, pl.Float64)
+    of_track = pl.col("subject") == "track"
+    named = pl.any_horizontal(
+        of_track & pl.col("track_id").is_not_null(),
+        *((pl.col("subject") == s) & pl.col(name).is_not_null() for s, name in SUBJECTS.items()),
+    )
+    return (
+        rows.select(
+            "reading",
+            column(rows, "kind").fill_null("played"),
+            column(rows, "subject").fill_null("track"),
+            pl.col("seconds") if "seconds" in rows else pl.lit(None, pl.Float64).alias("seconds"),
+            time=time,
+            origin=formats.gather(rows["reading"]),
+        )
+        .hstack(described[numbers])
+        .with_columns(pl.when(of_track).then(pl.col("track_id", "reference")))
+        .filter(named & pl.col("kind").is_in(KINDS))
+    )
+
+
+def unrecorded(
+    events: pl.DataFrame, database: Database, listener: str, snapshot: Snapshot
+) -> pl.DataFrame:
+    """The events that neither the store nor an earlier reading has."""
+    first, last = events.select(
+        first=pl.col("time").min() - SAME_PLAY_SECONDS,
+        last=pl.col("time").max() + SAME_PLAY_SECONDS,
+    ).row(0)
+    # A scrobble is one dated play, and should not cost a pass over the whole history.
+    undated = " OR time IS NULL" if events["time"].has_nulls() else ""
+    opinion = "" if events.select(_HEARD.all()).item() else " OR kind IN ('liked', 'banned')"
+    near = f"listener = ? AND (time BETWEEN ? AND ?{undated}{opinion})"
+    with database.connection() as db:
+        stored = current_ids(fetch_events(db, near, listener, first, last), snapshot)
+    everything = pl.concat(
+        [stored.with_columns(reading=pl.lit(-1, pl.Int32)), events], how="diagonal"
+    ).with_columns(pl.col("origin").fill_null(""))
+    everything = everything.with_columns(about=_subjects(everything))
+
+    # Liking twice says no more than liking once.
+    opinions = everything.filter(~_HEARD).unique(
+        ["kind", "about"], keep="first", maintain_order=True
+    )
+    # One file may rightly have a track twice in a minute, so equal plays are counted off.
+    plays = (
+        everything.filter(_HEARD)
+        .with_columns(second=pl.col("time").floor())
+        .with_columns(nth=pl.int_range(pl.len()).over("reading", "about", "second"))
+        .unique(["about", "second", "nth"], keep="first", maintain_order=True)
+    )
+    for origin in events["origin"].unique(maintain_order=True).reverse():
+        plays = _without_echoes(plays, origin)
+    new = pl.concat([plays, opinions], how="diagonal").filter(pl.col("reading") >= 0)
+    return new.sort("time", maintain_order=True)
+
+
+def as_rows(events: pl.DataFrame) -> Iterator[tuple[Any, ...]]:
+    # Ids that ascend are appended to their index, which is much the fastest way to grow it.
+    ids = f"{secrets.token_hex(4)}-" + pl.int_range(pl.len()).cast(pl.String).str.zfill(7)
+    for batch in events.with_columns(id=ids).select(*STORED).iter_slices(ROWS_AT_ONCE):
+        yield from zip(*(values.to_list() for values in batch), strict=True)
+
+
+def _if_known(names: pl.Series, snapshot: Snapshot) -> pl.Series:
+    aliased = snapshot.aliased(names)
+    return names.zip_with(names.is_in(snapshot["tracks"]["track_id"].implode()), aliased)
+
+
+def _subjects(events: pl.DataFrame) -> pl.Series:
+    """One number for each track, album, artist or genre."""
+    names = events.select(
+        "subject",
+        "track_id",
+        pl.when(pl.col("subject") != "track").then(pl.col("artist", "album", "genre")),
+    )
+    numbers, first = number_rows(names)
+    keys = names[first].with_columns(
+        artist=artist_key(pl.col("artist")),
+        album=album_key(pl.col("album")),
+        genre=name_key(pl.col("genre")),
+    )
+    return pl.Series(number_rows(keys)[0][numbers])
+
+
+def _without_echoes(plays: pl.DataFrame, origin: str) -> pl.DataFrame:
+    """Drop the new plays of this format that another format has too, each standing for one."""
+    dated = plays.select("about", "time", "origin", "reading").with_row_index("row").drop_nulls()
+    dated = dated.sort("time", maintain_order=True)
+    ours = dated.filter(pl.col("origin") == origin, pl.col("reading") >= 0)
+    others = dated.filter(pl.col("origin") != origin).select("about", "time", other="row")
+    echo = np.zeros(plays.height, bool)
+    # Two of ours may be nearest to one of theirs; the loser may still have another within reach.
+    for _ in range(_ROUNDS):
+        near = ours.join_asof(
+            others,
+            on="time",
+            by="about",
+            strategy="nearest",
+            tolerance=SAME_PLAY_SECONDS,
+            check_sortedness=False,
+        ).drop_nulls("other")
+        pairs = near.unique("other", keep="first")
+        echo[pairs["row"].to_numpy()] = True
+        if pairs.height == near.height:
+            break
+        ours = near.join(pairs, on="row", how="anti", maintain_order="left").drop("other")
+        others = others.join(pairs, on="other", how="anti", maintain_order="left")
+    return plays.filter(~echo)

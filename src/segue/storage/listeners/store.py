@@ -1,0 +1,171 @@
+"""The people who listen: their tokens and their events."""
+
+import secrets
+import time
+from collections.abc import Callable, Iterable
+from datetime import UTC
+from hashlib import sha256
+from typing import Any
+
+import polars as pl
+
+from segue.catalog.identity import derived_id
+from segue.core.errors import InputError, NotFoundError
+from segue.storage.database import Database
+from segue.storage.listeners.events import INSERT, STORED, Event, current_ids, fetch_events
+from segue.storage.snapshot import Snapshot
+
+MAX_NAME_LENGTH = 64
+
+
+class Listeners:
+    def __init__(self, database: Database, snapshot: Callable[[], Snapshot]) -> None:
+        self._database = database
+        self._snapshot = snapshot
+
+    def add(self, name: str) -> str:
+        """Returns their first token. A listener whom an import made has none until this."""
+        with self._database.transaction() as db:
+            self.ensure(name)
+            if db.execute("SELECT 1 FROM tokens WHERE listener = ?", [name]).fetchone():
+                raise InputError(f"there is already a listener named {name!r}")
+            return self.add_token(name)
+
+    def ensure(self, name: str) -> bool:
+        """Add the listener if they are missing, with no token. Returns whether they were."""
+        check_name(name)
+        with self._database.transaction() as db:
+            # Revisions start apart, so that a namesake of someone removed is not taken for them.
+            row = (name, time.time(), secrets.randbits(48))
+            return db.execute("INSERT OR IGNORE INTO listeners VALUES (?, ?, ?)", row).rowcount > 0
+
+    def names(self) -> list[str]:
+        return [name for (name,) in self._database.query("SELECT name FROM listeners ORDER BY 1")]
+
+    def require(self, name: str) -> None:
+        self.revision(name)
+
+    def revision(self, name: str) -> int:
+        """Goes up by one with each write to their events."""
+        rows = self._database.query("SELECT revision FROM listeners WHERE name = ?", [name])
+        if not rows:
+            raise NotFoundError(f"there is no listener named {name!r}")
+        return int(rows[0][0])
+
+    def table(self) -> pl.DataFrame:
+        """`name`, their number of `events`, and the time of the `last`."""
+        rows = self._database.query(
+            "SELECT name, count(listener), max(time) FROM listeners "
+            "LEFT JOIN events ON listener = name GROUP BY name ORDER BY name"
+        )
+        schema = {"name": pl.String, "events": pl.Int64, "last": pl.Float64}
+        return pl.DataFrame(rows, schema, orient="row").with_columns(_as_time("last"))
+
+    def add_token(self, name: str, label: str = "listener") -> str:
+        """A further token. Only its hash is kept, so it cannot be shown again."""
+        token = secrets.token_hex(24)
+        with self._database.transaction() as db:
+            self.require(name)
+            row = (_digest(token), name, label, time.time())
+            db.execute("INSERT INTO tokens VALUES (?, ?, ?, ?)", row)
+        return token
+
+    def revoke(self, name: str, label: str | None = None) -> None:
+        """End all their tokens, or those with this label."""
+        with self._database.transaction() as db:
+            self.require(name)
+            sql = "DELETE FROM tokens WHERE listener = ? AND label = coalesce(?, label)"
+            db.execute(sql, [name, label])
+
+    def authenticate(self, token: str) -> tuple[str, str] | None:
+        """The name of the token's listener, and its label."""
+        sql = "SELECT listener, label FROM tokens WHERE digest = ?"
+        return next(iter(self._database.query(sql, [_digest(token)])), None)
+
+    def record(self, name: str, event: Event) -> bool:
+        """Store one event. Returns False if they already have one with its id."""
+        row = dict.fromkeys(STORED) | vars(event)
+        row["id"] = event.id or secrets.token_hex(8)
+        if event.time:
+            row["time"] = event.time.replace(tzinfo=event.time.tzinfo or UTC).timestamp()
+        if event.subject == "track" and not event.track_id:
+            names = pl.DataFrame([row], {"artist": pl.String, "title": pl.String})
+            row["track_id"] = names.select(derived_id(pl.col("artist"), pl.col("title"))).item()
+        return self.insert(name, [tuple(row.values())]) > 0
+
+    def insert(self, name: str, rows: Iterable[tuple[Any, ...]]) -> int:
+        """Store rows with the columns of `STORED`. Returns how many were new."""
+        return self._write(name, INSERT, ((name, *row) for row in rows))
+
+    def unban(self, name: str, event_ids: Iterable[str]) -> int:
+        """Take back these bans. Returns how many there were."""
+        sql = "DELETE FROM events WHERE listener = ? AND id = ? AND kind = 'banned'"
+        return self._write(name, sql, ((name, event_id) for event_id in event_ids))
+
+    def events(self, name: str, limit: int | None = None) -> pl.DataFrame:
+        """Oldest first, and undated before dated; `limit` keeps the newest."""
+        self.require(name)
+        with self._database.connection() as db:
+            newest = "listener = ? ORDER BY time DESC, rowid DESC LIMIT ?"
+            events = fetch_events(db, newest, name, -1 if limit is None else limit).reverse()
+        events = current_ids(events, self._snapshot())
+        return events.drop("reference", "origin").with_columns(_as_time("time"))
+
+    def export(self, name: str) -> dict[str, Any]:
+        """Every row about them, by table, but for the hashes of their tokens."""
+        self.require(name)
+        exported: dict[str, Any] = {"listener": name}
+        with self._database.connection() as db:
+            for table, condition in self._belongings():
+                cursor = db.execute(f"SELECT * FROM {table} WHERE {condition}", [name])
+                columns = [column for column, *_ in cursor.description]
+                shown = [(i, c) for i, c in enumerate(columns) if c not in ("digest", "listener")]
+                exported[table] = [{column: row[i] for i, column in shown} for row in cursor]
+        return exported
+
+    def remove(self, name: str) -> None:
+        """Erase them, and every row about them."""
+        with self._database.transaction() as db:
+            self.require(name)
+            db.execute("DELETE FROM listeners WHERE name = ?", [name])
+        self._database.query("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def _write(self, name: str, sql: str, rows: Iterable[tuple[Any, ...]]) -> int:
+        with self._database.transaction() as db:
+            self.require(name)
+            if changed := db.executemany(sql, rows).rowcount:
+                db.execute("UPDATE listeners SET revision = revision + 1 WHERE name = ?", [name])
+        return changed
+
+    def _belongings(self) -> list[tuple[str, str]]:
+        """Each table that `remove` reaches through foreign keys, and the test for their rows."""
+        tables = [("listeners", "name = ?")]
+        for parent, condition in tables:
+            children = self._database.query(
+                'SELECT t.name, k."from", (SELECT name FROM pragma_table_info(?1) WHERE pk) '
+                "FROM sqlite_master AS t, pragma_foreign_key_list(t.name) AS k "
+                "WHERE t.type = 'table' AND k.\"table\" = ?1",
+                [parent],
+            )
+            tables.extend(
+                (table, f"{column} IN (SELECT {key} FROM {parent} WHERE {condition})")
+                for table, column, key in children
+            )
+        return tables
+
+
+def check_name(name: str) -> None:
+    if not (0 < len(name) <= MAX_NAME_LENGTH and name.isprintable() and name == name.strip()):
+        raise InputError(
+            f"a listener's name needs 1 to {MAX_NAME_LENGTH} printable characters, "
+            "with no space at either end"
+        )
+
+
+def _digest(token: str) -> str:
+    # Tokens are long and random, so a slow hash would add nothing.
+    return sha256(token.encode(errors="replace")).hexdigest()
+
+
+def _as_time(seconds: str) -> pl.Expr:
+    return (pl.col(seconds) * 1e6).round().cast(pl.Int64).cast(pl.Datetime("us", "UTC"))

@@ -1,0 +1,117 @@
+"""The library's Parquet tables at one moment.
+
+A file is named by a hash of its content and never changes. The database says which files are
+current, so one transaction moves the library from one state to the next, events included.
+"""
+
+import io
+import sqlite3
+from collections.abc import Mapping
+from functools import cached_property
+from hashlib import sha256
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from segue.catalog.catalog import Catalog
+from segue.catalog.tables import find_sorted, flattened
+from segue.core.arrays import Indices
+from segue.core.errors import StorageError
+from segue.core.files import replacing
+from segue.corpus.corpus import Corpus
+from segue.importing.tables import TABLES
+
+_PLAYS_IN_A_GROUP = 1_000_000
+
+
+class Snapshot:
+    """Reads each table when it is first asked for."""
+
+    def __init__(self, folder: Path, files: Mapping[str, str]) -> None:
+        self.folder = folder
+        self.files = dict(files)
+        self._tables: dict[str, pl.DataFrame] = {}
+
+    def __getitem__(self, name: str) -> pl.DataFrame:
+        if name not in self._tables:
+            self._tables[name] = self._read(name)
+        return self._tables[name]
+
+    @property
+    def corpus_version(self) -> str:
+        """Changes only with what a model is fitted from."""
+        return " ".join(self.files.get(name, "") for name in ("tracks", "playlists"))
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        return Catalog(self["tracks"])
+
+    @cached_property
+    def corpus(self) -> Corpus:
+        playlists = self._read("playlists")
+        return Corpus(self.catalog, *flattened(playlists["tracks"]), playlists.drop("tracks"))
+
+    def path(self, name: str) -> Path:
+        return self.folder / self.files[name]
+
+    def aliased(self, names: pl.Series) -> pl.Series:
+        """The track id that each alias stands for; null for anything else."""
+        aliases = self["aliases"]
+        found = find_sorted(aliases["alias"], self._alias_rows, names)
+        return aliases["track_id"].gather(pl.Series(found).replace(-1, None))
+
+    def written(self, tables: Mapping[str, pl.DataFrame]) -> "Snapshot":
+        """Put these tables on disk, beside the current ones."""
+        files = dict(self.files)
+        for name, table in tables.items():
+            content = _encoded(table)
+            files[name] = _file_name(name, content)
+            if files[name] != self.files.get(name):
+                self.folder.mkdir(exist_ok=True)
+                with replacing(self.folder / files[name]) as file:
+                    file.write(content)
+        return Snapshot(self.folder, files)
+
+    def publish(self, db: sqlite3.Connection) -> None:
+        db.executemany("INSERT OR REPLACE INTO files VALUES (?, ?)", self.files.items())
+
+    def sweep(self, previous: "Snapshot") -> None:
+        """Delete all files but these and the previous ones, which may still have a reader."""
+        needed = {*self.files.values(), *previous.files.values()}
+        for path in [*self.folder.glob("*.parquet"), *self.folder.glob(".*.draft")]:
+            if path.name not in needed:
+                path.unlink(missing_ok=True)
+
+    @cached_property
+    def _alias_rows(self) -> Indices:
+        return np.arange(self["aliases"].height, dtype=np.int32)
+
+    def _read(self, name: str) -> pl.DataFrame:
+        if name not in self.files:
+            return pl.DataFrame(schema=TABLES[name])
+        path = self.path(name)
+        remedy = f"restore it, or delete {self.folder} and import again; listeners stay"
+        try:
+            content = path.read_bytes()
+        except OSError as error:
+            raise StorageError(f"cannot read {path}: {error.strerror}; {remedy}") from error
+        if _file_name(name, content) != path.name:
+            raise StorageError(f"{path} is damaged; {remedy}")
+        return pl.read_parquet(content).rechunk()
+
+
+def _encoded(table: pl.DataFrame) -> bytes:
+    # Groups of a bounded size let a corpus be read in parts.
+    lists = [column for column in table if column.dtype == pl.List]
+    values = max([table.height, *(int(column.list.len().sum()) for column in lists), 1])
+    rows = max(1, _PLAYS_IN_A_GROUP * table.height // values)
+    buffer = io.BytesIO()
+    table.rechunk().write_parquet(
+        buffer, compression_level=1, statistics=False, row_group_size=rows
+    )
+    return buffer.getvalue()
+
+
+def _file_name(name: str, content: bytes) -> str:
+    return f"{name}.{sha256(content).hexdigest()[:16]}.parquet"

@@ -1,0 +1,189 @@
+"""The folder that holds everything: corpus, models, listeners and events."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from segue.catalog.catalog import Catalog
+from segue.core import progress
+from segue.core.locks import exclusive
+from segue.corpus.corpus import Corpus
+from segue.models.base import Predictor
+from segue.models.registry import DEFAULT_MODEL, fit_predictor
+from segue.storage.database import Database
+from segue.storage.listeners.store import Listeners, check_name
+from segue.storage.models import Models
+from segue.storage.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from segue.corpus.curation import Limits
+    from segue.formats.reading import Failure, Reading
+    from segue.importing.summary import ImportSummary
+    from segue.storage.removal import Removed
+
+
+class Store:
+    """Safe to share among threads. Each call sees what any process has written by then."""
+
+    def __init__(self, path: Path | str | None = None) -> None:
+        self.path = Path(path or os.environ.get("SEGUE_LIBRARY") or _default_path())
+        self.path = self.path.expanduser().absolute()
+        self._corpus = _Latest(Database(self.path / "library.sqlite"), self.path / "corpus")
+        self.database = self._corpus.database
+        self.listeners = Listeners(self.database, self._corpus.snapshot)
+        self.models = Models(self.path / "models")
+
+    def snapshot(self) -> Snapshot:
+        """The tables as they are now, for several reads that must agree."""
+        return self._corpus.snapshot()
+
+    def stamp(self) -> tuple[str, ...]:
+        """A cheap value that changes with anything but listeners and models."""
+        return tuple(self.snapshot().files.values())
+
+    def catalog(self) -> Catalog:
+        """Every track, with the column `owned`."""
+        return self.snapshot().catalog
+
+    def corpus(self) -> Corpus:
+        """Every playlist, and album order as weak playlists, whose `source` is null."""
+        return self.snapshot().corpus
+
+    def resolve(self, track_ids: Iterable[str] | pl.Series) -> list[str]:
+        """The id that each track has now. Any other text comes back as it is."""
+        ids = pl.Series(list(track_ids), dtype=pl.String)
+        return self.snapshot().aliased(ids).fill_null(ids).to_list()
+
+    def files(self) -> pl.DataFrame:
+        """`track_id` and `location` of each audio file that was found in a music folder."""
+        return self.snapshot()["audio"]
+
+    def known_files(self) -> dict[str, tuple[int, int]]:
+        """Each audio file's size and time of change, so that a rescan can pass over it."""
+        files = self.snapshot()["holdings"].select("file", "size", "modified").drop_nulls()
+        return {file: (size, modified) for file, size, modified in files.iter_rows()}
+
+    def external_ids(self, service: str) -> pl.DataFrame:
+        """`track_id`, and the `external_id` that the service now has for it, without the prefix."""
+        ids, prefix = pl.col("external_id").str, f"{service}:"
+        external = self.snapshot()["external"]
+        return external.filter(ids.starts_with(prefix)).with_columns(ids.strip_prefix(prefix))
+
+    def playlists(self) -> pl.DataFrame:
+        """Each imported `playlist`, with its number of `tracks` and its `source`."""
+        imported = self.snapshot()["imported"]
+        return imported.select(
+            playlist=pl.coalesce(pl.col("^playlist_name$"), "playlist"),
+            tracks=pl.col("entries").list.len(),
+            source="source",
+        )
+
+    def sources(self) -> pl.DataFrame:
+        """Each `source` and `format`, with its numbers of `playlists` and of listed `tracks`."""
+        snapshot = self.snapshot()
+        sources = snapshot["sources"]
+        for table, name in (("imported", "playlists"), ("holdings", "tracks")):
+            counts = snapshot[table]["source"].value_counts(name=name)
+            sources = sources.join(counts, on="source", how="left", maintain_order="left")
+        return sources.fill_null(0)
+
+    def model(self, name: str = DEFAULT_MODEL, listener: str | None = None) -> Predictor:
+        """Fitted first, with the settings that it last had, if it is missing or stale.
+
+        While the library has no playlists, a `listener` gets a model of their own history, which
+        is neither stored nor shared.
+        """
+        snapshot = self.snapshot()
+        if listener is not None and snapshot["sources"].is_empty():
+            from segue.storage.listeners.own_corpus import listening_corpus
+
+            if corpus := listening_corpus(self.listeners.events(listener)):
+                return fit_predictor(corpus, name)
+        return self.models.current(name, snapshot)
+
+    def fit(self, name: str = DEFAULT_MODEL, **settings: Any) -> Predictor:
+        return self.models.fit(name, self.snapshot(), settings)
+
+    def add(
+        self,
+        readings: "Iterable[Reading | Failure]",
+        listener: str | None = None,
+        curated: "Limits | None" = None,
+    ) -> "ImportSummary":
+        """Replace each source with what was read of it, and give the events to the listener.
+
+        It is all or nothing. Events stay out of the catalog and the corpus, which everyone shares.
+        """
+        from segue.storage.adding import Import
+        from segue.storage.listeners.histories import as_rows
+
+        if listener is not None:
+            check_name(listener)
+        work = Import(readings, listener)
+        if not work.summary.taken:
+            return work.summary
+        with self._changing() as before, progress.task("Adding to the library"):
+            after = before.written(work.tables(before, curated))
+            events = work.events(self.database, listener, after) if listener else None
+            with self.database.transaction() as db:
+                after.publish(db)
+                if listener and events is not None:
+                    if self.listeners.ensure(listener):
+                        work.summary.notes.append(f"Added the listener {listener}.")
+                    self.listeners.insert(listener, as_rows(events))
+        work.summary.changed = after.files != before.files
+        return work.summary
+
+    def remove(self, *names: str, source: str | None = None) -> "Removed":
+        """Remove playlists by name, or all that came from a file, folder or address.
+
+        `source` says whose playlist is meant, where several have the name.
+        """
+        from segue.importing.assembly import Assembly
+        from segue.importing.contents import Contents
+        from segue.storage.removal import without
+
+        with self._changing() as before:
+            contents, removed = without(Contents.of(before), names, source)
+            after = before.written(Assembly(contents).tables(before))
+            with self.database.transaction() as db:
+                after.publish(db)
+        return removed
+
+    @contextmanager
+    def _changing(self) -> Iterator[Snapshot]:
+        with exclusive(self.path / "import.lock", "another import"):
+            before = self.snapshot()
+            try:
+                yield before
+            finally:
+                self.snapshot().sweep(before)
+
+
+class _Latest:
+    """Follows the database's list of current files, and keeps what was read while that holds."""
+
+    def __init__(self, database: Database, folder: Path) -> None:
+        self.database = database
+        self._snapshot = Snapshot(folder, {})
+
+    def snapshot(self) -> Snapshot:
+        # Looking at a library that does not exist must not make one.
+        exists = self.database.path.exists()
+        files = dict(self.database.query("SELECT name, file FROM files")) if exists else {}
+        snapshot = self._snapshot
+        if not snapshot.folder.exists():
+            files = {}  # Deleting the folder is the way to start the corpus afresh.
+        if files != snapshot.files:
+            snapshot = self._snapshot = Snapshot(snapshot.folder, files)
+        return snapshot
+
+
+def _default_path() -> Path:
+    from platformdirs import user_data_path
+
+    return user_data_path("segue", appauthor=False)
