@@ -11,7 +11,8 @@ import numpy as np
 
 from benchmarks.harness import Figure, best_time, speedup
 from segue.formats.options import ReadOptions
-from segue.formats.read import read_corpus, read_sources
+from segue.formats.read import read_sources
+from segue.importing.read import read_corpus
 
 SLICES = 24
 

@@ -11,7 +11,6 @@ import numpy as np
 import polars as pl
 
 from segue.catalog.matching import find_track
-from segue.connectors.fetching import fetch
 from segue.core.arrays import Floats, Indices
 from segue.core.errors import InputError
 from segue.corpus.corpus import Corpus
@@ -141,13 +140,13 @@ def read(sources: Location | Iterable[Location], **options: Any) -> Corpus:
     `options` are `columns`, `encoding`, `timezone`, `date_format` and `gap_minutes`.
     """
     from segue.formats.options import ReadOptions
-    from segue.formats.read import read_corpus
+    from segue.importing.read import read_corpus
 
     if hasattr(sources, "columns"):
         raise InputError("read takes paths; for a frame, use Corpus.from_frame")
     if unknown := options.keys() - {field.name for field in fields(ReadOptions)}:
         raise InputError(f"read has no option {min(unknown)!r}")
-    return read_corpus(sources, fetch=fetch, **options)
+    return read_corpus(sources, **options)
 
 
 def fit(corpus: Corpus, model: str | type[Predictor] = DEFAULT_MODEL, **settings: Any) -> Model:

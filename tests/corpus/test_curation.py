@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from segue.core.errors import InputError
 from segue.corpus.corpus import Corpus
 from segue.corpus.curation import Limits, curate
-from segue.formats.read import read_corpus
+from segue.importing.read import read_corpus
 
 SCHEMA = {
     "playlist": str,

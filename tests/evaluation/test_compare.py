@@ -9,7 +9,7 @@ from polars.testing import assert_frame_equal
 from segue.core.errors import InputError
 from segue.corpus.corpus import Corpus
 from segue.evaluation.compare import evaluate
-from segue.formats.read import read_corpus
+from segue.importing.read import read_corpus
 from segue.models.base import Predictor
 from segue.models.registry import MODELS, RIVALS
 

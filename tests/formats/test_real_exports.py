@@ -8,9 +8,10 @@ import pytest
 
 from segue.formats.convert import convert
 from segue.formats.options import ReadOptions
-from segue.formats.read import read_corpus, read_sources
+from segue.formats.read import read_sources
 from segue.formats.reading import Failure
 from segue.formats.write import render
+from segue.importing.read import read_corpus
 
 
 def expectations(shared):

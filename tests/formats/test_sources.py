@@ -10,10 +10,11 @@ import pytest
 
 from segue.core.errors import InputError
 from segue.formats.options import ReadOptions
-from segue.formats.read import read_corpus, read_sources
+from segue.formats.read import read_sources
 from segue.formats.readers import million_playlists
 from segue.formats.reading import MUSIC_FOLDER, Failure
 from segue.formats.sources import archives
+from segue.importing.read import read_corpus
 from tests.formats.samples import MBID, TEXTS
 
 
@@ -77,14 +78,16 @@ def test_a_folder_with_no_music_is_a_failure(tmp_path):
     assert "no usable music" in failure.message and "cover.jpg" in failure.message
 
 
-def test_an_address_is_fetched_and_its_secrets_are_not_kept():
+def test_an_address_is_fetched_and_its_secrets_are_not_kept(monkeypatch):
     address = "https://me:secret@example.org/My%20Mix.m3u?token=secret"
-    options = ReadOptions(fetch=lambda asked, limit: {address: TEXTS["M3U"].encode()}[asked])
-    (reading,) = read_sources(address, options)
+    served = {address: TEXTS["M3U"].encode()}
+    monkeypatch.setattr("segue.core.http.download", lambda asked, limit: served[asked])
+    (reading,) = read_sources(address)
     assert reading.source.startswith("https://example.org/My%20Mix.m3u#")
     assert reading.plays["playlist"][0] == "My Mix"
     for content in (b"", zipped({}), zipped({"a.json": "[]", "b.json": "[]"})):
-        (failure,) = read_sources(address, ReadOptions(fetch=lambda *_, body=content: body))
+        served[address] = content
+        (failure,) = read_sources(address)
         assert "secret" not in str(failure)
 
 

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from segue.cli.pairs import pairs
-from segue.connectors.fetching import fetch
 
 if TYPE_CHECKING:
     from segue.formats.options import ReadOptions
@@ -53,6 +52,4 @@ def read_options(
 
     given = pairs("--column", column, "a pair such as artist=Performer")
     columns = {ours: theirs[-1] for ours, theirs in given.items()}
-    return ReadOptions(
-        columns, encoding, timezone, date_format, gap_minutes, history, catalog, fetch
-    )
+    return ReadOptions(columns, encoding, timezone, date_format, gap_minutes, history, catalog)

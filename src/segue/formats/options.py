@@ -1,6 +1,6 @@
 """What a caller can tell the readers."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from zoneinfo import ZoneInfo
 
@@ -23,8 +23,6 @@ class ReadOptions:
     """Whether a table with times and no playlists is one person's listening."""
     catalog: bool = False
     """Whether a table with neither playlists nor times lists tracks, in no order that matters."""
-    fetch: Callable[[str, int], bytes] | None = None
-    """Gets an http(s) address, given the most bytes to accept."""
     known_files: Mapping[str, tuple[int, int]] = field(default_factory=dict)
     """The size and `st_mtime_ns` of audio files that need not be opened again if they match."""
 

@@ -79,7 +79,7 @@ def evaluate(
     """Compare models and rivals on playlists that they have not seen."""
     from segue.cli.output import print_rows
     from segue.evaluation import compare, plots, tables
-    from segue.formats.read import read_corpus
+    from segue.importing.read import read_corpus
 
     if plot:
         plots.check_picture(plot)

@@ -32,7 +32,7 @@ def paper(
     from segue.cli.output import print_rows
     from segue.evaluation import plots, tables
     from segue.evaluation.paper import paper_experiment
-    from segue.formats.read import read_corpus
+    from segue.importing.read import read_corpus
 
     if plot:
         plots.check_picture(plot)

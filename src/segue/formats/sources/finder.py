@@ -67,9 +67,9 @@ class Finder:
         source = os.fspath(source)
         try:
             if _ADDRESS.match(source):
-                if self.options.fetch is None:
-                    raise InputError("addresses cannot be fetched here")
-                data = self.options.fetch(source, archives.MAX_FILE_BYTES)
+                from segue.core.http import download  # Slow to import, and seldom needed.
+
+                data = download(source, archives.MAX_FILE_BYTES)
                 name = unquote(shown(source).partition("#")[0].rstrip("/").rpartition("/")[2])
                 yield from self.in_file(archives.in_memory(shown(source), name, data))
             else:
