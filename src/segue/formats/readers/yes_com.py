@@ -10,6 +10,7 @@ from segue.core.arrays import offsets_of
 from segue.core.errors import InputError
 from segue.corpus.corpus import Corpus
 from segue.corpus.genres import genre_from_tags
+from segue.formats.parsing import fields
 from segue.formats.parsing.text import decode, lines_of
 from segue.formats.sources.archives import File
 
@@ -27,10 +28,10 @@ def playlist_files_among(names: Container[str]) -> list[str]:
 def read_yes(folder: Mapping[str, File], playlist_files: Sequence[str]) -> Corpus:
     """The playlists of `train.txt`, `test.txt` or both, over all the songs of their folder."""
     files = {name: _lines(folder[name]) for name in playlist_files}
-    fields = _lines(folder[SONGS]).str.split("\t").list
+    cells = _lines(folder[SONGS]).str.split("\t").list
     ids = _numbers(files[playlist_files[0]].head(1)).explode().drop_nulls()
     names = pl.DataFrame(
-        {"artist": fields.get(2, null_on_oob=True), "title": fields.get(1, null_on_oob=True)}
+        {"artist": cells.get(2, null_on_oob=True), "title": cells.get(1, null_on_oob=True)}
     )
     if len(ids) != names.height or ids.n_unique() < len(ids):
         raise InputError(f"the first line of {playlist_files[0]} does not match {SONGS}")
