@@ -120,8 +120,8 @@ def test_walks_follow_the_bare_law(pair):
 
 
 def test_a_walk_too_short_to_pay_for_tables_follows_the_same_law(monkeypatch):
-    monkeypatch.setattr(walks, "EDGES_PER_STEP", 0)
-    monkeypatch.setattr(walks, "CHEAP_EDGES", 0)
+    monkeypatch.setattr("segue.models.walks.model.EDGES_PER_STEP", 0)
+    monkeypatch.setattr("segue.models.walks.model.CHEAP_EDGES", 0)
     model = Hierarchical.fit(twins.corpus_of(WORKED_PLAYLISTS, WORKED_TRACKS))
     twin = twins.Walk(WORKED_PLAYLISTS, WORKED_TRACKS, ["genre", "artist"])
     steps = model.walk(4, 500, np.random.default_rng(0))

@@ -66,7 +66,10 @@ def test_after_a_kill_every_acknowledged_event_is_there_once_and_stations_resume
                 resent = client.post("/events", json=last_sent[name]).json()
                 assert resent["new"] == (last_sent[name]["id"] not in stored)
                 assert set(Counter(stored).values()) == {1}
-                more = client.post("/stations/fm/next?n=40").json()["tracks"]
+                # The kill may have cut off the reply to a pick, which then waits in the queue.
+                more = client.get("/stations/fm/queue").json()["tracks"]
+                more += client.post("/stations/fm/next?n=40").json()["tracks"]
+                assert more[0]["pick"] == len(heard[name]) + 1
                 assert breaches(heard[name] + [track["track_id"] for track in more]) == []
         assert client_of(second, second.owner_token).get("/me").json()["owner"]
         assert client_of(second, first.owner_token).get("/me").status_code == 401

@@ -23,7 +23,7 @@ def thread_count() -> int:
 def in_threads(work: Callable[[Part], Result], parts: Iterable[Part]) -> list[Result]:
     """`work` of each part, in order.
 
-    Cut the parts by the data and not by `thread_count`, so results are the same on any machine.
+    Cut the parts by the data and not by `thread_count`, so that results do not depend on it.
     """
     parts = list(parts)
     workers = min(thread_count(), len(parts))
