@@ -2,9 +2,11 @@ import math
 import os
 import socket
 import sys
+import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import httpx
 import numpy as np
@@ -151,7 +153,29 @@ def test_a_server_that_is_down_is_named_without_its_password():
         host = f"127.0.0.1:{unused.getsockname()[1]}"
         index = OpenSearchIndex(f"http://me:sesame@{host}", *playlists(6, 5))
         with pytest.raises(
-            ServiceError, match=f"cannot reach the search server at {host}"
+            ServiceError, match=f"search server: cannot connect to http://{host}"
         ) as error:
             index.best(*profile(6, 5))
     assert "sesame" not in str(error.value)
+
+
+def test_the_login_is_sent_as_a_header_and_a_busy_server_is_asked_again():
+    logins = []
+
+    class BusyThenRefusing(BaseHTTPRequestHandler):
+        def do_PUT(self):
+            self.rfile.read(int(self.headers["Content-Length"]))
+            logins.append(self.headers["Authorization"])
+            self.send_response(429 if len(logins) == 1 else 403)
+            self.end_headers()
+            self.wfile.write(b'{"error": {"type": "security_exception"}}')
+
+    with HTTPServer(("127.0.0.1", 0), BusyThenRefusing) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        index = OpenSearchIndex(
+            f"http://me:p%40ss@127.0.0.1:{server.server_port}", *playlists(6, 5)
+        )
+        with pytest.raises(ServiceError, match="refused: security_exception"):
+            index.best(*profile(6, 5))
+        server.shutdown()
+    assert logins == ["Basic bWU6cEBzcw=="] * 2  # me:p@ss

@@ -89,13 +89,27 @@ class Client:
         self._secrets += [secret, quote_plus(secret)]
         return secret
 
+    def request(
+        self,
+        method: str,
+        path: str,
+        query: Mapping[str, Any] | None = None,
+        repeatable: bool = True,
+        **parts: Any,
+    ) -> Json:
+        """The checked JSON of a reply. `parts` go to httpx, and a parameter of None is left out.
+
+        A call that is not `repeatable` is sent again only if it had no effect.
+        """
+        given = {name: value for name, value in (query or {}).items() if value is not None}
+        request = self._http.build_request(method, f"{self.address}/{path}", params=given, **parts)
+        return self._attempt(request, self._document, repeatable)
+
     def get(self, path: str, **query: Any) -> Json:
-        """The checked JSON of a reply. Parameters that are None are left out."""
-        return self._attempt(self._request("GET", path, query), self._document)
+        return self.request("GET", path, query)
 
     def post(self, path: str, form: Mapping[str, Any], *, repeatable: bool = True) -> Json:
-        """Like `get`. A call that is not `repeatable` is sent again only if it had no effect."""
-        return self._attempt(self._request("POST", path, data=form), self._document, repeatable)
+        return self.request("POST", path, repeatable=repeatable, data=form)
 
     def stream(self, address: str | httpx.URL, headers: Mapping[str, str]) -> httpx.Response:
         """A reply of any status, with its body unread. The caller closes it."""
@@ -103,12 +117,6 @@ class Client:
 
     def check(self, document: Json) -> None:
         """Raise `RefusedError` or `BusyError` if a reply's JSON is an error, as in an HTTP 200."""
-
-    def _request(
-        self, method: str, path: str, query: Mapping[str, Any] | None = None, **parts: Any
-    ) -> httpx.Request:
-        given = {name: value for name, value in (query or {}).items() if value is not None}
-        return self._http.build_request(method, f"{self.address}/{path}", params=given, **parts)
 
     def _attempt(
         self,

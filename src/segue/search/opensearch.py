@@ -4,25 +4,28 @@ An index is named after a hash of its playlists. So it can never be out of step 
 that asks it, and libraries and processes can share a server without agreeing on anything.
 """
 
+import base64
 import hashlib
 import re
 import threading
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
-import httpx
 import numpy as np
 import polars as pl
 
 from segue.core import progress
 from segue.core.arrays import Array, Floats, Indices, Offsets
 from segue.core.errors import InputError, ServiceError
+from segue.core.http import Client, Json, parse_address
 from segue.search.index import RETRIEVED, heaviest
 
 PREFIX = "segue-playlists-v1-"
 KEPT_INDEXES = 8
 PLAYS_PER_REQUEST = 500_000
-TIMEOUT = httpx.Timeout(120, connect=5)
+UPLOAD_SECONDS = 120
 
 IDF = "double idf = 1.0 + Math.log(field.docCount / (term.docFreq + 1.0));"
 DEFINITION = {
@@ -58,7 +61,7 @@ class OpenSearchIndex:
     """Answers as a `PlaylistIndex` of the same playlists does. Uploads them when first asked."""
 
     def __init__(self, address: str, offsets: Offsets, values: Indices) -> None:
-        self._client = _client_for(address)
+        self._server = _Server(address)
         self._offsets, self._values = offsets, values
         digest = hashlib.sha256(offsets.data)
         digest.update(values.data)
@@ -74,38 +77,40 @@ class OpenSearchIndex:
             raise ServiceError(f"the search index {self.name} holds foreign playlists; delete it")
         return playlists.astype(np.int32), scores
 
-    def _search(self, query: dict[str, Any]) -> list[Any]:
-        path = f"{self.name}/_search?filter_path=hits.hits.sort&allow_partial_search_results=false"
-        reply = (
-            self._call("POST", path, "index_not_found_exception", json=query)
-            if self._uploaded
-            else None
-        )
-        if reply is None:
+    def _search(self, query: Json) -> list[Any]:
+        options = {"filter_path": "hits.hits.sort", "allow_partial_search_results": False}
+        search = partial(self._server.request, "POST", f"{self.name}/_search", options, json=query)
+        if not self._uploaded:
             self._upload()
-            reply = self._call("POST", path, json=query)
+        try:
+            reply = search()
+        except _NoIndexError:
+            self._upload()
+            reply = search()
         return list(reply.get("hits", {}).get("hits", []))
 
     def _upload(self) -> None:
         """Safe to repeat and to race: a playlist that is there already is left as it is."""
+        send = partial(self._server.request, "POST", timeout=UPLOAD_SECONDS)
         with self._upload_lock:
-            self._call("PUT", self.name, "resource_already_exists_exception", json=DEFINITION)
-            self._call("GET", f"_cluster/health/{self.name}?wait_for_active_shards=1")
+            with suppress(_IndexExistsError):
+                self._server.request("PUT", self.name, json=DEFINITION, timeout=UPLOAD_SECONDS)
+            self._server.get(f"_cluster/health/{self.name}", wait_for_active_shards=1)
             if not self._is_whole():
                 with progress.task("Indexing playlists", len(self._offsets) - 1) as advance:
                     for count, lines in self._batches():
                         headers = {"Content-Type": "application/x-ndjson"}
-                        path = f"{self.name}/_bulk?filter_path=errors"
-                        self._call("POST", path, content=lines, headers=headers)
+                        path, options = f"{self.name}/_bulk", {"filter_path": "errors"}
+                        send(path, options, content=lines, headers=headers)
                         advance(count)
-                self._call("POST", f"{self.name}/_refresh")
+                send(f"{self.name}/_refresh")
                 if not self._is_whole():
                     raise ServiceError("the search server did not store every playlist")
                 self._drop_oldest_indexes()
             self._uploaded = True
 
     def _is_whole(self) -> bool:
-        return bool(self._call("GET", f"{self.name}/_count").get("count") == len(self._offsets) - 1)
+        return bool(self._server.get(f"{self.name}/_count").get("count") == len(self._offsets) - 1)
 
     def _batches(self) -> Iterator[tuple[int, str]]:
         first, total = 0, len(self._offsets) - 1
@@ -117,45 +122,43 @@ class OpenSearchIndex:
 
     def _drop_oldest_indexes(self) -> None:
         """Each refit leaves one behind. A process that still wants one uploads it again."""
-        indexes = self._call("GET", f"{PREFIX}*/_settings/index.creation_date")
+        indexes = self._server.get(f"{PREFIX}*/_settings/index.creation_date")
         created = {
             name: int(index["settings"]["index"]["creation_date"])
             for name, index in indexes.items()
             if re.fullmatch(f"{PREFIX}[0-9a-f]{{24}}", name) and name != self.name
         }
         for name in sorted(created, key=created.__getitem__, reverse=True)[KEPT_INDEXES - 1 :]:
-            self._call("DELETE", name, "index_not_found_exception")
+            with suppress(_NoIndexError):
+                self._server.request("DELETE", name)
 
-    def _call(self, method: str, path: str, expected_error: str = "", **request: Any) -> Any:
-        """The reply's JSON object, or None for the error that the caller expects."""
-        server = f"the search server at {self._client.base_url.netloc.decode()}"
+
+class _NoIndexError(ServiceError):
+    pass
+
+
+class _IndexExistsError(ServiceError):
+    pass
+
+
+class _Server(Client):
+    def __init__(self, address: str) -> None:
         try:
-            response = self._client.request(method, path, **request)
-        except httpx.HTTPError as error:
-            raise ServiceError(f"cannot reach {server}: {error}") from error
-        try:
-            reply = dict(response.json())
-        except (ValueError, TypeError):
-            raise ServiceError(f"{server} sent no JSON (HTTP {response.status_code})") from None
-        if response.is_success:
-            return reply
-        cause = reply.get("error")
-        kind = cause.get("type") if isinstance(cause, dict) else None
-        if kind == expected_error:
-            return None
-        raise ServiceError(f"{server} refused: {kind or 'error'} (HTTP {response.status_code})")
+            url = parse_address(address)
+        except InputError as error:
+            raise InputError(f"SEGUE_SEARCH_URL: {error}") from None
+        login = base64.b64encode(f"{url.username}:{url.password}".encode()).decode()
+        headers = {"Authorization": f"Basic {login}"} if url.userinfo else {}
+        super().__init__("the search server", address, secrets=(url.password,), headers=headers)
 
-
-def _client_for(address: str) -> httpx.Client:
-    try:
-        url = httpx.URL(address)
-    except httpx.InvalidURL:
-        url = httpx.URL()
-    if url.scheme not in ("http", "https") or not url.host:
-        raise InputError("SEGUE_SEARCH_URL must be an http or https address")
-    # The login is kept out of the address, which httpx logs.
-    login = (url.username, url.password) if url.userinfo else None
-    return httpx.Client(base_url=url.copy_with(userinfo=b""), auth=login, timeout=TIMEOUT)
+    def check(self, document: Json) -> None:
+        if isinstance(cause := document.get("error"), dict):
+            kind = str(cause.get("type"))
+            error = {
+                "index_not_found_exception": _NoIndexError,
+                "resource_already_exists_exception": _IndexExistsError,
+            }.get(kind, ServiceError)
+            raise error(f"it refused: {kind}")
 
 
 def _query(values: Indices, weights: Floats, n: int) -> dict[str, Any]:
