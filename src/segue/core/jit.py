@@ -1,15 +1,53 @@
-"""The one way Segue compiles a loop."""
+"""The one way Segue compiles a loop, and the processor instructions that numba does not offer.
 
+Only this module imports numba or LLVM. It leans on numba's private names, so `pyproject.toml`
+allows one minor version of numba. Run `tests/core/test_kernels.py` before allowing the next.
+"""
+
+import re
+import sys
+import zlib
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast, overload
 
 import numba
-from numba.core import event
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils, event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
+from numba.extending import intrinsic
 
 from segue.core import progress
-from segue.core.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class _KernelCache(FunctionCache):  # type: ignore[misc]
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._module = function.__module__
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # numba would first import its whole compiler, and SciPy: a third of a short command's time.
+        # Finished machine code needs only the runtime.
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        # numba watches only a kernel's own file, but callees and constants are compiled into it.
+        return super()._index_key(signature, codegen), _checksum(self._module)
+
+
+@cache
+def _checksum(name: str) -> int:
+    """Of a module's source, and of all that it imports from its own package."""
+    source = Path(str(sys.modules[name].__file__)).read_text("utf-8")
+    used = re.findall(rf"^from ({name.partition('.')[0]}\.[\w.]+) import", source, re.MULTILINE)
+    return zlib.crc32(source.encode(), sum(map(_checksum, used)) % 2**32)
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]
@@ -40,19 +78,74 @@ event.register("numba:compile", _notice)
 def kernel(function: Function, /) -> Function: ...
 @overload
 def kernel(**options: Any) -> Callable[[Function], Function]: ...
-def kernel(function: Any = None, /, **options: Any) -> Any:
+def kernel(
+    function: Any = None, /, *, allocates: bool = True, inner: bool = False, **options: Any
+) -> Any:
     """Compile on first use, keep the result on disk, and release the GIL while running.
 
-    Kernels check nothing: their callers do. `options` go to `numba.njit`.
+    Kernels check nothing: their callers do. One that never `allocates` does without reference
+    counts. An `inner` one, which only kernels call, compiles faster with no way in from Python.
+    Other `options` go to `numba.njit`.
     """
+    if not allocates:
+        options["_nrt"] = False
+    if inner:
+        options |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
     def compile_lazily(function: Function) -> Function:
         compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
         try:
-            compiled._cache = KernelCache(function)
+            compiled._cache = _KernelCache(function)
         except RuntimeError:
             # No folder can be written, as for a service account without a home.
             _notice.kept = False
         return cast(Function, compiled)
 
     return compile_lazily if function is None else compile_lazily(function)
+
+
+def specialised(function: Function, *arguments: Any) -> Function:
+    """A kernel's code for arguments of exactly these types, which it then takes on trust."""
+    return cast(Function, cast(Any, function).compile(tuple(map(numba.typeof, arguments))))
+
+
+def _address(context: Any, builder: Any, array: Any, arguments: Any, pointer: Any) -> Any:
+    data = context.make_array(array)(context, builder, arguments[0]).data
+    return builder.bitcast(builder.gep(data, [arguments[1]]), pointer)
+
+
+def _lowest_bit(context: Any, word: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], cgutils.true_bit)
+
+    return types.int64(word), emit
+
+
+def _load_word(context: Any, array: Any, index: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = _address(context, builder, array, arguments, ir.IntType(64).as_pointer())
+        return builder.load(address, align=1)
+
+    return types.uint64(array, types.int64), emit
+
+
+def _prefetch(context: Any, array: Any, index: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = _address(context, builder, array, arguments, cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        for_reading, into_every_cache, as_data = map(cgutils.int32_t, (0, 3, 1))
+        builder.call(function, [address, for_reading, into_every_cache, as_data])
+        return context.get_dummy_value()
+
+    return types.void(array, types.int64), emit
+
+
+lowest_bit = intrinsic(_lowest_bit)
+"""`lowest_bit(word)` is the place of the lowest set bit of a 64-bit word that is not 0."""
+
+load_word = intrinsic(_load_word)
+"""`load_word(data, at)` is the eight bytes from `at` on, the first one lowest."""
+
+prefetch = intrinsic(_prefetch)
+"""`prefetch(array, index)` starts loading an item into the cache. Any index is harmless."""

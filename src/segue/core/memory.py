@@ -1,10 +1,9 @@
 """How much memory there is, and how people write amounts of it."""
 
-import os
 import re
-import sys
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from segue.core.errors import InputError
 
@@ -13,21 +12,21 @@ CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 def machine_memory() -> int:
     """Bytes of physical memory, or the container's limit if that is lower."""
-    memory = sys.maxsize
-    if hasattr(os, "sysconf"):
-        memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    memory: int = _physical().total
     with suppress(OSError, ValueError):
         memory = min(memory, int(CONTAINER_LIMIT.read_text()))
     return memory
 
 
 def usable_memory() -> int:
-    """What new arrays may fill: most of the machine's memory, less what others hold on Linux."""
-    memory = machine_memory() * 4 // 5
-    with suppress(OSError, IndexError):
-        kilobytes = Path("/proc/meminfo").read_text().split("MemAvailable:")[1].split()[0]
-        memory = min(memory, int(kilobytes) * 1024)
-    return memory
+    """What new arrays may fill: most of the machine's memory, less what others hold."""
+    return min(machine_memory() * 4 // 5, int(_physical().available))
+
+
+def _physical() -> Any:
+    import psutil  # Most commands never ask, and start sooner without it.
+
+    return psutil.virtual_memory()
 
 
 def parse_bytes(amount: str | int) -> int:

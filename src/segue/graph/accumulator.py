@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from segue.core.arrays import Floats, Indices, Weights
-from segue.core.intrinsics import lowest_bit
-from segue.core.jit import kernel
+from segue.core.jit import kernel, lowest_bit
 
 FAINTEST = float(np.finfo(np.float32).tiny)
 """Weights are held at or above this, so that an edge never rounds to nothing."""

@@ -5,8 +5,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from segue.core.arrays import Floats, Indices, Offsets, Weights
-from segue.core.intrinsics import prefetch
-from segue.core.jit import kernel
+from segue.core.jit import kernel, prefetch
 from segue.graph.accumulator import Accumulator, accumulator, add, drain
 from segue.graph.decay import DEFAULT_DECAY, DEFAULT_HORIZON, Decay, gap_weights
 from segue.graph.graph import Graph

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from segue.core.arrays import Array, Indices, Offsets, Weights
-from segue.core.intrinsics import prefetch
+from segue.core.jit import prefetch
 from segue.core.threads import in_threads
 from segue.graph.graph import Graph
 from segue.models.blend.primitives import Whole, entry, step

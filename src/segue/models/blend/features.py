@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from segue.core.arrays import Array, Indices, Weights
-from segue.core.intrinsics import prefetch
+from segue.core.jit import prefetch
 from segue.models.blend.evidence import ARTIST_PLAYS, PLAYS, SPREAD, Evidence
 from segue.models.blend.factors import FACTORS, affinity
 from segue.models.blend.neighbours import (

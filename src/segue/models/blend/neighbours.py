@@ -3,7 +3,7 @@
 import numpy as np
 
 from segue.core.arrays import Array, Indices, Weights
-from segue.core.intrinsics import prefetch
+from segue.core.jit import prefetch
 from segue.models.blend.evidence import Evidence
 from segue.models.blend.primitives import Whole, sort_by, step, strongest, take_logs
 from segue.models.blend.signals import (

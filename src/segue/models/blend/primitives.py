@@ -11,10 +11,8 @@ import numpy as np
 from segue.core.arrays import Array, Weights
 from segue.core.jit import kernel
 
-entry = kernel(_nrt=False, fastmath=True)
-"""The blend's kernels allocate nothing, so they can do without reference counts."""
-step = kernel(_nrt=False, fastmath=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
-"""For kernels that only other kernels call. They compile faster with no way in from Python."""
+entry = kernel(allocates=False, fastmath=True)
+step = kernel(allocates=False, fastmath=True, inner=True)
 
 Whole: TypeAlias = int | np.integer[Any]
 """Callers cast constants and narrow numbers to `np.int64`, or each would be compiled apart."""

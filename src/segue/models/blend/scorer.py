@@ -1,11 +1,9 @@
 """The Python face of the kernels that turn a history into probabilities."""
 
-from typing import Any, cast
-
-import numba
 import numpy as np
 
 from segue.core.arrays import Array, Floats, Indices, Weights
+from segue.core.jit import specialised
 from segue.models.blend.evidence import Evidence
 from segue.models.blend.features import CONTEXT, FEATURES, OUTLINE, SHORTLIST, outline, survey
 from segue.models.blend.network import BLOCK, Network, forward
@@ -30,7 +28,7 @@ class Scorer:
         self._outputs = self.tally, self.tracks, self.features, self.context
         # Calling the compiled code directly saves numba a look at the types of fifty arrays.
         arguments = evidence, np.empty(0, np.float32), np.empty(0, np.int32), *self._outputs
-        self._survey = cast(Any, survey).compile(tuple(map(numba.typeof, arguments)))
+        self._survey = specialised(survey, *arguments)
 
     def survey(self, history: Array, mixture: Weights) -> bool:
         """Returns whether any playlist has one of the history's tracks or artists."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from segue.core.arrays import Indices
-from segue.core.intrinsics import prefetch
+from segue.core.jit import prefetch
 from segue.models.blend.evidence import LINKS, Evidence
 from segue.models.blend.factors import FACTORS, UNIT, affinity
 from segue.models.blend.primitives import step, strongest

@@ -7,8 +7,7 @@ loads of a whole gang are under way together.
 import numpy as np
 
 from segue.core.arrays import Indices, Offsets
-from segue.core.intrinsics import prefetch
-from segue.core.jit import kernel
+from segue.core.jit import kernel, prefetch
 from segue.core.threads import in_threads
 from segue.models.walks.alias import ALIAS, BAR, CELL, DIE, NODE, Table
 from segue.models.walks.rng import Streams, bits, streams
