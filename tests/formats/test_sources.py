@@ -136,13 +136,13 @@ def test_an_mp3_keeps_its_recording_id_in_a_file_identifier(tmp_path):
     assert reading.tracks["title", "mbid"].row(0) == ("Tender", MBID)
 
 
-def test_a_corpus_joins_files_and_keeps_their_playlists_apart(tmp_path):
+def test_a_corpus_joins_files_and_counts_a_copy_once(tmp_path):
     paths = f"{tmp_path}/song.flac\nelsewhere/Other.mp3\n"
     files = {"a.csv": TEXTS["table"], "b.csv": TEXTS["table"], "c.json": TEXTS["Spotify history"]}
     write(tmp_path, files | {"d.m3u": paths, "song.flac": flac("ARTIST=Blur", "TITLE=Song 2")})
     corpus = read_corpus(tmp_path)
     titles = [corpus.tracks["title"][corpus.playlist(p)].to_list() for p in range(len(corpus))]
-    assert titles == [["Jóga", "Song 2"]] * 3 + [["Song 2", "Other"]]
+    assert titles == [["Jóga", "Song 2"]] * 2 + [["Song 2", "Other"]]
     assert len(corpus.listed) == 3
     with pytest.raises(InputError, match=r"gone\.csv"):
         read_corpus([tmp_path / "a.csv", tmp_path / "gone.csv"])

@@ -51,7 +51,7 @@ def number_rows(frame: pl.DataFrame) -> tuple[Indices, Indices]:
     """Number the distinct rows as they first appear: each row's number, and each number's row."""
     if frame.is_empty():
         return np.empty(0, np.int32), np.empty(0, np.int32)
-    telling = [values for values in frame if values.null_count() < len(values)]
+    telling = [values for values in frame if not _is_constant(values)]
     if len(telling) == 1:
         only = telling[0]
         if only.dtype == pl.String:
@@ -60,9 +60,16 @@ def number_rows(frame: pl.DataFrame) -> tuple[Indices, Indices]:
         only = only.to_physical()
         if only.dtype.is_integer() and only.is_between(0, 4 * len(only)).all():
             return renumber(as_indices(only) + 1)
-    keys = pl.DataFrame({str(place): values for place, values in enumerate(frame)})
+    keys = pl.DataFrame({str(place): values for place, values in enumerate(telling or frame)})
     first = keys.with_row_index("row").select(pl.col("row").first().over(keys.columns))
     return renumber(first.to_series().to_numpy())
+
+
+def _is_constant(values: pl.Series) -> bool:
+    """Only where that is quick to tell."""
+    if values.has_nulls() or not values.dtype.is_integer():
+        return values.null_count() == len(values)
+    return values.min() == values.max()
 
 
 def renumber(labels: Array) -> tuple[Indices, Indices]:

@@ -9,7 +9,14 @@ import polars as pl
 
 from segue.catalog.catalog import Catalog
 from segue.core.arrays import Array, Indices, Offsets, Weights, take_rows
-from segue.corpus.frames import PLAYLIST_COLUMNS, arrange, as_polars, check_plays, number_tracks
+from segue.corpus.frames import (
+    PLAYLIST_COLUMNS,
+    arrange,
+    as_polars,
+    check_plays,
+    number_tracks,
+    timed,
+)
 from segue.corpus.genres import vote_genres
 
 __all__ = ["PLAYLIST_COLUMNS", "Corpus"]
@@ -31,6 +38,7 @@ class Corpus:
         """From one row per play. `tracks` describes tracks, played or not, by id or by name."""
         frame = as_polars(frame)
         check_plays(frame)
+        frame = timed(frame)
         playlists, offsets, order = arrange(frame)
         described, plays = number_tracks(frame, None if tracks is None else as_polars(tracks))
         return cls(Catalog(described), offsets, plays if order is None else plays[order], playlists)

@@ -1,5 +1,6 @@
 """From a frame with one row per play to integer arrays, with every check that this needs."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,10 @@ import polars as pl
 from segue.catalog.identity import artist_key, credit_guests, id_of_key, title_guests
 from segue.catalog.linking import IDENTIFYING, identify, links_of, tidied
 from segue.catalog.tables import column, first_known, number_rows, plain_name
+from segue.core import progress
 from segue.core.arrays import Array, Indices, Offsets, offsets_of
 from segue.core.errors import InputError
+from segue.corpus.columns import HEADERS, epoch_times, find_columns
 
 PLAYLIST_COLUMNS = ("playlist", "playlist_name", "playlist_genre", "date", "curator", "weight")
 """The columns that describe a playlist. `position` describes a play, and all others a track."""
@@ -24,8 +27,26 @@ def as_polars(frame: Any) -> pl.DataFrame:
         frame = pl.DataFrame([_from_pandas(str(name), frame[name]) for name in frame.columns])
     if not isinstance(frame, pl.DataFrame):
         raise InputError(f"expected a Polars or pandas DataFrame, not {type(frame).__name__}")
-    plain = pl.DataFrame({plain_name(values.name): values for values in frame})
+    plain = _with_our_names(pl.DataFrame({plain_name(values.name): values for values in frame}))
     return plain.with_columns(_whole(plain[n]) for n in ("playlist", "track_id") if n in plain)
+
+
+def timed(frame: pl.DataFrame) -> pl.DataFrame:
+    """With the `time` of plays as their `position` and their playlist's `date`, where lacking."""
+    if "time" not in frame:
+        return frame
+    times = frame["time"]
+    if times.dtype.is_numeric():
+        times = epoch_times(times)
+    elif times.dtype == pl.String and times.str.contains(r"^\d{4}-").all():
+        with suppress(pl.exceptions.PolarsError):
+            times = times.str.to_datetime(time_zone="UTC")
+    if times.dtype not in (pl.Datetime, pl.Date) or times.null_count() == len(times):
+        progress.note("the column of times has no dates that can be read; the rows' order stands")
+        return frame
+    meanings = {"position": pl.col("time"), "date": pl.col("time").min().over("playlist").dt.date()}
+    lacking = {name: meaning for name, meaning in meanings.items() if name not in frame}
+    return frame.with_columns(time=times).with_columns(**lacking).drop("time")
 
 
 def check_plays(frame: pl.DataFrame) -> None:
@@ -146,6 +167,18 @@ def numeric(values: pl.Series) -> pl.Series:
     if len(wrong := values.filter(numbers.is_null() & values.is_not_null())):
         raise InputError(f"the column {values.name!r} must hold numbers, not {wrong[0]!r}")
     return numbers.fill_nan(None)
+
+
+def _with_our_names(frame: pl.DataFrame) -> pl.DataFrame:
+    """A column that has Segue's own name keeps it, and so does one of lists."""
+    header = ["" if values.dtype.is_nested() else values.name for values in frame]
+    ours = {name: place for place, name in enumerate(frame.columns) if name in HEADERS}
+    if "playlist" not in ours:  # Its name may have to stand for it.
+        ours.pop("playlist_name", None)
+    frame = frame.rename({frame.columns[i]: name for name, i in find_columns(header, ours).items()})
+    if "duration_ms" in frame and "duration" not in frame:
+        frame = frame.with_columns(duration=numeric(frame["duration_ms"]) / 1000)
+    return frame
 
 
 def _from_pandas(name: str, values: Any) -> pl.Series:

@@ -76,8 +76,12 @@ def reading_of(
         plays = rows.filter(
             pl.col("playlist").is_not_null() if may_list else pl.col("kind").is_null()
         )
+    elif is_log:
+        plays = sequences.cut(rows, options.gap_minutes, name)
+    elif is_own and "time" in rows and "position" not in rows:
+        plays = rows.with_columns(position="time")
     else:
-        plays = sequences.cut(rows, options.gap_minutes, name) if is_log else rows
+        plays = rows
     if entries.members is not None:
         plays = entries.members.join(rows, "line", maintain_order="left")
         if lost := entries.members.height - plays.height:

@@ -67,27 +67,33 @@ class Assembly:
         audio = files.select(self._ids.gather(files["entry"]), location="file")
         return vars(self._contents) | {
             "tracks": self.tracks,
-            "playlists": self._playlists(),
+            "playlists": self._with_albums(self.playlists()),
             "aliases": self._aliases(before, audio),
-            "external": self._external(),
+            "external": self.external(),
             "audio": audio,
         }
 
-    def _playlists(self) -> pl.DataFrame:
-        corpus, holdings = self.corpus, self._contents.holdings
+    def playlists(self) -> pl.DataFrame:
+        """A row per playlist, with the numbers of its `tracks`."""
+        corpus = self.corpus
         playlists = corpus.playlists.with_columns(tracks=nested(corpus.offsets, corpus.plays))
         if playlists["playlist"].is_duplicated().any():
             # The same playlist under the same name from a second source is a copy of the file.
             original = pl.col("source").first().over("playlist", "tracks")
             playlists = playlists.filter(pl.col("source") == original)
+        return playlists
+
+    def _with_albums(self, playlists: pl.DataFrame) -> pl.DataFrame:
+        holdings = self._contents.holdings
         rows = as_indices(holdings["entry"])
         held = self._contents.entries[rows].with_columns(
             holdings["owned"], holdings["file"], track=self._numbers[rows]
         )
-        albums = album_playlists(held, corpus.play_counts > 0)
+        albums = album_playlists(held, self.corpus.play_counts > 0)
         return pl.concat([playlists, albums], how="diagonal") if albums.height else playlists
 
-    def _external(self) -> pl.DataFrame:
+    def external(self) -> pl.DataFrame:
+        """The `external_id`s that services know each `track_id` by."""
         entries, holdings = self._contents.entries, self._contents.holdings
         owned = np.zeros(entries.height, bool)
         owned[holdings.filter("owned")["entry"].to_numpy()] = True

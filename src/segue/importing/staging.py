@@ -46,6 +46,9 @@ class Staging:
         return source in self._formats
 
     def add(self, reading: Reading) -> None:
+        """A file that is named twice, as itself and by its folder, counts once."""
+        if reading.source in self:
+            return
         self._formats[reading.source] = reading.format
         self._unchanged += reading.unchanged
         self._waiting[reading.source] = reading
@@ -53,10 +56,25 @@ class Staging:
         if self._rows >= _ROWS_IN_A_BATCH or len(self._waiting) >= _READINGS_IN_A_BATCH:
             self._flush()
 
-    def applied_to(self, contents: Contents, but: pl.Series | None = None) -> Contents:
-        """The contents with each source replaced by what was read of it, `but` for these."""
+    def applied_to(self, before: Contents) -> tuple[Contents, list[Failure]]:
+        """The contents with each source replaced by what was read of it, and the sources refused.
+
+        Two tables that both number their tracks from 1 must not be taken for one catalog.
+        """
         self._flush()
-        refused = self.sources.clear() if but is None else but
+        contents = self._replacing(before, self.sources.clear())
+        clashes = contents.clashes().filter(pl.col("source").is_in(self.sources.implode()))
+        failures = [
+            Failure(
+                clash["source"],
+                f"it gives the track_id {clash['track_id']!r} to {clash['title']!r}, but that is "
+                f"already {clash['earlier']!r}; use other ids, or keep the two apart",
+            )
+            for clash in clashes.iter_rows(named=True)
+        ]
+        return self._replacing(before, clashes["source"]) if failures else contents, failures
+
+    def _replacing(self, contents: Contents, refused: pl.Series) -> Contents:
         taken = self.sources.filter(~self.sources.is_in(refused.implode()))
         unchanged = pl.Series(self._unchanged, dtype=pl.String)
         kept = contents.without(taken, unchanged)

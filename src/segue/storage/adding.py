@@ -39,7 +39,10 @@ class Import:
         """The library's next tables; none if only events were read."""
         if self._staging.sources.is_empty():
             return {}
-        contents = self._merged(Contents.of(before))
+        contents, refused = self._staging.applied_to(Contents.of(before))
+        self.summary.failures += refused
+        for failure in refused:
+            del self.summary.taken[failure.source]
         ours = pl.col("source").is_in(pl.Series(list(self._accepted()), dtype=pl.String).implode())
         if curated is not None:
             contents = self._curated(contents, ours, curated)
@@ -105,8 +108,7 @@ class Import:
         if reading.format == OTHER_FILES:
             return
         taken = summary.taken.setdefault(source, Taken(source, reading.format))
-        # A file that is named twice, as itself and by its folder, counts once.
-        if (shared or not reading.events.width) and source not in self._staging:
+        if shared or not reading.events.width:
             taken.tracks = reading.tracks.height + len(reading.unchanged)
             self._staging.add(reading)
 
@@ -120,21 +122,6 @@ class Import:
         paths = (Path(source) for source in earlier if source not in self._staging)
         beside = (path for path in paths if path.is_absolute() and path.parent in folders)
         return [str(path) for path in beside if path.parent.is_dir() and not path.exists()]
-
-    def _merged(self, before: Contents) -> Contents:
-        """Two tables that both number their tracks from 1 must not be taken for one catalog."""
-        contents = self._staging.applied_to(before)
-        clashes = contents.clashes().filter(pl.col("source").is_in(self._staging.sources.implode()))
-        if clashes.is_empty():
-            return contents
-        for clash in clashes.iter_rows(named=True):
-            message = (
-                f"it gives the track_id {clash['track_id']!r} to {clash['title']!r}, but that is "
-                f"{clash['earlier']!r} in this library; use another library or other ids"
-            )
-            self.summary.failures.append(Failure(clash["source"], message))
-            del self.summary.taken[clash["source"]]
-        return self._staging.applied_to(before, but=clashes["source"])
 
     def _curated(self, contents: Contents, ours: pl.Expr, limits: Limits) -> Contents:
         # Judged over the whole catalog, which may know lengths and albums that a playlist lacks.

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import polars as pl
 
 from segue.core.errors import InputError
+from segue.corpus.columns import epoch_times
 from segue.formats.parsing import fields
 
 UTC = pl.Datetime("us", "UTC")
@@ -36,9 +37,9 @@ def parse_times(
         moments, clocks = (given, clocks) if "z" in pattern else (moments, given)
     numbers = _numbers(texts)
     if wall:
-        clocks = clocks.fill_null(_epoch(numbers))
+        clocks = clocks.fill_null(epoch_times(numbers))
     else:
-        moments = moments.fill_null(_epoch(numbers))
+        moments = moments.fill_null(epoch_times(numbers))
 
     if (left := _unread(texts, moments, clocks)).is_not_null().any():
         left = _respell(left)
@@ -59,16 +60,6 @@ def _numbers(texts: pl.Series) -> pl.Series:
 
 def _unread(texts: pl.Series, *read: pl.Series) -> pl.Series:
     return pl.select(pl.when(pl.lit(times).is_null() for times in read).then(texts)).to_series()
-
-
-def _epoch(numbers: pl.Series) -> pl.Series:
-    """Seconds, milliseconds, microseconds or nanoseconds, from 1973 to 2286."""
-    value = pl.lit(numbers)
-    units = (
-        pl.when(value.is_between(1e8 * unit, 1e10 * unit)).then(value * (1e6 / unit))
-        for unit in (1, 1e3, 1e6, 1e9)
-    )
-    return pl.select(pl.coalesce(units).cast(pl.Int64).cast(pl.Datetime("us"))).to_series()
 
 
 def _spreadsheet_days(numbers: pl.Series) -> pl.Series:

@@ -4,13 +4,13 @@ import re
 
 import polars as pl
 
+from segue.corpus.columns import field_key
 from segue.formats.entries import Entries, mapped, skips
 from segue.formats.options import ReadOptions
 from segue.formats.parsing.delimited import Row, first_rows, read_cells
 from segue.formats.parsing.fields import first
 from segue.formats.parsing.text import with_line_feeds
 from segue.formats.readers import user_table
-from segue.formats.readers.user_table import field_key
 from segue.formats.table_formats import TABLE_FORMATS, TableFormat
 
 _PLAYLIST_KEYS = {"playlist", "playlistname"}

@@ -1,12 +1,12 @@
 """A user's own table, one row per play, whatever it is stored in."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 import polars as pl
 
 from segue.core.errors import InputError
+from segue.corpus.columns import COLUMN_OF, HEADERS, field_key, find_columns
 from segue.formats.entries import EXTRA, NO_TITLE, PRIVATE, Entries
 from segue.formats.options import ReadOptions
 from segue.formats.parsing import fields
@@ -14,46 +14,9 @@ from segue.formats.parsing.labels import FORMULA_START
 
 FORMAT = "table"
 
-# Headers for each column, from the most telling down. Two of the same rank are ambiguous.
-_HEADERS = {
-    "playlist": "playlist playlistid|pid playlistname|playlisttitle sessionid|session "
-    "sequenceid|sequence|setlist|mixid",
-    "playlist_name": "playlistname|playlisttitle",
-    "position": "position pos #",
-    "track_id": "trackid itemid|songid trackuri",
-    "artist": "artist artistname|artistnames|trackartist artists",
-    "artists": "artists",
-    "title": "title tracktitle|trackname|songtitle|songname song track|name",
-    "album": "album albumname|albumtitle",
-    "album_artist": "albumartist",
-    "genre": "genre",
-    "playlist_genre": "playlistgenre",
-    "year": "year",
-    "duration": "duration durations|durationseconds|durationsec|length",
-    "duration_ms": "durationms",
-    "disc_number": "discnumber",
-    "track_number": "tracknumber",
-    "location": "location path|filepath",
-    "isrc": "isrc",
-    "mbid": "mbid recordingmbid|trackmbid",
-    "external_id": "externalid",
-    "curator": "curator dj userid user|username|listener station",
-    "weight": "weight",
-    "date": "date",
-    "time": "timestamp|playedat|datetime|starttime|startedat|listenedat|airtime time ts|played",
-}
-_RANKS = {column: [rank.split("|") for rank in ranks.split()] for column, ranks in _HEADERS.items()}
-_COLUMN_OF = {k: column for column in reversed(_RANKS) for rank in _RANKS[column] for k in rank}
 _KINDS = ["played", "skipped", "liked", "banned", "catalogued"]
 _EVENT_COLUMNS = ("kind", "subject", "started", "seconds", "private")
 _CLOCK = r"(?i)^\s*\d\d?:\d\d(?::\d\d(?:\.\d+)?)?\s*(?:[ap]m)?\s*$"
-
-
-def field_key(header: str) -> str:
-    """A header without the case, spacing and punctuation in which files differ."""
-    if header.startswith("Date#"):  # lastfmstats.com appends the user's name.
-        return "date"
-    return "#" if header == "#" else re.sub(r"[\W_]", "", header.casefold())
 
 
 def likeness(cells: Sequence[str], options: ReadOptions) -> tuple[bool, int]:
@@ -84,9 +47,9 @@ def agrees(header: Sequence[str], layout: Sequence[str]) -> bool:
     """Whether a header has the artist and title where a format without one has them."""
     pairs = list(zip(header, layout, strict=False))
     ours = {
-        _COLUMN_OF.get(field_key(a))
+        COLUMN_OF.get(field_key(a))
         for a, b in pairs
-        if _COLUMN_OF.get(field_key(a)) == _COLUMN_OF.get(b)
+        if COLUMN_OF.get(field_key(a)) == COLUMN_OF.get(b)
     }
     return {"artist", "title"} <= ours
 
@@ -136,7 +99,7 @@ def read_own(
 def _columns_in(cells: Sequence[str], options: ReadOptions) -> set[str]:
     keys = {field_key(cell) for cell in cells}
     given = {column for column, header in options.columns.items() if field_key(header) in keys}
-    return given | {_COLUMN_OF[key] for key in keys if key in _COLUMN_OF}
+    return given | {COLUMN_OF[key] for key in keys if key in COLUMN_OF}
 
 
 def _choose(header: Sequence[str], options: ReadOptions) -> dict[str, int]:
@@ -146,23 +109,12 @@ def _choose(header: Sequence[str], options: ReadOptions) -> dict[str, int]:
     chosen: dict[str, int] = {}
     meant = is_named(header, options) or not names_tracks(header, options)
     for column, wanted in options.columns.items() if meant else ():
-        if column not in _HEADERS:
-            raise InputError(f"--column takes one of {', '.join(_HEADERS)}, not {column!r}")
+        if column not in HEADERS:
+            raise InputError(f"--column takes one of {', '.join(HEADERS)}, not {column!r}")
         if field_key(wanted) not in keys:
             raise InputError(f"no column {wanted!r}; {has}")
         chosen[column] = header.index(wanted) if wanted in header else keys.index(field_key(wanted))
-    for column, ranks in _RANKS.items():
-        for rank in ranks:
-            found = [i for i, key in enumerate(keys) if key in rank and i not in chosen.values()]
-            if column in chosen or not found:
-                continue
-            if len(found) > 1:
-                either = " and ".join(repr(header[i]) for i in found[:2])
-                raise InputError(
-                    f"columns {either} could both be the {column}; "
-                    f"rename one or choose with --column {column}=NAME"
-                )
-            chosen[column] = found[0]
+    chosen = find_columns(header, chosen)
     if not _names_tracks(set(chosen)):
         missing = "artist" if "title" in chosen else "title"
         raise InputError(
@@ -190,6 +142,10 @@ def _with_time(rows: pl.DataFrame) -> pl.DataFrame:
     if "time" in rows and rows["time"].drop_nulls().head(100).str.contains(_CLOCK).any():
         if "date" in rows:
             rows = rows.with_columns(time=pl.col("date") + " " + pl.col("time")).drop("date")
+            if "playlist" in rows and "position" not in rows:  # A show may run past midnight.
+                rows = rows.with_columns(
+                    position=pl.col("line").rank("ordinal").over("playlist").cast(pl.String)
+                )
         else:  # With no day, "3:45" is a length or a place in one show: the rows' order stands.
             rows = rows.drop("time")
     if "date" in rows and not {"time", "playlist"} & set(rows.columns):
