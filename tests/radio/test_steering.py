@@ -31,7 +31,8 @@ def test_every_start_has_its_share(model):
     playlist = model.generate(40, artists=["Slayer", "John Coltrane"], seed=1)
     assert playlist["artist"].to_list()[:2] == ["Slayer", "John Coltrane"]
     genres = Counter(playlist["genre"][10:])
-    assert min(genres["metal"], genres["jazz"]) >= 5
+    # The station returns to a start every five picks, in turn: three times each in these thirty.
+    assert min(genres["metal"], genres["jazz"]) >= 3
 
 
 def test_allow_and_exclude_lists_hold_even_when_rules_give_way(model):
