@@ -23,8 +23,7 @@ LINKS = CODES + NAMES
 """What two entries may have in common, the surest first."""
 
 _TEXTS = (*IDENTIFYING, "album", "album_artist", "genre")
-_MBID = r"([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})"
-_ISRC = r"^([A-Z]{2}[A-Z0-9]{3}[0-9]{7})$"
+MBID = r"([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})"
 # A private server may give an old id to another track, so only these services' ids prove anything.
 _LASTING_ID = r"^((?:spotify|deezer):.+)"
 
@@ -44,6 +43,12 @@ def tidied(entries: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def isrc(text: pl.Expr) -> pl.Expr:
+    """Exporters put barcodes and their own ids in this field too."""
+    code = text.str.to_uppercase().str.replace_all(r"[\s-]", "")
+    return code.str.extract(r"^([A-Z]{2}[A-Z0-9]{3}[0-9]{7})$")
+
+
 def links_of(entries: pl.DataFrame) -> pl.DataFrame:
     """The `LINKS` of tidied entries. Those by name are derived ids; `by_name` is the entry's own.
 
@@ -59,10 +64,9 @@ def links_of(entries: pl.DataFrame) -> pl.DataFrame:
         everyone=artist_key(main + " & " + guests),
         lead=artist_key(pl.col("artists").str.split(";").list.first()),
     )[rows]
-    isrc = column(entries, "isrc").str.to_uppercase().str.replace_all("[- ]", "")
     known = entries.select(
-        by_mbid="mbid:" + column(entries, "mbid").str.to_lowercase().str.extract(_MBID),
-        by_isrc="isrc:" + isrc.str.extract(_ISRC),
+        by_mbid="mbid:" + column(entries, "mbid").str.to_lowercase().str.extract(MBID),
+        by_isrc="isrc:" + isrc(column(entries, "isrc")),
         by_service=column(entries, "external_id").str.extract(_LASTING_ID),
         title=title_key(title),
         file=column(entries, "location"),

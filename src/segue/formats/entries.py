@@ -16,6 +16,7 @@ from functools import lru_cache
 
 import polars as pl
 
+from segue.catalog.linking import isrc
 from segue.core.errors import InputError
 from segue.formats.options import ReadOptions
 from segue.formats.parsing import fields
@@ -44,7 +45,7 @@ _TYPES: dict[str, Callable[[pl.Expr], pl.Expr]] = {
     "year": fields.year,
     "disc_number": fields.ordinal,
     "track_number": fields.ordinal,
-    "isrc": fields.isrc,
+    "isrc": isrc,
     "mbid": fields.mbid,
     # Ids are kept as given, and a path must keep the form that its file system uses.
     **dict.fromkeys(["line", "track_id", "location", "time", "started", "date"], lambda kept: kept),

@@ -56,11 +56,6 @@ def each_source(sources: Source | Iterable[Source]) -> list[Source]:
     return [sources] if isinstance(sources, str | os.PathLike) else list(sources)
 
 
-def _why_no_music(skipped: list[Skip], notes: list[str]) -> str:
-    reasons = "; ".join([*notes, *map(str, skipped[:5])])
-    return "it holds no usable music: " + (reasons or "it lists no tracks")
-
-
 def readings_of(
     source: str, found: Iterable[Found], options: ReadOptions
 ) -> Iterator[Reading | Failure]:
@@ -75,9 +70,9 @@ def readings_of(
         held = None
         yield reading
     if held is not None:
-        skipped = [skip for reading in held for skip in reading.skipped]
-        notes = [note for reading in held for note in reading.notes]
-        yield Failure(source, _why_no_music(skipped, notes))
+        skipped = [str(skip) for reading in held for skip in reading.skipped]
+        reasons = "; ".join([*(note for reading in held for note in reading.notes), *skipped[:5]])
+        yield Failure(source, "it holds no usable music: " + (reasons or "it lists no tracks"))
 
 
 def _is_empty(reading: Reading) -> bool:

@@ -32,10 +32,11 @@ class Assembly:
         trust = np.zeros(entries.height, np.int64)
         trust[holdings.filter("owned")["entry"].to_numpy()] = 1
         trust[self._files["entry"].to_numpy()] = 2 + self._files["folder"].to_numpy()
+        self._owned = pl.Series(trust > 0)
         order = np.argsort(-trust, kind="stable")
         described = entries.drop(*LINKS, "external_id", "depth", strict=False)
         tracks, numbers = merge(
-            described.with_columns(owned=trust > 0)[order], self._ids.gather(order)
+            described.with_columns(owned=self._owned)[order], self._ids.gather(order)
         )
         self._missing = tracks.select(
             pl.col("title").is_null() & pl.col("location").is_not_null() & ~pl.col("owned")
@@ -94,13 +95,11 @@ class Assembly:
 
     def external(self) -> pl.DataFrame:
         """The `external_id`s that services know each `track_id` by."""
-        entries, holdings = self._contents.entries, self._contents.holdings
-        owned = np.zeros(entries.height, bool)
-        owned[holdings.filter("owned")["entry"].to_numpy()] = True
+        entries = self._contents.entries
         service = pl.col("external_id").str.extract("^([^:]+)")
         # A server's library is the word on its ids: a playlist synced earlier may have stale ones.
         return (
-            entries.select(self._ids, column(entries, "external_id"), owned=pl.Series(owned))
+            entries.select(self._ids, column(entries, "external_id"), owned=self._owned)
             .drop_nulls()
             .filter(pl.col("owned") | ~pl.col("owned").any().over(service))
             .unique("external_id", keep="last", maintain_order=True)

@@ -46,8 +46,7 @@ class Staging:
         return source in self._formats
 
     def add(self, reading: Reading) -> None:
-        """A file that is named twice, as itself and by its folder, counts once."""
-        if reading.source in self:
+        if reading.source in self:  # A file may be named as itself, and by its folder.
             return
         self._formats[reading.source] = reading.format
         self._unchanged += reading.unchanged
@@ -124,11 +123,6 @@ class Staging:
             .group_by("reading", "playlist", maintain_order=True)
             .agg("entries", pl.exclude("entries").drop_nulls().first())
         )
-        if "weight" in imported:
-            weight = pl.col("weight")
-            imported = imported.with_columns(
-                pl.when(weight.is_finite() & (weight > 0)).then(weight)
-            )
         imported = imported.with_columns(sources["source"].gather(imported["reading"]))
         return replace(Contents.empty(), entries=entries, imported=imported.drop("reading"))
 

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 import polars as pl
 
-_UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+from segue.catalog.linking import MBID
+
 # What Unicode calls white space, and the zero bytes that fixed-width exports pad with.
 _SPACES = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\0"
 _LONGEST_SECONDS = 7 * 86_400
@@ -89,14 +90,8 @@ def year(text: pl.Expr) -> pl.Expr:
     return text.str.extract(r"(?:^|\D)([12][0-9]{3})(?:\D|[0-9]{4}$|$)").cast(pl.Int32)
 
 
-def isrc(text: pl.Expr) -> pl.Expr:
-    """Exporters put barcodes and their own ids in this field too."""
-    code = text.str.to_uppercase().str.replace_all(r"[\s-]", "")
-    return code.str.extract(r"^([A-Z]{2}[A-Z0-9]{3}[0-9]{7})$")
-
-
 def mbid(text: pl.Expr) -> pl.Expr:
-    found = text.str.to_lowercase().str.extract(rf"(?:^\s*|/recording/|/track/)({_UUID})")
+    found = text.str.to_lowercase().str.extract(rf"(?:^\s*|/recording/|/track/){MBID}")
     return pl.when(found.str.contains("[1-9a-f]")).then(found)
 
 
