@@ -38,3 +38,9 @@ def test_the_declared_packages_are_the_imported_ones():
         for name in names - sys.stdlib_module_names - {"segue"}
     }
     assert imported | {"tzdata"} == declared  # zoneinfo imports tzdata.
+
+
+def test_one_module_imports_numba_and_llvm():
+    files = (ROOT / "src").rglob("*.py")
+    users = [f.name for f in files if {"numba", "llvmlite"} & set(packages_imported_by(f))]
+    assert users == ["jit.py"]

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+import segue
 from benchmarks.harness import Figure, best_time, real_corpus, speedup
 from benchmarks.listeners import NOW, SESSION, commonest_genre, history, skips
 from benchmarks.plain_radio import PlainRadio
@@ -56,7 +57,7 @@ def _blend_times(corpus: Corpus, blend: Predictor) -> Iterator[Figure]:
         lambda: [blend.propose(picks[max(0, i - 40) : i], rng) for i in range(TRACKS)]
     )
     yield Figure("blend, a personal pick against the model's proposal alone", seconds / alone)
-    impersonal = best_time(lambda: Station(blend, seed=0).next(TRACKS))
+    impersonal = best_time(lambda: Station(blend, segue.Plan(seed=0)).next(TRACKS))
     yield Figure("blend, a personal pick against an impersonal one", seconds / impersonal)
 
 

@@ -19,7 +19,7 @@ from benchmarks.harness import Figure, corpus_path
 from benchmarks.load import BARE, Outcome, call, load, running, serving
 from segue.formats.read import read_sources
 from segue.library.library import Library
-from segue.storage.listeners.events import Event
+from segue.radio.personal.event import Event
 
 STATIONS = 1_000
 CLIENTS = 32
@@ -86,7 +86,7 @@ def run() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder:
         library = Library(folder)
         library.add(read_sources([corpus_path("yes_complete")]))
-        model = segue.Model(library.model())
+        model = library.model()
         yield from measure(Path(folder), model, [Client(library, n) for n in range(CLIENTS)])
 
 

@@ -48,7 +48,7 @@ def run() -> Iterator[Figure]:
                 costs[size] = _sync(server, library)
                 if size == 100_000:
                     again = _sync(server, library)
-                    owned = library.external_ids("subsonic")["track_id"]
+                    owned = library.snapshot().external_ids("subsonic")["track_id"]
                     matched = owned.is_in(library.resolve(listed)).sum()
     small, usual, large = (costs[size] for size in SIZES)
     yield Figure(

@@ -3,12 +3,13 @@ import json
 import pytest
 
 import segue
-from segue.library.demo import demo_library
 
 
 @pytest.fixture(scope="module")
 def stocked(tmp_path_factory):
-    return demo_library(tmp_path_factory.mktemp("demo")).path
+    library = segue.Library(tmp_path_factory.mktemp("demo"))
+    library.import_demo()
+    return library.path
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import pytest
 
-from segue.storage.listeners.events import Event
+from segue.radio.personal.event import Event
 from tests.connectors.standins.base import Reply, StandIn
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from segue.connectors import playlists
-from segue.storage.listeners.events import Event
+from segue.radio.personal.event import Event
 from tests.connectors.servers import ARTISTS
 from tests.connectors.standins.deezer import QUOTA, TOKEN, USER, error
 

@@ -2,7 +2,7 @@ import pytest
 
 from segue.connectors.listenbrainz import sync as module
 from segue.connectors.schedule import Schedule
-from segue.storage.listeners.events import Event
+from segue.radio.personal.event import Event
 from tests.connectors.standins.base import Reply
 from tests.connectors.standins.listenbrainz import TOKEN, USER
 from tests.waiting import until
@@ -111,7 +111,7 @@ def test_the_schedule_outlasts_a_failure(listenbrainz, sync, library):
     sync(*ADA)
     listenbrainz.first_reply_with(Reply({"payload": None}), Reply(status=404))
     listenbrainz.listen(START + 50 * DAY, "Ivy", "New")
-    schedule = Schedule(library, 0.01)
+    schedule = Schedule(library.syncs, 0.01)
     schedule.start()
     try:
         until(lambda: "New" in heard(library))

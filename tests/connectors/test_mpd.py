@@ -6,13 +6,12 @@ from contextlib import suppress
 import pytest
 from mpd import CommandError
 
-from segue.connectors import syncs
 from segue.connectors.mpd import player, queue
 from segue.connectors.mpd import sync as module
 from segue.connectors.mpd.picks import Picks
-from segue.live.records import Plan
 from segue.live.stations import LiveStations
-from segue.storage.listeners.events import Event
+from segue.radio.personal.event import Event
+from segue.radio.plan import Plan
 from tests.connectors.servers import SEGUE, running
 from tests.waiting import until
 
@@ -30,9 +29,9 @@ def test_the_library_and_playlists(mpd, music, sync, library, monkeypatch):
     corpus = library.corpus()
     played = corpus.tracks[corpus.playlist(0)].select("artist", "title").rows()
     assert played == [tracks[file] for file in files]
-    assert set(library.external_ids("mpd")["external_id"]) == set(tracks)
+    assert set(library.snapshot().external_ids("mpd")["external_id"]) == set(tracks)
     assert corpus.tracks["owned"].all()
-    assert mpd.PASSWORD not in str(syncs.remembered(library))
+    assert mpd.PASSWORD not in str(library.syncs.remembered())
 
 
 def test_refusals(mpd, segue_cli, monkeypatch):
@@ -81,7 +80,7 @@ def room(mpd, sync, library, monkeypatch):
     monkeypatch.setattr(player, "SETTLE", 0.1)
     sync("mpd")
     library.listeners.ensure("ada")
-    playing = player.Player(library, *syncs.remembered(library), Picks(library, "ada", Plan()), 2)
+    playing = player.Player(library, Picks(library, "ada", Plan()), 2)
     thread = threading.Thread(target=playing.run)
     thread.start()
     room = Room(mpd, library)
@@ -203,7 +202,7 @@ def test_it_follows_mpds_library(room, music):
     playing, gone, _ = room.coming()
     (room.mpd.music / gone).unlink()
     room.mpd.rescan()
-    until(lambda: room.library.external_ids("mpd").height == 39)
+    until(lambda: room.library.snapshot().external_ids("mpd").height == 39)
     room.settled(lambda files: files[0] == playing and gone not in files)
 
 

@@ -3,7 +3,7 @@ from datetime import datetime
 
 import pytest
 
-from segue.storage.listeners.events import Event
+from segue.radio.personal.event import Event
 from tests.connectors.servers import SUPYSONIC_PASSWORD, as_ada
 from tests.connectors.standins.base import HANG_UP, Reply
 from tests.connectors.standins.navidrome import PASSWORD, song
@@ -17,7 +17,7 @@ def owned(library):
 
 
 def titles_by_id(library):
-    ids = library.external_ids("subsonic").join(library.catalog().tracks, "track_id")
+    ids = library.snapshot().external_ids("subsonic").join(library.catalog().tracks, "track_id")
     return dict(ids.select("external_id", "title").rows())
 
 

@@ -22,7 +22,7 @@ def test_settings_reach_the_stored_model(imported, segue_cli):
     status, out, err = segue_cli("fit", "--model", "hierarchical", *options)
     assert (status, out) == (0, "")
     assert "Fitted hierarchical on" in err
-    assert Library().model("hierarchical").layers == ("decade", "artist", "track")
+    assert Library().predictor("hierarchical").layers == ("decade", "artist", "track")
     settings = Library().models.origin("hierarchical")["settings"]
     assert (settings["decay"], settings["horizon"]) == ("inverse", None)
 
@@ -31,7 +31,7 @@ def test_a_budget_changes_nothing_in_the_model(imported, segue_cli):
     graphs = []
     for options in (), ("--memory", "1GB"):
         assert segue_cli("fit", "--model", "hierarchical", *options).status == 0
-        graphs.append(Library().model("hierarchical").graph("artist"))
+        graphs.append(Library().predictor("hierarchical").graph("artist"))
     np.testing.assert_equal(*graphs)
 
 

@@ -12,9 +12,9 @@ import polars as pl
 
 from segue.formats.reading import MUSIC_FOLDER, Reading
 from segue.library.library import Library
-from segue.live.records import Plan, Report
 from segue.live.stations import LiveStations
-from segue.storage.listeners.events import Event
+from segue.radio.personal.event import Event
+from segue.radio.plan import Plan
 from segue.storage.schema import FORMAT_VERSION
 
 NOON = datetime(2024, 5, 1, 12, tzinfo=UTC)
@@ -47,7 +47,9 @@ def fill(library):
     stations = LiveStations(library, clock=NOON.timestamp)
     stations.open("ann", Plan(seed=1), "kitchen")
     [slot] = stations.next("ann", "kitchen").slots
-    stations.report("ann", Report("e1", "played", slot.track_id, "kitchen", slot.pick))
+    stations.report(
+        "ann", Event("played", station_id="kitchen", pick=slot.pick, time=None, id="e1")
+    )
     return library.listeners.add("ann")
 
 

@@ -7,7 +7,7 @@ from segue.core.errors import InputError, NotFoundError
 from segue.corpus.curation import Limits
 from segue.formats.reading import MUSIC_FOLDER, Reading
 from segue.library.library import Library
-from segue.storage.listeners.events import Event
+from segue.radio.personal.event import Event
 
 
 def folder(source, *paths, **columns):
@@ -125,7 +125,7 @@ def test_a_folder_that_has_moved_is_played_from_its_new_place(library, played):
     library.add([folder("/old", "A/X/1.mp3"), paths("/x.m3u", "C:\\A\\X\\1.mp3")])
     library.add([folder("/new", "A/X/1.mp3")])
     assert library.catalog().tracks["location"].to_list() == ["/new/A/X/1.mp3"]
-    assert library.files()["location"][0] == "/new/A/X/1.mp3"
+    assert library.snapshot()["audio"]["location"][0] == "/new/A/X/1.mp3"
     assert played(library) == [["A - 1"]]
 
 
@@ -150,7 +150,7 @@ def test_a_server_may_renumber_its_tracks(library):
     library.add([server([1, 2], ["One", "Two"])])
     one, two = id_of(library, "One"), id_of(library, "Two")
     library.add([server([2, 3], ["One", "Two"])])
-    assert library.external_ids("subsonic").rows() == [(one, "2"), (two, "3")]
+    assert library.snapshot().external_ids("subsonic").rows() == [(one, "2"), (two, "3")]
     assert library.resolve([one, two]) == [one, two]
     assert library.catalog().tracks["owned"].all()
 
@@ -180,16 +180,16 @@ def test_removal(library, playlist):
 
 def test_a_model_is_refitted_with_its_settings_and_only_when_stale(library, playlist):
     with pytest.raises(InputError, match="segue import"):
-        library.model("hierarchical")
+        library.predictor("hierarchical")
     assert not library.path.exists()
     library.add([playlist("/a", "A - 1", "B - 2", mood=["up", "down"])])
-    fitted = library.fit("hierarchical", layers=["mood"])
+    fitted = library.fit("hierarchical", layers=["mood"]).predictor
     history = pl.DataFrame({"kind": "played", "artist": ["Z"], "title": "Private"})
     library.add([Reading("/history", "Last.fm", events=history)], "ann")
-    assert library.model("hierarchical") is fitted
+    assert library.predictor("hierarchical") is fitted
 
     Library(library.path).add([playlist("/b", "B - 2", "C - 3")])
-    refitted = library.model("hierarchical")
+    refitted = library.predictor("hierarchical")
     assert (len(refitted.catalog), list(refitted.layers)) == (3, ["mood", "track"])
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from segue.core.errors import InputError, NotFoundError
 from segue.formats.reading import Reading
-from segue.storage.listeners.events import Event
+from segue.radio.personal.event import Event
 
 START = datetime(2024, 5, 1, tzinfo=UTC)
 
@@ -107,10 +107,10 @@ def test_a_history_needs_a_listener(library):
 
 def test_a_history_alone_gives_its_listener_a_model(library):
     library.add([history("/h", ("x", 0), ("y", 200), ("z", 90_000))], "ann")
-    model = library.model("multi-hop", "ann")
+    model = library.predictor("multi-hop", "ann")
     x, y, _ = model.catalog.indices(library.listeners.events("ann")["track_id"])
     assert model.scores(pl.Series([x]).cast(pl.Int32).to_numpy(writable=True)).argmax() == y
     library.listeners.add("bob")
     for listener in ("bob", None):
         with pytest.raises(InputError, match="no playlists"):
-            library.model("multi-hop", listener)
+            library.predictor("multi-hop", listener)

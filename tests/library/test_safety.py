@@ -70,9 +70,9 @@ def test_a_broken_import_leaves_the_library_as_it_was(
 
 
 def test_a_failed_fit_keeps_the_stored_model(filled, segue_cli):
-    model = filled.fit("hierarchical")
+    model = filled.fit("hierarchical").predictor
     assert segue_cli("fit", "--model", "hierarchical", "--layers", "mood").status == 2
-    assert filled.model("hierarchical") is model
+    assert filled.predictor("hierarchical") is model
 
 
 def test_writers_take_turns_and_old_files_go(library, playlist):

@@ -24,8 +24,8 @@ def test_the_corpus(stored, played, playlist):
     assert played(stored)[1:] == [["A - a1", "B - b1", "B - b2"], ["C - c1", "A - a1"]]
     a1, b1 = stored.catalog().tracks.filter("owned")["track_id"]
     assert stored.resolve(["isrc:USAAA0000001"]) == [a1]
-    assert stored.external_ids("subsonic").rows() == [(b1, "7")]
-    assert stored.known_files() == {"/music/a1.mp3": (1, 2)}
+    assert stored.snapshot().external_ids("subsonic").rows() == [(b1, "7")]
+    assert stored.snapshot().known_files() == {"/music/a1.mp3": (1, 2)}
     assert stored.add([playlist("/more", "a - A1", "D - d1")]).new_tracks == 1
 
 
@@ -33,7 +33,7 @@ def test_the_models_open_without_a_refit(stored):
     chances = {}
     for name in ("hierarchical", "blend"):
         assert stored.models.is_current(name, stored.snapshot())
-        model = stored.model(name)
+        model = stored.predictor(name)
         tracks = model.catalog.tracks
         scores = model.scores(model.catalog.indices(tracks.filter(title="a1")["track_id"]))
         chances[name] = tracks.with_columns(score=pl.Series(scores)).sort("title")["score"]

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 from segue.library.library import Library
-from segue.storage.listeners.events import Event
+from segue.radio.personal.event import Event
 from tests.personal.world import NOW, frame, heard, plays, track
 
 
@@ -121,7 +121,7 @@ def test_tokens_export_and_removal(segue, tmp_path):
     [
         (["radio", "--listener", "nobody"], "no listener named"),
         (["listener", "ban", "nobody", "--artist", "A"], "no listener named"),
-        (["listener", "ban", "ann"], "name something"),
+        (["listener", "ban", "ann"], "name an artist"),
         (["listener", "ban", "ann", "--genre", "a", "--artist", " "], "is empty"),
         (["listener", "ban", "ann", "--genre", "a", "--track", "untitled"], "Artist - Title"),
         (["listener", "unban", "ann", "--artist", "A"], "has no ban"),

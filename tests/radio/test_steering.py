@@ -6,7 +6,7 @@ import pytest
 
 import segue
 from segue.library.demo import demo_plays
-from segue.radio.filters import Bans
+from segue.radio.filters import Bans, Playable
 from segue.radio.station import Airing, Station
 from tests.rule_checker import breaches, plays_of
 
@@ -84,9 +84,8 @@ def test_adventure_goes_from_likely_to_unlikely_picks(model):
 
 def test_a_ban_counts_from_the_next_pick_and_covers_guests(model):
     bans = Bans(model.predictor.catalog)
-    station = Station(
-        model.predictor, segue.Steering(allow={"genre": "hip hop"}), bans=bans, seed=1
-    )
+    plan = segue.Plan.of(genre="hip hop", seed=1)
+    station = Station(model.predictor, plan, playable=Playable(model.catalog, plan.steering, bans))
     station.next()
     bans.add("artist", "dr. dre")
     bans.add("artist", "Not In The Catalog")
@@ -128,7 +127,7 @@ def test_a_range_of_numbers_filters(span, least, most):
         ({"seed": ""}, "seed"),
         ({"minutes": "3"}, "minutes"),
         ({"adventure": None}, "adventure"),
-        ({"rules": {"artist_limit": 2}}, "segue.Rules"),
+        ({"rules": 2}, "segue.Rules"),
     ],
 )
 def test_bad_requests_name_their_cause(model, options, cause):

@@ -40,7 +40,7 @@ def stocked(folder):
     playlists().write_csv(folder / "playlists.csv")
     library = Library(folder / "library")
     library.add(read_sources([folder / "playlists.csv"]))
-    library.model()
+    library.predictor()
     return library
 
 

@@ -5,8 +5,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from segue.library.library import Library
-from segue.live.records import Plan
 from segue.live.stations import LiveStations
+from segue.radio.plan import Plan
 from segue.radio.steering import Steering
 from tests.server.stock import TRACKS, playlists, wait_until
 

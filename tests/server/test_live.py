@@ -1,5 +1,4 @@
 import random
-from itertools import count
 
 import polars as pl
 import pytest
@@ -8,11 +7,11 @@ from segue.core.errors import NotFoundError, NotReadyError
 from segue.formats.read import read_sources
 from segue.library.library import Library
 from segue.live import directory, log
-from segue.live.records import Plan, Report
 from segue.live.stations import LiveStations
+from segue.radio.personal.event import Event
+from segue.radio.plan import Plan
 from segue.radio.rules import Rules
 from segue.radio.steering import Steering
-from segue.storage.listeners.events import Event
 from tests.server.stock import TRACKS, breaches, playlists
 
 # Keen on a few artists, and with no long rest for a track, so that the limits are what binds.
@@ -23,7 +22,7 @@ class Client:
     """One station's client, and the clock that it lives by."""
 
     def __init__(self, library, plan=KEEN):
-        self.library, self.now, self.heard, self._ids = library, 1.8e9, [], count()
+        self.library, self.now, self.heard = library, 1.8e9, []
         library.listeners.ensure("ann")
         self.restart()
         self.live.open("ann", plan, "fm")
@@ -41,8 +40,8 @@ class Client:
         return [slot.state for slot in self.live.history("ann", "fm", 100)]
 
     def report(self, kind, slot, **details):
-        report = Report(f"e{next(self._ids)}", kind, slot.track_id, "fm", **details)
-        return self.live.report("ann", report)
+        event = Event(kind, track_id=slot.track_id, station_id="fm", time=None, **details)
+        return self.live.report("ann", event)
 
     def air(self, slot, seconds=None):
         self.heard.append((slot.track_id, seconds or slot.seconds))
@@ -132,7 +131,7 @@ def test_confirming_a_track_expires_those_that_it_passed(library):
 def test_an_event_finds_its_reservation_without_a_station(library):
     client = Client(library)
     (slot,) = client.fetch()
-    client.live.report("ann", Report("e", "played", slot.track_id))
+    client.live.report("ann", Event("played", track_id=slot.track_id))
     assert client.states() == ["played"]
     assert library.listeners.events("ann").select("station_id", "model").rows() == [("fm", "blend")]
 
@@ -158,7 +157,7 @@ def test_a_track_that_airs_unannounced_recalls_the_queue_that_it_clashes_with(li
     other = next(
         t for t in TRACKS if TRACKS[t]["artist"] == queue[1].artist and t != queue[1].track_id
     )
-    receipt = client.live.report("ann", Report("e", "played", other, "fm"))
+    receipt = client.live.report("ann", Event("played", track_id=other, station_id="fm"))
     assert receipt.withdrawn == [2, 3]
     assert client.queue() == queue[:1]
 
@@ -177,10 +176,10 @@ def test_a_station_goes_on_after_restarts_and_refits(library, tmp_path):
         heard += [slot.track_id for slot in client.fetch(1 + turn % 4)]
         if turn == 15:
             playlists(40, seed=9).reverse().write_csv(tmp_path / "more.csv")
+            before = client.live.models.get()
             library.add(read_sources([tmp_path / "more.csv"]))
-            before = client.live.predictor()
-            client.live.refresh()
-            assert client.live.predictor() is not before
+            client.live.models.refresh()
+            assert client.live.models.get() is not before
         else:
             client.restart()
             client.live.open("ann", client.live.summary("ann", "fm").plan, "fm")
@@ -195,7 +194,7 @@ def test_a_station_outlives_the_tracks_that_it_started_from(library, tmp_path):
     client = Client(library, Plan(Steering(start=["x"], artists=["Zed"])))
     client.fetch(2)
     library.remove(str(tmp_path / "x.csv"))
-    client.live.refresh()
+    client.live.models.refresh()
     assert len(client.fetch(5)) == 5
 
 

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from segue.formats.read import read_sources
-from segue.library.demo import demo_library, demo_plays
+from segue.library.demo import demo_plays
 from segue.library.library import Library
 
 SECONDS = 30
@@ -34,9 +34,10 @@ def stock(tmp_path_factory):
     jazz = demo_plays().filter(genre="jazz").select("artist", "title").unique()
     for number, names in enumerate(jazz.iter_rows()):
         (music / f"{number}.wav").write_bytes(tagged_tone(*names))
-    library = demo_library(tmp_path_factory.mktemp("stock"))
+    library = Library(tmp_path_factory.mktemp("stock"))
+    library.import_demo()
     library.add(read_sources([music]))
-    library.model()
+    library.predictor()
     library.database.query("PRAGMA wal_checkpoint(TRUNCATE)")
     return library.path
 

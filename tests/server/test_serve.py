@@ -109,4 +109,4 @@ def test_a_full_disk_gives_an_error_and_damages_nothing(library):
     assert [track["pick"] for track in heard] == list(range(1, 81))
     assert breaches([track["track_id"] for track in heard]) == []
     assert is_sound(library)
-    assert len(library.model().catalog) == 720
+    assert len(library.predictor().catalog) == 720

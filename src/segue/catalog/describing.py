@@ -1,6 +1,7 @@
-"""A track by its names, which are stored with each slot and event and outlast any catalog."""
+"""A track as it is shown, and as slots and events store it: by names that outlast any catalog."""
 
-from typing import NamedTuple
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 from segue.catalog.catalog import Catalog
 
@@ -14,5 +15,11 @@ class Names(NamedTuple):
 
 
 def names_of(catalog: Catalog, track: int) -> Names:
+    return Names(*itemgetter(*Names._fields)(describe(catalog, track)))
+
+
+def describe(catalog: Catalog, track: int) -> dict[str, Any]:
+    """Its names, `location` and `duration`. What is not known is None."""
     row = catalog.tracks.row(track, named=True)
-    return Names._make(None if row.get(n) is None else str(row[n]) for n in Names._fields)
+    texts = {n: None if row.get(n) is None else str(row[n]) for n in (*Names._fields, "location")}
+    return texts | {"duration": float(catalog.durations[track]) if row.get("duration") else None}

@@ -1,13 +1,10 @@
 """The options of commands that read files."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
 
 from segue.cli.pairs import pairs
-
-if TYPE_CHECKING:
-    from segue.formats.options import ReadOptions
 
 ColumnOption = Annotated[
     list[str] | None,
@@ -45,11 +42,13 @@ def read_options(
     timezone: str | None = None,
     date_format: str | None = None,
     gap_minutes: float = 30,
-    history: bool = False,
-    catalog: bool = False,
-) -> "ReadOptions":
-    from segue.formats.options import ReadOptions
-
+) -> dict[str, Any]:
+    """As `segue.read` takes them."""
     given = pairs("--column", column, "a pair such as artist=Performer")
-    columns = {ours: theirs[-1] for ours, theirs in given.items()}
-    return ReadOptions(columns, encoding, timezone, date_format, gap_minutes, history, catalog)
+    return {
+        "columns": {ours: theirs[-1] for ours, theirs in given.items()},
+        "encoding": encoding,
+        "timezone": timezone,
+        "date_format": date_format,
+        "gap_minutes": gap_minutes,
+    }

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 from functools import wraps
 from pathlib import Path
@@ -10,21 +10,18 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+import segue
 from segue.cli.options import LibraryOption, ModelOption, SeedOption
 from segue.cli.output import print_rows, print_text
 from segue.cli.pairs import numbers, pairs
 from segue.core import progress
 from segue.core.errors import InputError
-from segue.core.files import replacing
 from segue.core.wording import counted
 from segue.models.registry import DEFAULT_MODEL
-from segue.radio.rules import Rules
-from segue.radio.steering import USUAL_ADVENTURE, Steering
+from segue.radio.steering import USUAL_ADVENTURE
 
 if TYPE_CHECKING:
-    from segue.catalog.catalog import Catalog
-    from segue.library.library import Library
-    from segue.radio.station import Station
+    import polars as pl
 
 Names = list[str] | None
 
@@ -76,48 +73,37 @@ class Request:
     model: ModelOption = DEFAULT_MODEL
     library: LibraryOption = None
 
-    def __post_init__(self) -> None:
-        # Mistakes in the options are found here, before a model is fitted for nothing.
-        self.rules = Rules(**numbers("--rule", self.rule, Rules, "rule"))
-        allow = pairs("--allow", self.allow)
-        if self.genre:
-            allow["genre"] = [*allow.get("genre", []), *self.genre]
-        self._steering = Steering(
-            artists=self.artist or [],
-            allow=allow,
-            exclude=pairs("--exclude", self.exclude),
-            owned=self.owned,
-            adventure=self.adventure,
-        )
-        if self.output and self.format is PlaylistFormat.TABLE:
+    def settings(self) -> dict[str, Any]:
+        """As `Library.plan` takes them."""
+        return {
+            "start": self.start,
+            "artists": self.artist,
+            "genre": self.genre,
+            "allow": pairs("--allow", self.allow),
+            "exclude": pairs("--exclude", self.exclude),
+            "owned": self.owned,
+            "adventure": self.adventure,
+            "rules": numbers("--rule", self.rule, segue.Rules, "rule"),
+            "seed": self.seed,
+            "model": self.model,
+        }
+
+    def deliver(self, make: Callable[..., "pl.DataFrame"]) -> None:
+        """Have the library `make` the playlist, and print or write it."""
+        from segue.formats.write import format_of, render
+
+        # A mistake here is found before a model is fitted for nothing.
+        format = str(self.format or (format_of(self.output) if self.output else "table"))
+        if self.output and format == "table":
             raise InputError("a table is only printed; give -o another --format")
-        if self.output and not self.format:
-            from segue.formats.write import format_of
-
-            self.format = PlaylistFormat(format_of(self.output))
-
-    def steering(self, library: "Library", catalog: "Catalog") -> Steering:
-        start = [track_named(library, catalog, name) for name in self.start or []]
-        return replace(self._steering, start=start)
-
-    def deliver(self, library: "Library", station: "Station") -> None:
-        """Take the playlist from `station`, and print or write it."""
-        from segue.radio.playlist import make_playlist
-
-        to = None if self.to is None else track_named(library, station.catalog, self.to)
-        rows = make_playlist(station, self.n, self.minutes, to)
-        if self.format in (None, PlaylistFormat.TABLE):
+        rows = make(n=self.n, minutes=self.minutes, to=self.to, **self.settings())
+        if format == "table":
             print_rows(rows.select("position", "artist", "title", "reason"))
-            return
-        from segue.formats.write import render
-
-        text = render(rows, str(self.format).removesuffix("8"))
-        if self.output is None:
-            print_text(text)
-            return
-        with replacing(self.output) as file:
-            file.write(text.encode())
-        progress.note(f"Wrote {counted(rows.height, 'track')} to {self.output}.")
+        elif self.output is None:
+            print_text(render(rows, format.removesuffix("8")))
+        else:
+            segue.write(rows, self.output, format.removesuffix("8"))
+            progress.note(f"Wrote {counted(rows.height, 'track')} to {self.output}.")
 
 
 def with_request(command: Callable[..., None], omit: tuple[str, ...] = ()) -> Callable[..., None]:
@@ -134,10 +120,3 @@ def with_request(command: Callable[..., None], omit: tuple[str, ...] = ()) -> Ca
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run
-
-
-def track_named(library: "Library", catalog: "Catalog", name: str) -> str:
-    """The id of the track with this name, id or former id."""
-    from segue.catalog.matching import find_track
-
-    return str(catalog.tracks["track_id"][find_track(catalog, library.resolve([name])[0])])

@@ -1,7 +1,6 @@
 """A music server's whole library, read page by page, as tracks that the user owns."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import TypeAlias
 
 import polars as pl
@@ -14,7 +13,7 @@ from segue.formats import entries
 from segue.formats.classify import TRACK_COLUMNS
 from segue.formats.parsing.records import flatten
 from segue.formats.reading import Reading
-from segue.radio.steering import Steering
+from segue.radio.plan import Plan
 
 Page: TypeAlias = Callable[[int], Sequence[Json]]
 """Some records from an offset on; none past the end."""
@@ -58,10 +57,9 @@ def described(service: str, rows: pl.DataFrame) -> pl.DataFrame:
     return names.with_columns(rows["external_id"])
 
 
-def on_server(service: str, steering: Steering | None = None) -> Steering:
-    """The steering, kept to the tracks of one server."""
-    steering = steering or Steering()
-    return replace(steering, allow={**steering.allow, service: [PRESENT]})
+def on_server(service: str, plan: Plan) -> Plan:
+    """The plan, kept to the tracks of one server."""
+    return plan.changed(allow={**plan.steering.allow, service: [PRESENT]})
 
 
 def _all_records(run: Run, page: Page, paths: list[str], key: str) -> pl.DataFrame | None:

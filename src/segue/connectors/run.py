@@ -14,13 +14,13 @@ from segue.storage.sync_state import SyncState
 
 class Run:
     def __init__(
-        self, library: Store, service: str, listener: str | None, full: bool = False
+        self, store: Store, service: str, listener: str | None, full: bool = False
     ) -> None:
-        self.library, self.service, self.listener = library, service, listener
+        self.store, self.service, self.listener = store, service, listener
         self.full = full
         """Whether to fetch again what seems not to have changed."""
-        self.state = SyncState(library.database, service, listener)
-        self.shared_state = SyncState(library.database, service)
+        self.state = SyncState(store.database, service, listener)
+        self.shared_state = SyncState(store.database, service)
         self.tally: Counter[str] = Counter()
         self.trouble: SegueError | None = None
         """Why it stopped, or what failed in a part that the rest went on without."""
@@ -29,10 +29,10 @@ class Run:
         return self.service + (f" for {self.listener}" if self.listener else "")
 
     def secret(self, kind: str) -> str | None:
-        return secret(self.library.path, self._secret_name(kind), self.listener)
+        return secret(self.store.path, self._secret_name(kind), self.listener)
 
     def missing_secret(self, kind: str) -> InputError:
-        file = self.library.path / FILE_NAME
+        file = self.store.path / FILE_NAME
         return InputError(f"set {self._secret_name(kind)}, in the environment or in {file}")
 
     def needs_listener(self, what: str) -> str:
@@ -43,7 +43,7 @@ class Run:
     def add(self, readings: Sequence[Reading], curated: Limits | None = None) -> None:
         if not readings:
             return
-        summary = self.library.add(readings, self.listener, curated)
+        summary = self.store.add(readings, self.listener, curated)
         self.tally.update({"playlists stored": summary.playlists, "new events": summary.events})
         self.tally.update({f"rejected: {rule}": n for rule, n in summary.rejected.items()})
         for reading in readings:

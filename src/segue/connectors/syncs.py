@@ -1,6 +1,5 @@
 """Syncs by name. One that has worked is remembered, without its secrets, to be run again."""
 
-from collections.abc import Iterator
 from dataclasses import asdict
 from importlib import import_module
 from typing import Any, NamedTuple
@@ -32,46 +31,56 @@ class Sync(NamedTuple):
     settings: dict[str, Any]
 
 
-def remembered(library: Store, service: str | None = None) -> list[Sync]:
-    """In the order of `SERVICES`; within one, the most recently run comes last."""
-    jobs = [Sync(*found) for found in everyones(library.database, _SETTINGS)]
-    return [
-        job for name in SERVICES if service in (None, name) for job in jobs if job.service == name
-    ]
+class Syncs:
+    def __init__(self, store: Store) -> None:
+        self._store = store
 
+    def run(
+        self,
+        service: str,
+        listener: str | None = None,
+        *,
+        full: bool = False,
+        check: bool = True,
+        **given: Any,
+    ) -> Run:
+        """Sync with the remembered settings, and each given one that is not None in their place.
 
-def table(library: Store) -> pl.DataFrame:
-    """The remembered jobs, with their settings as text."""
-    rows = [(job.service, job.listener, _shown(job.settings)) for job in remembered(library)]
-    return pl.DataFrame(rows, dict.fromkeys(Sync._fields, pl.String), orient="row")
+        Unless `check` is set, a service's fault or a bad setting is only kept as `trouble`.
+        """
+        if service not in SERVICES:
+            raise InputError(f"unknown service {service!r}; choose from {', '.join(SERVICES)}")
+        run = Run(self._store, service, listener, full)
+        settings = run.state.get(_SETTINGS, {}) | {k: v for k, v in given.items() if v is not None}
+        try:
+            _attempt(run, settings)
+        except SegueError as error:
+            run.trouble = error
+        if check and run.trouble:
+            raise run.trouble
+        return run
 
+    def run_all(self, full: bool = False) -> list[Run]:
+        """Repeat every remembered sync. One that fails has `trouble`, and stops no other."""
+        return [self.run(s.service, s.listener, full=full, check=False) for s in self.remembered()]
 
-def amended(library: Store, service: str, listener: str | None, **given: Any) -> Sync:
-    """The remembered job, with each given setting that is not None in place of its own."""
-    settings = SyncState(library.database, service, listener).get(_SETTINGS, {})
-    return Sync(service, listener, settings | {k: v for k, v in given.items() if v is not None})
+    def remembered(self, service: str | None = None) -> list[Sync]:
+        """In the order of `SERVICES`; within one, the most recently run comes last."""
+        syncs = [Sync(*found) for found in everyones(self._store.database, _SETTINGS)]
+        wanted = [sync for sync in syncs if service in (None, sync.service)]
+        return sorted(wanted, key=lambda sync: list(SERVICES).index(sync.service))
 
+    def table(self) -> pl.DataFrame:
+        """The remembered syncs, with their settings as text."""
+        rows = [(sync.service, sync.listener, _shown(sync.settings)) for sync in self.remembered()]
+        return pl.DataFrame(rows, dict.fromkeys(Sync._fields, pl.String), orient="row")
 
-def sync(library: Store, job: Sync, full: bool = False) -> Run:
-    """Never raises for a service's fault or a bad setting: see the run's `trouble`."""
-    run = Run(library, job.service, job.listener, full)
-    try:
-        _attempt(run, job.settings)
-    except SegueError as error:
-        run.trouble = error
-    return run
-
-
-def sync_all(library: Store, full: bool = False) -> Iterator[Run]:
-    return (sync(library, job, full) for job in remembered(library))
-
-
-def forget(library: Store, service: str, listener: str | None) -> None:
-    """Stop repeating a sync. What it brought stays."""
-    job = amended(library, service, listener)
-    if not job.settings:
-        raise NotFoundError(f"no such sync of {service} is remembered; see `segue sync list`")
-    SyncState(library.database, service, listener).remove([_SETTINGS])
+    def forget(self, service: str, listener: str | None = None) -> None:
+        """Stop repeating a sync. What it brought stays."""
+        state = SyncState(self._store.database, service, listener)
+        if not state.get(_SETTINGS):
+            raise NotFoundError(f"no such sync of {service} is remembered; see `segue sync list`")
+        state.remove([_SETTINGS])
 
 
 def _shown(settings: dict[str, Any]) -> str:
@@ -83,10 +92,12 @@ def _attempt(run: Run, given: dict[str, Any]) -> None:
     module = import_module(f"{__package__}.{SERVICES[run.service]}")
     if given.get("url") and ((url := parse_address(given["url"])).userinfo or url.query):
         raise InputError("the address is stored, so it may hold no login and no query")
+    if unknown := given.keys() - module.Settings.__dataclass_fields__:
+        raise InputError(f"a sync of {run.service} has no setting {min(unknown)!r}")
     settings = module.Settings(**given)
-    if run.listener is not None and run.library.listeners.ensure(run.listener):
+    if run.listener is not None and run.store.listeners.ensure(run.listener):
         progress.note(f"Added the listener {run.listener}.")
-    with exclusive(run.library.path / f"sync-{run.service}.lock", f"another sync of {run.service}"):
+    with exclusive(run.store.path / f"sync-{run.service}.lock", f"another sync of {run.service}"):
         try:
             module.sync(run, settings)
         except KeyError as error:

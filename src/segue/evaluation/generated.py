@@ -9,9 +9,8 @@ from segue.corpus.splits import Split
 from segue.evaluation.intervals import Figures, ratio, resampled_totals, with_intervals
 from segue.models.base import Predictor
 from segue.models.rivals.matrices import play_matrix, unit_rows
-from segue.radio.rules import Rules
+from segue.radio.plan import Plan
 from segue.radio.station import Station
-from segue.radio.steering import Steering
 
 LONGEST = 30
 
@@ -31,8 +30,8 @@ def imitate(predictor: Predictor, train: Corpus, real: list[Indices], seed: int)
     for playlist, own_seed in zip(
         real, np.random.default_rng(seed).integers(2**31, size=len(real)), strict=True
     ):
-        steering = Steering(start=(track_ids[int(playlist[0])],))
-        picks = Station(predictor, steering, Rules(), seed=int(own_seed)).next(len(playlist))
+        plan = Plan.of(start=track_ids[int(playlist[0])], seed=int(own_seed))
+        picks = Station(predictor, plan).next(len(playlist))
         made.append(numbers[[pick.track for pick in picks]])
     return made
 

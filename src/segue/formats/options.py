@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any, Self
 from zoneinfo import ZoneInfo
 
 from segue.core.errors import InputError
@@ -25,6 +26,12 @@ class ReadOptions:
     """Whether a table with neither playlists nor times lists tracks, in no order that matters."""
     known_files: Mapping[str, tuple[int, int]] = field(default_factory=dict)
     """The size and `st_mtime_ns` of audio files that need not be opened again if they match."""
+
+    @classmethod
+    def of(cls, **options: Any) -> Self:
+        if unknown := options.keys() - cls.__dataclass_fields__:
+            raise InputError(f"reading has no option {min(unknown)!r}")
+        return cls(**options)
 
     def __post_init__(self) -> None:
         if not 0 < self.gap_minutes < float("inf"):

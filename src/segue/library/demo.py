@@ -3,14 +3,11 @@
 import random
 import tomllib
 from importlib.resources import files
-from pathlib import Path
 
 import polars as pl
 
 from segue.formats.reading import Reading
-from segue.library.library import Library
 
-DEMO_START = "Fleetwood Mac - Dreams"
 TAKES = 2
 """How many playlists run from one set into another."""
 KEPT = 0.8
@@ -35,7 +32,5 @@ def demo_plays() -> pl.DataFrame:
     return pl.DataFrame(rows, ["playlist", "artist", "title", "genre"], orient="row")
 
 
-def demo_library(folder: Path) -> Library:
-    library = Library(folder)
-    library.add([Reading("demo", "demo corpus", demo_plays())])
-    return library
+def demo_reading() -> Reading:
+    return Reading("demo", "demo corpus", demo_plays())

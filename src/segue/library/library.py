@@ -1,7 +1,263 @@
-"""The front door."""
+"""`segue.Library`: every operation on a library, once, for all interfaces to call."""
 
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from segue.catalog.matching import find_track, find_value
+from segue.core import progress
+from segue.core.errors import InputError
+from segue.library.audio import Audio
+from segue.models.registry import DEFAULT_MODEL
+from segue.radio.model import Location, Model, TrackIds
+from segue.radio.personal.outcomes import outcomes
+from segue.radio.personal.profile import History
+from segue.radio.plan import Plan
+from segue.radio.playlist import make_playlist
+from segue.radio.similar import following, layer_of
 from segue.storage.store import Store
+
+if TYPE_CHECKING:
+    from segue.connectors.syncs import Syncs
+    from segue.importing.summary import ImportSummary
+    from segue.library.browsing import Browser
+    from segue.library.instant_mixes import InstantMixes
+    from segue.library.stats import Figures
+    from segue.live.stations import LiveStations
+    from segue.radio.personal.listener import Listener
+    from segue.radio.station import Station
 
 
 class Library(Store):
-    pass
+    """Safe to share among threads. Each call sees what any process has written by then.
+
+    Its parts load on first use, so that a short command pays only for what it needs.
+    """
+
+    @cached_property
+    def stations(self) -> "LiveStations":
+        from segue.live.stations import LiveStations
+
+        return LiveStations(self)
+
+    @cached_property
+    def syncs(self) -> "Syncs":
+        from segue.connectors.syncs import Syncs
+
+        return Syncs(self)
+
+    @cached_property
+    def instant_mixes(self) -> "InstantMixes":
+        from segue.library.instant_mixes import InstantMixes
+
+        return InstantMixes(self, self.stations)
+
+    @cached_property
+    def audio(self) -> Audio:
+        return Audio(self)
+
+    # Bringing music in
+
+    def import_(
+        self,
+        paths: Location | Iterable[Location],
+        listener: str | None = None,
+        catalog: bool = False,
+        *,
+        check: bool = True,
+        **options: Any,
+    ) -> "ImportSummary":
+        """Add files, folders, archives and addresses. Histories go to the `listener`.
+
+        `options` are those of `segue.read`, and `curated`, the `Limits` that playlists must keep.
+        A bad file does not stop the others; with `check`, it is an error if nothing is left.
+        """
+        from segue.library.imports import checked, import_paths
+
+        summary = import_paths(self, paths, listener, catalog, **options)
+        return checked(summary) if check else summary
+
+    def upload(
+        self, name: str, data: bytes, listener: str, shared: bool = True, **options: Any
+    ) -> "ImportSummary":
+        """Import a file from memory. Unless it may be `shared`, only its history is taken."""
+        from segue.library.imports import checked, import_upload
+
+        return checked(import_upload(self, name, data, listener, shared, **options))
+
+    def import_demo(self) -> "ImportSummary":
+        """Add the bundled, model-made playlists. `remove("demo")` takes them out."""
+        from segue.library.demo import demo_reading
+
+        return self.add([demo_reading()])
+
+    def scrobble(self, listener: str, listens: Sequence[dict[str, Any]]) -> None:
+        """Add listens in ListenBrainz's form to a history. One that is sent again counts once."""
+        from segue.formats.read import read_document
+
+        reading = read_document(listens, "scrobbles", "ListenBrainz listens")
+        if reading.events.height:
+            self.add([reading], listener)
+
+    # Models
+
+    def model(self, name: str = DEFAULT_MODEL, listener: str | None = None) -> Model:
+        """Fitted first if it is missing or stale; see `predictor`."""
+        return Model(self.predictor(name, listener))
+
+    def fit(self, name: str = DEFAULT_MODEL, **settings: Any) -> Model:
+        return Model(self.models.fit(name, self.snapshot(), settings))
+
+    def refit(self, name: str = DEFAULT_MODEL) -> Model:
+        """Fit it again, with the settings that it last had."""
+        return self.fit(name, **self.models.origin(name).get("settings", {}))
+
+    def keep_up(self) -> None:
+        """Take up what others have changed. While a server calls this, no pick waits for a fit."""
+        self.audio.prepare()
+        self.stations.models.refresh()
+        self.database.checkpoint()
+
+    def stats(self, plot: Location | None = None) -> "Figures":
+        """Figures of the corpus and its graphs. `plot` is a folder for pictures of the graphs."""
+        from segue.library.stats import library_figures
+
+        return library_figures(self, None if plot is None else Path(plot))
+
+    # Making playlists
+
+    def generate(
+        self,
+        n: int | None = None,
+        start: TrackIds = None,
+        seed: int | None = None,
+        *,
+        to: str | None = None,
+        minutes: float | None = None,
+        listener: str | None = None,
+        **settings: Any,
+    ) -> pl.DataFrame:
+        """As `Model.generate`, by names or ids, and with a `listener`'s taste and bans."""
+        plan = self.plan(listener, start=start, seed=seed, **settings)
+        to = to and self.find(to, plan.model, listener)
+        return self.playlist(plan, n, minutes, to, listener)
+
+    def radio(self, listener: str, n: int | None = None, **settings: Any) -> pl.DataFrame:
+        """As `generate`, but refused while there is neither a taste nor a steering to follow."""
+        steered = any(settings.get(name) for name in ("start", "near", "artists", "genre", "allow"))
+        if not (
+            steered or self.listener(listener, settings.get("model", DEFAULT_MODEL)).has_history
+        ):
+            heard = self.listeners.events(listener, 1).height
+            lack = "likes no artist in the library" if heard else "has no history"
+            raise InputError(
+                f"{listener!r} {lack} yet; name a few with --artist, or import their history"
+            )
+        return self.generate(n, listener=listener, **settings)
+
+    def plan(self, listener: str | None = None, **settings: Any) -> Plan:
+        """As `Plan.of`, with the tracks of `start` and `near` given by name or by id."""
+        plan = Plan.of(**settings)
+        start, near = (
+            [self.find(name, plan.model, listener) for name in names]
+            for names in (plan.steering.start, plan.steering.near)
+        )
+        return plan.changed(start=start, near=near)
+
+    def playlist(
+        self,
+        plan: Plan,
+        n: int | None = None,
+        minutes: float | None = None,
+        to: str | None = None,
+        listener: str | None = None,
+    ) -> pl.DataFrame:
+        """The playlist of a plan. Here tracks are named by their ids alone."""
+        station = self.station(plan, listener)
+        return make_playlist(station, n, minutes, to and self.resolve([to])[0])
+
+    def station(self, plan: Plan, listener: str | None = None) -> "Station":
+        """An endless station that is not kept. Those of `stations` are."""
+        if listener is None:
+            return self.model(plan.model).play(plan)
+        return self.stations.audition(listener, plan)
+
+    def play_mpd(
+        self,
+        listener: str,
+        ahead: int = 2,
+        host: str | None = None,
+        port: int | None = None,
+        **settings: Any,
+    ) -> None:
+        """Sync with MPD, and keep its queue topped up until interrupted."""
+        from segue.connectors.mpd.player import play
+
+        Plan.of(**settings)  # A mistake in them should not wait for the sync.
+        self.syncs.run("mpd", host=host, port=port)
+        if self.listeners.ensure(listener):
+            progress.note(f"Added the listener {listener}.")
+        play(self, listener, self.plan(name="MPD", **settings), ahead)
+
+    # Looking things up
+
+    def find(self, name: str, model: str = DEFAULT_MODEL, listener: str | None = None) -> str:
+        """The id of the track with this name, id or former id."""
+        catalog = self._model_or_listener(model, listener).catalog
+        return str(catalog.tracks["track_id"][find_track(catalog, self.resolve([name])[0])])
+
+    def browse(self, listener: str) -> "Browser":
+        """Search, tracks by id, and saving a playlist."""
+        from segue.library.browsing import Browser
+
+        return Browser(listener, self.stations.profiles, self.audio, self.saved)
+
+    def similar(
+        self,
+        name: str,
+        layer: str | None = None,
+        n: int = 20,
+        *,
+        model: str = DEFAULT_MODEL,
+        listener: str | None = None,
+    ) -> pl.DataFrame:
+        """What follows a track, or the value of any attribute, less the `listener`'s bans.
+
+        Without a `layer`, the name decides among track, artist and genre.
+        """
+        over = self._model_or_listener(model, listener)
+        catalog, banned = over.catalog, None if isinstance(over, Model) else over.bans.mask
+        layer = layer_of(catalog, name) if layer is None else layer.lower()
+        if layer == "track":
+            code = find_track(catalog, self.resolve([name])[0])
+        else:
+            code = find_value(catalog, layer, name)
+        return following(over.predictor, layer, code, n, None if banned is None else ~banned)
+
+    # Listeners
+
+    def listener(self, name: str, model: str = DEFAULT_MODEL) -> "Listener":
+        """Their taste over a model. To store what they do, use `listeners` or `stations`."""
+        return self.stations.profiles.listener(name, model)
+
+    def profile(self, listener: str, n: int = 20) -> dict[str, pl.DataFrame]:
+        """Their `top_artists`, what has `faded`, each model's `outcomes`, and their `bans`."""
+        events = self.listeners.events(listener)
+        history = History.from_events(self.catalog(), events)
+        return {
+            "top_artists": history.top_artists(n),
+            "faded": history.faded_artists(n),
+            "outcomes": outcomes(events),
+            "bans": self.bans.of(listener),
+        }
+
+    def timeline(self, listener: str, periods: int = 12, n: int = 8) -> pl.DataFrame:
+        """The weights of the artists that have mattered most, at evenly spaced dates."""
+        history = History.from_events(self.catalog(), self.listeners.events(listener))
+        return history.over_time(periods, n)
+
+    def _model_or_listener(self, model: str, listener: str | None) -> "Model | Listener":
+        return self.model(model) if listener is None else self.listener(listener, model)

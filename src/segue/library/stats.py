@@ -1,13 +1,30 @@
 """Figures that describe a library's corpus. Counts are integers, and shares are fractions."""
 
-from typing import TypeAlias
+from pathlib import Path
+from typing import TypeAlias, cast
 
 import numpy as np
 import polars as pl
 
+from segue.core import progress
 from segue.corpus.corpus import Corpus
+from segue.evaluation.plots import plot_structure
+from segue.evaluation.structure import components
+from segue.models.walks.model import Hierarchical
+from segue.storage.store import Store
 
 Figures: TypeAlias = dict[str, int | float]
+
+
+def library_figures(store: Store, plot: Path | None) -> Figures:
+    corpus = store.corpus()
+    figures = corpus_figures(corpus)
+    if plot or (corpus.play_counts > 0).sum() > 1:
+        model = cast(Hierarchical, store.predictor(Hierarchical.name))
+        figures |= graph_figures(components(model))
+        for path in plot_structure(corpus, model, plot) if plot else ():
+            progress.note(f"Wrote {path}")
+    return figures
 
 
 def corpus_figures(corpus: Corpus) -> Figures:
@@ -55,9 +72,3 @@ def graph_figures(components: pl.DataFrame) -> Figures:
         for layer in components.iter_rows(named=True)
         for column, name in names.items()
     }
-
-
-def as_table(figures: Figures) -> pl.DataFrame:
-    """For a person to read."""
-    values = [f"{v:.1%}" if isinstance(v, float) else f"{v:,}" for v in figures.values()]
-    return pl.DataFrame({"figure": [name.replace("_", " ") for name in figures], "value": values})

@@ -12,18 +12,9 @@ from segue.radio.station import Airing
 MOST_STRAYS = 10
 
 
-def air_seconds(slot: Slot) -> float:
-    if slot.state == SlotState.SKIPPED:
-        return slot.heard or 0.0
-    # A smaller shortfall, such as a crossfade, is left to the margin, which needs no replay.
-    if slot.heard is not None and slot.heard < slot.seconds / 2:
-        return slot.heard
-    return slot.seconds
-
-
 def airing_of(slot: Slot) -> Airing:
     skipped = slot.state == SlotState.SKIPPED
-    return Airing(slot.track_id, air_seconds(slot), skipped, slot.artist, slot.title, slot.album)
+    return Airing(slot.track_id, slot.air_seconds, skipped, slot.artist, slot.title, slot.album)
 
 
 def margin(log: Sequence[Slot], window: float, now: float) -> float:
@@ -34,12 +25,12 @@ def margin(log: Sequence[Slot], window: float, now: float) -> float:
     """
     presumed = sure = 0.0
     for slot in reversed(log):
-        ended = slot.expires if slot.confirmed is None else slot.confirmed + air_seconds(slot)
+        ended = slot.expires if slot.confirmed is None else slot.confirmed + slot.air_seconds
         if sure > window and now - ended > window:
             break
-        presumed += air_seconds(slot)
+        presumed += slot.air_seconds
         if slot.confirmed is not None and slot.state != SlotState.STARTED:
-            sure += air_seconds(slot) if slot.heard is None else min(slot.heard, air_seconds(slot))
+            sure += slot.air_seconds if slot.heard is None else min(slot.heard, slot.air_seconds)
     return min(max(presumed - window, 0.0), window)
 
 
@@ -57,7 +48,7 @@ def possible_neighbours(log: Sequence[Slot], gap: int, window: float) -> list[Sl
     for slot in reversed(log):
         if seconds > 2 * window and len(nearest) == gap:
             break
-        seconds += air_seconds(slot)
+        seconds += slot.air_seconds
         if slot.state == SlotState.EXPIRED:
             strays.append(slot)
         elif len(nearest) < gap:

@@ -3,7 +3,8 @@
 import sqlite3
 
 from segue.core.errors import NotFoundError, NotReadyError
-from segue.live.records import Plan, StationInfo, Stored
+from segue.live.records import StationInfo, Stored
+from segue.radio.plan import Plan
 from segue.storage.database import Database
 
 MOST_STATIONS = 1_000

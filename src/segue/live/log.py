@@ -7,12 +7,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from typing import Any
 
-from segue.live.airtime import air_seconds
-from segue.live.records import Slot, SlotState
+from segue.live.records import KEPT, Slot, SlotState
 from segue.radio.rules import Rules
 
-KEPT = 5_000
-"""Slots stored for each station: more than a week on air."""
 PRUNE_EVERY = 100
 LONGEST_OPENING = 200
 PLACES_PER_PICK = 1 << 20
@@ -53,7 +50,7 @@ class Log:
             if seconds > 2 * rules.window and len(slots) >= count:
                 break
             slots.append(slot)
-            seconds += air_seconds(slot)
+            seconds += slot.air_seconds
         return slots[::-1]
 
     def queue(self) -> list[Slot]:

@@ -4,14 +4,15 @@ import threading
 from contextlib import suppress
 from typing import NamedTuple
 
-from segue.catalog.catalog import Catalog
-from segue.core.errors import NotReadyError
+from segue.catalog.catalog import UNKNOWN_DURATION, Catalog
+from segue.catalog.describing import Names, names_of
+from segue.core.errors import InputError, NotFoundError, NotReadyError
 from segue.live.cache import Recent
 from segue.live.models import ModelsInUse
 from segue.models.base import Predictor
 from segue.models.registry import DEFAULT_MODEL
+from segue.radio.personal.event import Event
 from segue.radio.personal.listener import Listener
-from segue.storage.listeners.events import Event
 from segue.storage.store import Store
 
 LISTENERS_IN_MEMORY = 256
@@ -25,7 +26,7 @@ class _Known(NamedTuple):
 
 
 class Profiles:
-    """Call `hear` while holding the listener's `lock`."""
+    """Call `learn` while holding the listener's `lock`."""
 
     def __init__(self, store: Store, models: ModelsInUse) -> None:
         self._store, self._models = store, models
@@ -44,7 +45,7 @@ class Profiles:
             listener = self.at_hand(who, model, revision)
             by_model = self._known.take(who) or {}
             if listener is None:
-                predictor = shared or self._models.private(model, who)
+                predictor = shared or self._store.predictor(model, who)
                 listener = Listener(predictor, self._store.listeners.events(who))
                 by_model[model] = _Known(listener, revision, shared)
             self._known.put(who, by_model)
@@ -59,7 +60,7 @@ class Profiles:
 
     def catalog(self, who: str) -> Catalog:
         """The tracks that they can play, without waiting for the library's model."""
-        if predictor := self._models.peek():
+        if self._models.in_background and (predictor := self._models.peek()):
             return predictor.catalog
         catalog = self._store.catalog()
         if not len(catalog):
@@ -67,19 +68,31 @@ class Profiles:
                 return self.listener(who, DEFAULT_MODEL).catalog
         return catalog
 
-    def hear(self, who: str, event: Event, revision: int) -> None:
+    def locate(self, who: str, track_id: str) -> tuple[Catalog, int]:
+        """A catalog that has the track, by this id or a former one, and its number; else -1."""
+        catalog = self.catalog(who)
+        if (track := catalog.lookup([track_id])[0]) < 0:
+            catalog = self._store.catalog()
+            track = catalog.lookup(self._store.resolve([track_id]))[0]
+        return catalog, int(track)
+
+    def identify(self, who: str, given: Names) -> tuple[Names, float]:
+        """A track's names and seconds from the catalog; failing that, the names as given."""
+        if given.track_id:
+            catalog, track = self.locate(who, given.track_id)
+            if track >= 0:
+                return names_of(catalog, track), float(catalog.durations[track])
+        if given.artist or given.title:
+            return given, UNKNOWN_DURATION
+        if given.track_id:
+            raise NotFoundError(f"unknown track id {given.track_id!r}")
+        raise InputError("name the track by its track_id, or by artist and title")
+
+    def learn(self, who: str, event: Event, revision: int) -> None:
         """Pass on the stored event that made this `revision`."""
-        name = event.track_id if event.subject == "track" else getattr(event, event.subject)
         current = {}
         for model, known in (self._known.take(who) or {}).items():
-            if name and known.revision == revision - 1:
-                known.listener.hear(
-                    event.kind,
-                    event.subject,
-                    name,
-                    artist=event.artist,
-                    time=event.time,
-                    station_id=event.station_id,
-                )
+            if event.name_or_id and known.revision == revision - 1:
+                known.listener.learn(event)
                 current[model] = known._replace(revision=revision)
         self._known.put(who, current)

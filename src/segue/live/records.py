@@ -1,35 +1,13 @@
 """What clients and live stations tell each other."""
 
-import json
-from dataclasses import asdict, dataclass, field
-from datetime import datetime
 from enum import StrEnum
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
-from segue.models.registry import DEFAULT_MODEL
-from segue.radio.rules import Rules
-from segue.radio.steering import Steering
+from segue.catalog.describing import Names
+from segue.radio.plan import Plan
 
-
-@dataclass(frozen=True)
-class Plan:
-    """All that defines a station, apart from what it has played."""
-
-    steering: Steering = field(default_factory=Steering)
-    rules: Rules = field(default_factory=Rules)
-    taste: int | None = None
-    seed: int | None = None
-    name: str | None = None
-    model: str = DEFAULT_MODEL
-
-    def to_json(self) -> str:
-        return json.dumps(asdict(self))
-
-    @classmethod
-    def from_json(cls, text: str) -> Self:
-        plan = json.loads(text)
-        parts = {"steering": Steering(**plan["steering"]), "rules": Rules(**plan["rules"])}
-        return cls(**plan | parts)
+KEPT = 5_000
+"""Slots stored for each station: more than a week on air."""
 
 
 class SlotState(StrEnum):
@@ -65,27 +43,25 @@ class Slot(NamedTuple):
     heard: float | None = None
     """Its seconds on air, if the client said."""
 
+    @property
+    def names(self) -> Names:
+        return Names(self.track_id, self.artist, self.title, self.album)
+
+    @property
+    def air_seconds(self) -> float:
+        """What the rules count for it."""
+        if self.state == SlotState.SKIPPED:
+            return self.heard or 0.0
+        # A smaller shortfall, such as a crossfade, is left to the margin, which needs no replay.
+        if self.heard is not None and self.heard < self.seconds / 2:
+            return self.heard
+        return self.seconds
+
 
 class Batch(NamedTuple):
     slots: list[Slot]
     shortfall: str | None = None
     """Why there are fewer than were asked for."""
-
-
-class Report(NamedTuple):
-    """Something that a listener did."""
-
-    id: str
-    kind: str
-    """played, skipped, liked or banned; or started, which only confirms a reservation."""
-    track_id: str | None = None
-    station_id: str | None = None
-    pick: int | None = None
-    seconds: float | None = None
-    time: datetime | None = None
-    subject: str = "track"
-    name: str | None = None
-    """The artist, album or genre that is the subject; by default, the track's own."""
 
 
 class Receipt(NamedTuple):

@@ -11,8 +11,9 @@ from segue.catalog.matching import search_values
 from segue.core.arrays import Indices
 from segue.live import airtime
 from segue.live.log import PLACES_PER_PICK, Log
-from segue.live.records import Plan, Slot, SlotState, Stored
+from segue.live.records import Slot, SlotState, Stored
 from segue.radio.personal.listener import Listener
+from segue.radio.plan import Plan
 from segue.radio.station import Pick
 
 GRACE = 3600
@@ -32,7 +33,7 @@ class Replay:
         """The version of the station whose log it holds."""
         # Without the count of picks, a seeded station would repeat its draws after each restart.
         seed = None if plan.seed is None else plan.seed + (stored.picks << 64)
-        self.station = listener.station(plan.steering, plan.rules, seed=seed, taste=plan.taste)
+        self.station = listener.play(replace(plan, seed=seed))
         self.slow = False
         """Whether its last picks took long, as under a narrow filter on a large catalog."""
         self._review_by = 0.0
@@ -149,8 +150,10 @@ def still_possible(plan: Plan, listener: Listener, resolve: Resolve) -> Plan:
         return [track for track in resolve(ids) if catalog.lookup([track])[0] >= 0]
 
     artists = [name for name in steering.artists if len(search_values(catalog, "artist", name, 1))]
-    steering = replace(
-        steering, start=present(steering.start), near=present(steering.near), artists=artists
-    )
     gone = plan.taste is not None and plan.taste > listener.tastes().height
-    return replace(plan, steering=steering, taste=None if gone else plan.taste)
+    start, near, taste = (
+        present(steering.start),
+        present(steering.near),
+        None if gone else plan.taste,
+    )
+    return plan.changed(start=start, near=near, artists=artists, taste=taste)

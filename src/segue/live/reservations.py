@@ -16,8 +16,9 @@ from segue.live.cache import Recent
 from segue.live.directory import Directory, advance
 from segue.live.log import Log
 from segue.live.profiles import Profiles
-from segue.live.records import Batch, Plan, Slot, SlotState, Stored
+from segue.live.records import Batch, Slot, SlotState, Stored
 from segue.live.replay import Replay, reservation, still_possible
+from segue.radio.plan import Plan
 from segue.radio.station import Pick
 from segue.storage.store import Store
 

@@ -1,23 +1,20 @@
-"""Live stations: fetching reserves a track, a report confirms it, and the rules count both."""
+"""Live stations: fetching reserves a track, an event confirms it, and the rules count both."""
 
 import secrets
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 
-from segue.catalog.catalog import Catalog
 from segue.catalog.describing import Names
 from segue.core.errors import NotFoundError
 from segue.live.directory import Directory, advance
 from segue.live.feedback import Feedback
 from segue.live.models import ModelsInUse
 from segue.live.profiles import Profiles
-from segue.live.records import Batch, Plan, Receipt, Report, Slot, StationInfo
+from segue.live.records import KEPT, Batch, Receipt, Slot, StationInfo
 from segue.live.replay import Replay
 from segue.live.reservations import Reservations
-from segue.models.base import Predictor
-from segue.models.registry import DEFAULT_MODEL
-from segue.radio.personal.listener import Listener
+from segue.radio.personal.event import Event
+from segue.radio.plan import Plan
 from segue.radio.station import Station
 from segue.storage.store import Store
 
@@ -29,27 +26,13 @@ class LiveStations:
         self.models = ModelsInUse(store)
         self._store, self._clock = store, clock
         self._directory = Directory(store.database)
-        self._profiles = Profiles(store, self.models)
-        self._reservations = Reservations(store, self._profiles, clock)
-        self._feedback = Feedback(store, self._profiles, self._reservations, clock)
-
-    def predictor(self, model: str = DEFAULT_MODEL) -> Predictor:
-        return self.models.get(model)
-
-    def refresh(self) -> None:
-        self.models.refresh()
-
-    def listener(self, who: str, model: str = DEFAULT_MODEL) -> Listener:
-        return self._profiles.listener(who, model)
-
-    def catalog(self, who: str) -> Catalog:
-        return self._profiles.catalog(who)
+        self.profiles = Profiles(store, self.models)
+        self._reservations = Reservations(store, self.profiles, clock)
+        self._feedback = Feedback(store, self.profiles, self._reservations, clock)
 
     def audition(self, who: str, plan: Plan) -> Station:
         """A station on this plan that is not kept."""
-        steering = self._current(plan).steering
-        listener = self.listener(who, plan.model)
-        return listener.station(steering, plan.rules, seed=plan.seed, taste=plan.taste)
+        return self.profiles.listener(who, plan.model).play(self._current(plan))
 
     def summaries(self, who: str) -> list[StationInfo]:
         return self._directory.summaries(who)
@@ -62,7 +45,7 @@ class LiveStations:
     def open(self, who: str, plan: Plan, station_id: str | None = None) -> str:
         """A new station, or the one with this id under this plan, with its history intact."""
         station_id = station_id or secrets.token_hex(8)
-        with self._profiles.lock(who):
+        with self.profiles.lock(who):
             before = self._directory.summaries(who, station_id)
             reopen = not before or self._opening(before[0].plan) != self._opening(plan)
             self._save(who, station_id, plan, reopen)
@@ -70,23 +53,27 @@ class LiveStations:
 
     def steer(self, who: str, station_id: str, plan: Plan, reopen: bool = False) -> None:
         """Change the plan. Its start tracks come next if they are new, or with `reopen`."""
-        with self._profiles.lock(who):
+        with self.profiles.lock(who):
             before = self.summary(who, station_id).plan
             self._save(
                 who, station_id, plan, reopen or self._opening(before) != self._opening(plan)
             )
 
     def close(self, who: str, station_id: str) -> None:
-        with self._profiles.lock(who):
+        with self.profiles.lock(who):
             self._directory.delete(self._directory.find(who, station_id).key)
 
     def next(self, who: str, station_id: str, n: int = 1) -> Batch:
-        with self._profiles.lock(who):
+        with self.profiles.lock(who):
             return self._reservations.reserve(who, station_id, lambda replay: replay.pick(n))
+
+    def never_wait(self) -> None:
+        """Prepare this thread, as an event loop's, for `next_at_once`."""
+        self._store.database.never_wait()
 
     def next_at_once(self, who: str, station_id: str, n: int = 1) -> Batch | None:
         """As `next`, but None if it would have to wait for a lock, or to load anything."""
-        lock = self._profiles.lock(who)
+        lock = self.profiles.lock(who)
         if not lock.acquire(blocking=False):
             return None
         try:
@@ -99,7 +86,7 @@ class LiveStations:
     def route(self, who: str, station_id: str, to: str, n: int) -> Batch:
         """Reserve a smooth path of `n` tracks, from the end of the queue to the track `to`."""
         (to,) = self._store.resolve([to])
-        with self._profiles.lock(who):
+        with self.profiles.lock(who):
             return self._reservations.reserve(who, station_id, lambda replay: replay.route(to, n))
 
     def request(
@@ -113,20 +100,28 @@ class LiveStations:
         seconds: float | None = None,
     ) -> Slot:
         """Queue a track chosen elsewhere, catalogued or not, so that the rules count it."""
-        names, duration = self._feedback.identify(who, Names(track_id, artist, title, album))
-        with self._profiles.lock(who):
+        names, duration = self.profiles.identify(who, Names(track_id, artist, title, album))
+        with self.profiles.lock(who):
             return self._reservations.enter(who, station_id, names, seconds or duration)
 
-    def withdraw(self, who: str, station_id: str, picks: Iterable[int] | None = None) -> None:
-        """Take back reservations that will never air; by default, the whole queue."""
-        with self._profiles.lock(who), self._reservations.transaction() as db:
+    def withdraw(
+        self,
+        who: str,
+        station_id: str,
+        picks: Iterable[int] | None = None,
+        after: int | None = None,
+    ) -> None:
+        """Take back reservations that will never air: `picks`, all `after` one, or the queue."""
+        with self.profiles.lock(who), self._reservations.transaction() as db:
             stored = self._directory.find(who, station_id)
+            if after is not None:
+                picks = range(max(after, stored.picks - KEPT) + 1, stored.picks + 1)
             with self._reservations.log(stored) as log:
                 log.remove([slot.pick for slot in log.queue()] if picks is None else list(picks))
             advance(db, stored)
 
     def queue(self, who: str, station_id: str) -> list[Slot]:
-        with self._profiles.lock(who):
+        with self.profiles.lock(who):
             self._reservations.recall(who, station_id, Replay.first_banned)
             with self._reservations.log(self._directory.find(who, station_id)) as log:
                 return log.queue()
@@ -136,10 +131,10 @@ class LiveStations:
         with self._reservations.log(self._directory.find(who, station_id)) as log:
             return log.latest(limit)
 
-    def report(self, who: str, report: Report) -> Receipt:
+    def report(self, who: str, event: Event) -> Receipt:
         """Store the event, teach it to the listener's stations, and confirm its reservation."""
-        with self._profiles.lock(who):
-            return self._feedback.take(who, report)
+        with self.profiles.lock(who):
+            return self._feedback.take(who, event)
 
     def _save(self, who: str, station_id: str, plan: Plan, reopen: bool) -> None:
         self.audition(who, plan)  # Refuses a plan that names what the catalog lacks.
@@ -148,8 +143,7 @@ class LiveStations:
     def _current(self, plan: Plan) -> Plan:
         """The plan with the ids that its tracks have today."""
         steering, resolve = plan.steering, self._store.resolve
-        steering = replace(steering, start=resolve(steering.start), near=resolve(steering.near))
-        return replace(plan, steering=steering)
+        return plan.changed(start=resolve(steering.start), near=resolve(steering.near))
 
     def _opening(self, plan: Plan) -> object:
         return self._store.resolve(plan.steering.start), plan.steering.artists

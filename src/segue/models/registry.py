@@ -4,7 +4,7 @@ import inspect
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
-from segue.core.errors import InputError
+from segue.core.errors import InputError, NotReadyError
 
 if TYPE_CHECKING:
     from segue.corpus.corpus import Corpus
@@ -41,9 +41,11 @@ def fit_predictor(corpus: "Corpus", model: "str | type[Predictor]", **settings: 
     except TypeError as error:
         raise InputError(f"{kind.name} {error}") from None
     if len(corpus.listed) < 2:
-        raise InputError(f"a model needs at least two tracks; the corpus has {len(corpus.listed)}")
+        raise NotReadyError(
+            f"a model needs at least two tracks; the corpus has {len(corpus.listed)}"
+        )
     if len(corpus.plays) == 0:
-        raise InputError("a model needs at least one playlist; the corpus has none")
+        raise NotReadyError("a model needs at least one playlist; the corpus has none")
     predictor = kind.fit(corpus, **settings)
     if predictor is None:
         raise InputError(f"{kind.name}.fit must return the fitted model")

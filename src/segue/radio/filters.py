@@ -35,7 +35,7 @@ def tracks_by(catalog: Catalog, artist: str) -> Mask:
     return tracks_with(catalog, "artist", [find_value(catalog, "artist", artist)])
 
 
-def allowed_tracks(catalog: Catalog, steering: Steering) -> Mask | None:
+def _allowed(catalog: Catalog, steering: Steering) -> Mask | None:
     """The tracks that pass the steering's lists, or None if all do."""
     masks = [_matching(catalog, key, names) for key, names in steering.allow.items()]
     masks += [~_matching(catalog, key, names) for key, names in steering.exclude.items()]
@@ -110,3 +110,17 @@ class Bans:
         if not catalog.has(subject):
             return np.zeros(len(catalog), np.bool_)
         return tracks_with(catalog, subject, catalog.codes(subject, names))
+
+
+class Playable:
+    """What one station may play: its steering's lists, less the bans as they are now."""
+
+    def __init__(self, catalog: Catalog, steering: Steering, bans: Bans | None = None) -> None:
+        self._allowed, self._bans = _allowed(catalog, steering), bans
+
+    def __call__(self) -> Mask | None:
+        """None if every track is."""
+        banned = None if self._bans is None else self._bans.mask
+        if banned is None:
+            return self._allowed
+        return ~banned if self._allowed is None else self._allowed & ~banned

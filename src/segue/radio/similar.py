@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from segue.catalog.catalog import Catalog
-from segue.core.arrays import Floats
+from segue.core.arrays import Floats, Mask
 from segue.models.base import Predictor, best_of
 from segue.radio.filters import tracks_with
 from segue.radio.playlist import NAMES
@@ -23,25 +23,34 @@ def layer_of(catalog: Catalog, name: str) -> str:
     return "track"
 
 
-def following_tracks(predictor: Predictor, track: int, n: int) -> pl.DataFrame:
-    """`track_id`, `artist`, `title`, `score` and `reason` of the likeliest other tracks."""
+def following(
+    predictor: Predictor, layer: str, code: int, n: int, playable: Mask | None = None
+) -> pl.DataFrame:
+    """The likeliest other tracks, with `score` and `reason`; or other values and their `score`.
+
+    `code` is a track's number or a value's code. Only what is `playable` is shown.
+    """
+    if layer == "track":
+        return _following_tracks(predictor, code, n, playable)
+    shares, values = _shares_after(predictor, layer, code), predictor.catalog.attribute(layer)
+    shares[[value for value in (code, values.unknown) if 0 <= value < len(shares)]] = 0
+    if playable is not None:
+        shares *= np.bincount(values.codes[playable], minlength=values.size) > 0
+    best = best_of(shares, min(n, int(np.count_nonzero(shares > 0))))
+    return pl.DataFrame({layer: predictor.catalog.names(layer).gather(best), "score": shares[best]})
+
+
+def _following_tracks(
+    predictor: Predictor, track: int, n: int, playable: Mask | None
+) -> pl.DataFrame:
     history = np.array([track], np.int32)
-    tracks, scores = predictor.top(history, n + 1)
-    others = np.flatnonzero((tracks != track) & (scores > 0))[:n]
+    tracks, scores = predictor.top(history, n + 1 + (0 if playable is None else (~playable).sum()))
+    shown = (tracks != track) & (scores > 0) & (True if playable is None else playable[tracks])
+    others = np.flatnonzero(shown)[:n]
     reasons = [predictor.explain(history, int(other)) for other in tracks[others]]
     return predictor.catalog.tracks.select(NAMES)[tracks[others]].with_columns(
         score=scores[others], reason=pl.Series(reasons, dtype=pl.String)
     )
-
-
-def following_values(predictor: Predictor, attribute: str, code: int, n: int) -> pl.DataFrame:
-    """The likeliest other values, in a column named `attribute`, and their share as `score`."""
-    shares = _shares_after(predictor, attribute, code)
-    unknown = predictor.catalog.attribute(attribute).unknown
-    shares[[value for value in (code, unknown) if 0 <= value < len(shares)]] = 0
-    best = best_of(shares, min(n, int(np.count_nonzero(shares > 0))))
-    names = predictor.catalog.names(attribute).gather(best)
-    return pl.DataFrame({attribute: names, "score": shares[best]})
 
 
 def _shares_after(predictor: Predictor, attribute: str, code: int) -> Floats:

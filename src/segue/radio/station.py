@@ -14,11 +14,11 @@ from segue.radio.anchors import REMEMBERED, Anchors
 from segue.radio.bridge import Bridge
 from segue.radio.chain_player import ChainPlayer
 from segue.radio.ending import Ending
-from segue.radio.filters import Bans, allowed_tracks
+from segue.radio.filters import Playable
 from segue.radio.outsiders import Kinship, kinship
+from segue.radio.plan import Plan
 from segue.radio.rotation import Rotation
-from segue.radio.rules import Breach, Rules
-from segue.radio.steering import Steering
+from segue.radio.rules import Breach
 
 SECOND_CHOICES = 30
 """How many of the whole catalog's tracks are in the draw when no proposed track will do."""
@@ -56,22 +56,20 @@ class Station:
     """An endless sequence of tracks. One thread at a time may use it.
 
     `source` stands in for the predictor's proposals, `tilt` multiplies the chances of the tracks
-    that it is given, and `bans` are read anew for every pick.
+    that it is given, and `playable` is asked anew for every pick.
     """
 
     def __init__(
         self,
         predictor: Predictor,
-        steering: Steering | None = None,
-        rules: Rules | None = None,
+        plan: Plan,
         *,
-        seed: int | None = None,
-        bans: Bans | None = None,
+        playable: Playable | None = None,
         source: Source | None = None,
         tilt: Callable[[Indices], Array] | None = None,
     ) -> None:
         self.predictor, self.catalog = predictor, predictor.catalog
-        self.steering, self.rules = steering or Steering(), rules or Rules()
+        self.steering, self.rules = plan.steering, plan.rules
         self.shortfall: str | None = None
         """Why the last request was not filled, if it was not."""
         self.margin = 0.0
@@ -80,9 +78,9 @@ class Station:
         """Artists that may air at any moment, and are kept off the air on the same terms."""
         self._outsiders: dict[Airing, Kinship] = {}
         self._source = predictor if source is None else source
-        self._bans, self._tilt = bans, tilt
-        self._rng = np.random.default_rng(seed)
-        self._allowed = allowed_tracks(self.catalog, self.steering)
+        self._tilt = tilt
+        self._rng = np.random.default_rng(plan.seed)
+        self.playable = playable or Playable(self.catalog, self.steering)
         self._anchors = Anchors(predictor, self.steering, self.playable(), self._rng)
         self._chain_player = (
             ChainPlayer(self._source, self.steering.sharpness)
@@ -112,13 +110,6 @@ class Station:
         opening = self._anchors.start + self._anchors.of_artists
         begun = len(steered) >= len(opening)
         self._opening = [] if begun else [track for track in opening if track not in steered]
-
-    def playable(self) -> Mask | None:
-        """The tracks that the filters and bans let through, or None if there are neither."""
-        banned = None if self._bans is None else self._bans.mask
-        if banned is None:
-            return self._allowed
-        return ~banned if self._allowed is None else self._allowed & ~banned
 
     def next(self, n: int = 1) -> list[Pick]:
         """The next `n` tracks; none if nothing is playable, and then `shortfall` says why."""

@@ -44,7 +44,8 @@ def create_app(library: Library, hosts: Collection[str] | None = ("localhost",))
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        service.start()
+        library.stations.never_wait()
+        service.jobs.start()
         yield
         service.jobs.stop()
 

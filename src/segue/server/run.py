@@ -37,9 +37,10 @@ def serve(
         names = {name.lower() for name in ("localhost", host, *allowed_hosts)}
         private = ip_address(address).is_loopback
         app = create_app(library, names if private or allowed_hosts else None)
-        token = _owner_token(library, listener)
+        # Only hashes are stored, so each start makes a new token, and ends the last one.
+        token = library.listeners.sole_token(listener, OWNER)
         if sync_minutes:
-            schedule = Schedule(library, sync_minutes * 60)
+            schedule = Schedule(library.syncs, sync_minutes * 60)
             schedule.start()
             stack.callback(schedule.stop)
 
@@ -71,11 +72,3 @@ def _listen(host: str, port: int) -> socket.socket:
     except (OSError, TypeError) as error:
         cause = str(getattr(error, "strerror", None) or error).partition(" (")[0]
         raise InputError(f"cannot listen on {host}, port {port}: {cause}") from None
-
-
-def _owner_token(library: Library, listener: str) -> str:
-    """Only hashes are stored, so each start makes a new token, and ends the last one."""
-    with library.database.transaction() as db:
-        library.listeners.ensure(listener)
-        db.execute("DELETE FROM tokens WHERE label = ?", [OWNER])
-        return library.listeners.add_token(listener, OWNER)

@@ -1,16 +1,15 @@
 """The bodies of requests and replies that several routes share."""
 
-import json
-from dataclasses import fields
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from segue.live.records import Plan, SlotState
+from segue.live.records import SlotState
 from segue.models.registry import DEFAULT_MODEL, MODELS
+from segue.radio.plan import Plan
 from segue.radio.rules import MOST, Rules
-from segue.radio.steering import USUAL_ADVENTURE, Steering
+from segue.radio.steering import USUAL_ADVENTURE
 from segue.server import limits
 
 Text = Annotated[str, Field(min_length=1, max_length=limits.NAME_LENGTH)]
@@ -60,6 +59,8 @@ class Settings(Body):
     """Names of artists to open with and stay near."""
     allow: Lists = {}
     """Play only these values of each attribute, as in {"genre": ["Jazz"]}."""
+    genre: Names = Field(default=[], exclude_if=lambda genres: not genres)
+    """Short for adding these to the genres of `allow`."""
     exclude: Lists = {}
     owned: bool = False
     """Play only tracks of a music folder, a synced server or an imported catalog."""
@@ -71,21 +72,16 @@ class Settings(Body):
     seed: Whole | None = None
     model: ModelName = DEFAULT_MODEL
 
-    def to_plan(self) -> Plan:
-        steering = self.model_dump(include={field.name for field in fields(Steering)})
-        rules = Rules(**self.rules.model_dump())
-        return Plan(Steering(**steering), rules, self.taste, self.seed, self.name, self.model)
+    def given(self) -> dict[str, Any]:
+        """The settings that the request named, as `Plan` takes them."""
+        return self.model_dump(include=set(Settings.model_fields), exclude_unset=True)
 
     @classmethod
     def of(cls, plan: Plan) -> "Settings":
         """Unchecked, as a station that was made in Python is not bound by a request's limits."""
-        parts = json.loads(plan.to_json())
-        parts["rules"] = RuleSettings.model_construct(**parts["rules"])
-        return cls.model_construct(**parts.pop("steering"), **parts)
-
-    def changed(self, changes: "Settings") -> "Settings":
-        rules = self.rules.model_copy(update=changes.rules.model_dump(exclude_unset=True))
-        return self.model_copy(update=changes.model_dump(exclude_unset=True) | {"rules": rules})
+        settings = plan.settings()
+        settings["rules"] = RuleSettings.model_construct(**settings["rules"])
+        return cls.model_construct(**settings)
 
 
 class Track(Reply):

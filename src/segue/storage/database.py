@@ -14,6 +14,8 @@ from segue.storage.schema import FORMAT_VERSION, SCHEMA
 
 _WAIT_SECONDS = 120
 _LOG_BYTES = 32_000_000
+_UNBROKEN_LOAD_PAGES = 60_000
+"""Only unbroken load lets the log grow this long, and emptying it then stalls every call."""
 
 
 class Database:
@@ -26,6 +28,16 @@ class Database:
     def query(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
         with self.connection() as db:
             return db.execute(sql, parameters).fetchall()
+
+    def never_wait(self) -> None:
+        """For an event loop's thread: give up on a busy database, and never write in bulk."""
+        self.query("PRAGMA busy_timeout = 1")
+        self.query(f"PRAGMA wal_autocheckpoint = {_UNBROKEN_LOAD_PAGES}")
+
+    def checkpoint(self) -> None:
+        """Do that bulk writing. What fails here is safe in SQLite's log meanwhile."""
+        with suppress(StorageError):
+            self.query("PRAGMA wal_checkpoint(PASSIVE)")
 
     @contextmanager
     def transaction(self, durable: bool = True) -> Iterator[sqlite3.Connection]:

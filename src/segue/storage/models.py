@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from segue.core import progress
-from segue.core.errors import InputError
+from segue.core.errors import InputError, NotReadyError
 from segue.core.locks import exclusive
 from segue.models.base import Predictor
 from segue.models.registry import MODELS, fit_predictor
@@ -76,7 +76,7 @@ def _check(name: str, snapshot: Snapshot) -> None:
     if name not in MODELS:
         raise InputError(f"unknown model {name!r}; choose from {', '.join(MODELS)}")
     if snapshot["sources"].is_empty():
-        raise InputError(
+        raise NotReadyError(
             f"the library in {snapshot.folder.parent} has no playlists or music yet; "
             "add some with `segue import PATH`"
         )

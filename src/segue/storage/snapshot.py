@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -25,6 +26,13 @@ from segue.importing.tables import TABLES
 _PLAYS_IN_A_GROUP = 1_000_000
 
 
+class ServerIds(NamedTuple):
+    """The ids that a service has for its tracks, both ways."""
+
+    tracks: dict[str, str]
+    ids: dict[str, str]
+
+
 class Snapshot:
     """Reads each table when it is first asked for."""
 
@@ -32,6 +40,7 @@ class Snapshot:
         self.folder = folder
         self.files = dict(files)
         self._tables: dict[str, pl.DataFrame] = {}
+        self._server_ids: dict[str, ServerIds] = {}
 
     def __getitem__(self, name: str) -> pl.DataFrame:
         if name not in self._tables:
@@ -51,6 +60,29 @@ class Snapshot:
     def corpus(self) -> Corpus:
         playlists = self._read("playlists")
         return Corpus(self.catalog, *flattened(playlists["tracks"]), playlists.drop("tracks"))
+
+    @cached_property
+    def audio_files(self) -> dict[str, str]:
+        """By track. Only what a scan of a music folder found: a playlist can claim any path."""
+        return dict(self["audio"].select("track_id", "location").rows())
+
+    def known_files(self) -> dict[str, tuple[int, int]]:
+        """Each audio file's size and time of change, so that a rescan can pass over it."""
+        files = self["holdings"].select("file", "size", "modified").drop_nulls()
+        return {file: (size, modified) for file, size, modified in files.iter_rows()}
+
+    def external_ids(self, service: str) -> pl.DataFrame:
+        """`track_id`, and the `external_id` that the service now has for it, without the prefix."""
+        ids, prefix = pl.col("external_id").str, f"{service}:"
+        return (
+            self["external"].filter(ids.starts_with(prefix)).with_columns(ids.strip_prefix(prefix))
+        )
+
+    def ids_on(self, service: str) -> ServerIds:
+        if service not in self._server_ids:
+            tracks = dict(self.external_ids(service).select("external_id", "track_id").rows())
+            self._server_ids[service] = ServerIds(tracks, {t: id for id, t in tracks.items()})
+        return self._server_ids[service]
 
     def path(self, name: str) -> Path:
         return self.folder / self.files[name]

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -15,6 +15,8 @@ from segue.corpus.corpus import Corpus
 from segue.models.base import Predictor
 from segue.models.registry import DEFAULT_MODEL, fit_predictor
 from segue.storage.database import Database
+from segue.storage.listeners.bans import StoredBans
+from segue.storage.listeners.playlists import SavedPlaylists
 from segue.storage.listeners.store import Listeners, check_name
 from segue.storage.models import Models
 from segue.storage.snapshot import Snapshot
@@ -35,11 +37,18 @@ class Store:
         self._corpus = _Latest(Database(self.path / "library.sqlite"), self.path / "corpus")
         self.database = self._corpus.database
         self.listeners = Listeners(self.database, self._corpus.snapshot)
+        self.bans = StoredBans(self.listeners, self._corpus.snapshot)
+        self.saved = SavedPlaylists(self.database)
         self.models = Models(self.path / "models")
 
     def snapshot(self) -> Snapshot:
         """The tables as they are now, for several reads that must agree."""
         return self._corpus.snapshot()
+
+    @property
+    def last_seen(self) -> Snapshot:
+        """The latest `snapshot` that any thread has taken, at no cost."""
+        return self._corpus.latest
 
     def stamp(self) -> tuple[str, ...]:
         """A cheap value that changes with anything but listeners and models."""
@@ -57,21 +66,6 @@ class Store:
         """The id that each track has now. Any other text comes back as it is."""
         ids = pl.Series(list(track_ids), dtype=pl.String)
         return self.snapshot().aliased(ids).fill_null(ids).to_list()
-
-    def files(self) -> pl.DataFrame:
-        """`track_id` and `location` of each audio file that was found in a music folder."""
-        return self.snapshot()["audio"]
-
-    def known_files(self) -> dict[str, tuple[int, int]]:
-        """Each audio file's size and time of change, so that a rescan can pass over it."""
-        files = self.snapshot()["holdings"].select("file", "size", "modified").drop_nulls()
-        return {file: (size, modified) for file, size, modified in files.iter_rows()}
-
-    def external_ids(self, service: str) -> pl.DataFrame:
-        """`track_id`, and the `external_id` that the service now has for it, without the prefix."""
-        ids, prefix = pl.col("external_id").str, f"{service}:"
-        external = self.snapshot()["external"]
-        return external.filter(ids.starts_with(prefix)).with_columns(ids.strip_prefix(prefix))
 
     def playlists(self) -> pl.DataFrame:
         """Each imported `playlist`, with its number of `tracks` and its `source`."""
@@ -91,7 +85,7 @@ class Store:
             sources = sources.join(counts, on="source", how="left", maintain_order="left")
         return sources.fill_null(0)
 
-    def model(self, name: str = DEFAULT_MODEL, listener: str | None = None) -> Predictor:
+    def predictor(self, name: str = DEFAULT_MODEL, listener: str | None = None) -> Predictor:
         """Fitted first, with the settings that it last had, if it is missing or stale.
 
         While the library has no playlists, a `listener` gets a model of their own history, which
@@ -105,9 +99,6 @@ class Store:
                 return fit_predictor(corpus, name)
         return self.models.current(name, snapshot)
 
-    def fit(self, name: str = DEFAULT_MODEL, **settings: Any) -> Predictor:
-        return self.models.fit(name, self.snapshot(), settings)
-
     def add(
         self,
         readings: "Iterable[Reading | Failure]",
@@ -119,7 +110,6 @@ class Store:
         It is all or nothing. Events stay out of the catalog and the corpus, which everyone shares.
         """
         from segue.storage.adding import Import
-        from segue.storage.listeners.histories import as_rows
 
         if listener is not None:
             check_name(listener)
@@ -134,7 +124,7 @@ class Store:
                 if listener and events is not None:
                     if self.listeners.ensure(listener):
                         work.summary.notes.append(f"Added the listener {listener}.")
-                    self.listeners.insert(listener, as_rows(events))
+                    self.listeners.insert(listener, events)
         work.summary.changed = after.files != before.files
         return work.summary
 
@@ -169,17 +159,17 @@ class _Latest:
 
     def __init__(self, database: Database, folder: Path) -> None:
         self.database = database
-        self._snapshot = Snapshot(folder, {})
+        self.latest = Snapshot(folder, {})
 
     def snapshot(self) -> Snapshot:
         # Looking at a library that does not exist must not make one.
         exists = self.database.path.exists()
         files = dict(self.database.query("SELECT name, file FROM files")) if exists else {}
-        snapshot = self._snapshot
+        snapshot = self.latest
         if not snapshot.folder.exists():
             files = {}  # Deleting the folder is the way to start the corpus afresh.
         if files != snapshot.files:
-            snapshot = self._snapshot = Snapshot(snapshot.folder, files)
+            snapshot = self.latest = Snapshot(snapshot.folder, files)
         return snapshot
 
 

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+import segue
 from segue.cli.output import print_text
 from segue.cli.reading import (
     ColumnOption,
@@ -17,7 +18,6 @@ from segue.cli.reading import (
     read_options,
 )
 from segue.core import progress
-from segue.core.files import replacing
 
 app = typer.Typer()
 
@@ -50,19 +50,17 @@ def convert(
 ) -> None:
     """Print a playlist, library or history in another format, one row per entry."""
     from segue.formats import write
-    from segue.formats.convert import convert as read_as_written
 
     wanted = format.value if format else write.format_of(output) if output else "csv"
     options = read_options(column, encoding, timezone, date_format)
-    converted = read_as_written(file, options, playlist)
-    text = write.render(converted.rows, wanted, converted.name)
+    converted = segue.convert(file, playlist, **options)
     if output:
-        with replacing(output) as stream:
-            stream.write(text.encode())
-    elif sys.stdout.isatty():
-        print(re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", " ", text), end="")
+        segue.write(converted.rows, output, wanted, converted.name)
     else:
-        print_text(text)
+        text = write.render(converted.rows, wanted, converted.name)
+        print_text(
+            re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", " ", text) if sys.stdout.isatty() else text
+        )
     for remark in converted.remarks:
         progress.note(remark)
     for failure in converted.failures:

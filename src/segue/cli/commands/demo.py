@@ -4,13 +4,14 @@ from typing import Annotated
 
 import typer
 
-from segue.cli.commands.generate import play
+import segue
 from segue.cli.options import ModelOption, SeedOption
 from segue.cli.steering import PlaylistFormat, Request
 from segue.core import progress
 from segue.models.registry import DEFAULT_MODEL
 
 app = typer.Typer()
+START = "Fleetwood Mac - Dreams"
 
 
 @app.command()
@@ -24,14 +25,11 @@ def demo(
     library: Annotated[Path | None, typer.Option(hidden=True)] = None,
 ) -> None:
     """Try Segue on a bundled, model-made corpus. Your own library is left alone."""
-    from segue.library.demo import DEMO_START, demo_library
-
     progress.note("The demo's playlists are model-made. Import real ones for real results.")
     with tempfile.TemporaryDirectory(prefix="segue-demo-") as folder:
-        stocked = demo_library(Path(folder))
+        stocked = segue.Library(folder)
+        stocked.import_demo()
         if serve:
-            from segue.server.run import serve as run_server
-
-            run_server(stocked, port=port)
+            segue.serve(stocked, port=port)
         else:
-            play(Request([DEMO_START], n=n, seed=seed, format=format, model=model), stocked)
+            Request([START], n=n, seed=seed, format=format, model=model).deliver(stocked.generate)

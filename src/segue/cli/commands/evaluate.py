@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+import segue
 from segue.cli.options import TableFormat, TableFormatOption
 from segue.cli.reading import (
     ColumnOption,
@@ -78,19 +79,18 @@ def evaluate(
 ) -> None:
     """Compare models and rivals on playlists that they have not seen."""
     from segue.cli.output import print_rows
-    from segue.evaluation import compare, plots, tables
-    from segue.importing.read import read_corpus
+    from segue.evaluation import plots, tables
 
     if plot:
         plots.check_picture(plot)
     # A user's module:Class is looked for where the command runs, after the installed packages.
     if any(":" in model for model in models or ()):
         sys.path.append(str(Path.cwd()))
-    options = vars(read_options(column, encoding, timezone, date_format, gap_minutes))
-    report = compare.evaluate(
-        read_corpus(paths, **options),
+    options = read_options(column, encoding, timezone, date_format, gap_minutes)
+    report = segue.evaluate(
+        segue.read(paths, **options),
         models,
-        test=read_corpus(test, **options) if test else None,
+        test=segue.read(test, **options) if test else None,
         split=split.value,
         test_share=test_share,
         seed=seed,

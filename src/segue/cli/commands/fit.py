@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+import segue
 from segue.cli.options import LibraryOption, ModelOption
 from segue.core import progress
 from segue.core.errors import InputError
@@ -60,19 +61,14 @@ def fit(
 
     start = time.perf_counter()
     if plays and output:
-        from segue.models.in_parts import fit_in_parts
-        from segue.models.storage import load_predictor
-
-        fit_in_parts(plays, model, output, **settings)
-        predictor = load_predictor(output)
+        segue.fit_in_parts(plays, model, output, **settings)
+        fitted = segue.load(output)
     elif plays or output:
         raise InputError("--plays and --output go together")
     else:
-        from segue.library.library import Library
-
-        predictor = Library(library).fit(model, **settings)
+        fitted = segue.Library(library).fit(model, **settings)
     seconds = time.perf_counter() - start
-    progress.note(f"Fitted {model} on {len(predictor.catalog):,} tracks in {seconds:.1f} s.")
+    progress.note(f"Fitted {model} on {len(fitted.catalog):,} tracks in {seconds:.1f} s.")
 
 
 def _parse_horizon(text: str) -> int | None:

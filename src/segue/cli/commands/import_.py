@@ -1,10 +1,11 @@
 """`segue import`"""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Annotated, Any
 
 import typer
 
+import segue
 from segue.cli.options import LibraryOption, TableFormat, TableFormatOption
 from segue.cli.output import print_rows, print_text, printable
 from segue.cli.reading import (
@@ -56,11 +57,6 @@ def import_(
     """Add playlists, histories, favourites and music folders to the library."""
     import polars as pl
 
-    from segue.corpus.curation import Limits
-    from segue.formats.read import read_sources
-    from segue.importing.staging import as_owned
-    from segue.library.library import Library
-
     asked: dict[str, Any] = {
         "min_minutes": min_minutes,
         "min_artists": min_artists,
@@ -70,15 +66,9 @@ def import_(
         "artist_run": artist_run,
     }
     limits = {name: limit for name, limit in asked.items() if limit is not None}
-    options = read_options(
-        column, encoding, timezone, date_format, gap, listener is not None, catalog=catalog
-    )
-    store = Library(library)
-    readings = read_sources(sources, replace(options, known_files=store.known_files()))
-    if catalog:
-        readings = map(as_owned, readings)
-    summary = store.add(readings, listener, Limits(**limits) if curated or limits else None)
-
+    options = read_options(column, encoding, timezone, date_format, gap)
+    options["curated"] = segue.Limits(**limits) if curated or limits else None
+    summary = segue.Library(library).import_(sources, listener, catalog, check=False, **options)
     if format is TableFormat.TABLE:
         print_text("".join(f"{printable(line)}\n" for line in summary.lines()))
     else:

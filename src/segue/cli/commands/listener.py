@@ -1,18 +1,15 @@
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+import segue
 from segue.cli.options import LibraryOption, ModelOption, TableFormat, TableFormatOption
 from segue.cli.output import print_rows, print_text
 from segue.core import progress
-from segue.core.errors import InputError
 from segue.core.files import replacing
 from segue.models.registry import DEFAULT_MODEL
-
-if TYPE_CHECKING:
-    from segue.library.library import Library
 
 app = typer.Typer(help="Manage listeners: their profiles, bans and tokens.", no_args_is_help=True)
 
@@ -38,19 +35,13 @@ CAPTIONS = {
 @app.command()
 def add(name: Name, artists: Artists = None, library: LibraryOption = None) -> None:
     """Add a listener, with any artists that they like, and print their token."""
-    from segue.storage.listeners.bans import like_artists
-
-    store = _open(library)
-    with store.database.transaction():
-        token = store.listeners.add(name)
-        like_artists(store, name, artists or [])
-    print(token)
+    print(segue.Library(library).listeners.add(name, artists or []))
 
 
 @app.command("list")
 def list_(format: TableFormatOption = TableFormat.TABLE, library: LibraryOption = None) -> None:
     """List the listeners."""
-    print_rows(_open(library).listeners.table(), format)
+    print_rows(segue.Library(library).listeners.table(), format)
 
 
 @app.command()
@@ -63,15 +54,7 @@ def show(
     """Show their top artists, what has faded, how each model has done, and their bans."""
     import polars as pl
 
-    from segue.radio.personal.outcomes import outcomes
-    from segue.radio.personal.profile import History
-    from segue.storage.listeners.bans import banned
-
-    store = _open(library)
-    events = store.listeners.events(name)
-    history = History.from_events(store.catalog(), events)
-    tables = history.top_artists(n), history.faded_artists(n), outcomes(events), banned(events)
-    sections = dict(zip(CAPTIONS, tables, strict=True))
+    sections = dict(zip(CAPTIONS, segue.Library(library).profile(name, n).values(), strict=True))
     if format is not TableFormat.TABLE:
         rows = (t.select(pl.lit(s).alias("section"), pl.all()) for s, t in sections.items())
         print_rows(pl.concat(rows, how="diagonal"), format)
@@ -92,11 +75,7 @@ def tastes(
     """List their distinct tastes. `segue radio --taste N` plays one."""
     import polars as pl
 
-    from segue.radio.personal.listener import Listener
-
-    store = _open(library)
-    events = store.listeners.events(name)
-    rows = Listener(store.model(model, name), events).tastes()
+    rows = segue.Library(library).listener(name, model).tastes()
     print_rows(rows.with_columns(pl.col("artists").list.head(6).list.join("; ")), format)
 
 
@@ -108,11 +87,7 @@ def timeline(
     library: LibraryOption = None,
 ) -> None:
     """Show how the weights of their main artists have changed."""
-    from segue.radio.personal.profile import History
-
-    store = _open(library)
-    history = History.from_events(store.catalog(), store.listeners.events(name))
-    print_rows(history.over_time(n=n), format)
+    print_rows(segue.Library(library).timeline(name, n=n), format)
 
 
 @app.command()
@@ -125,9 +100,9 @@ def ban(
     library: LibraryOption = None,
 ) -> None:
     """Never play these to them, whether or not the library has them yet."""
-    from segue.storage.listeners import bans
-
-    done = bans.ban(_open(library), name, _named(artists, tracks, albums, genres))
+    done = segue.Library(library).bans.add(
+        name, artist=artists, track=tracks, album=albums, genre=genres
+    )
     for subject, thing in done.iter_rows():
         progress.note(f"Banned the {subject} {thing}.")
 
@@ -142,9 +117,9 @@ def unban(
     library: LibraryOption = None,
 ) -> None:
     """Lift bans."""
-    from segue.storage.listeners import bans
-
-    done = bans.unban(_open(library), name, _named(artists, tracks, albums, genres))
+    done = segue.Library(library).bans.lift(
+        name, artist=artists, track=tracks, album=albums, genre=genres
+    )
     for subject, thing in done.iter_rows():
         progress.note(f"Lifted the ban of the {subject} {thing}.")
 
@@ -152,11 +127,7 @@ def unban(
 @app.command()
 def token(name: Name, library: LibraryOption = None) -> None:
     """Print a new token for them. All their earlier ones stop working."""
-    store = _open(library)
-    with store.database.transaction():
-        store.listeners.revoke(name)
-        new = store.listeners.add_token(name)
-    print(new)
+    print(segue.Library(library).listeners.renew_token(name))
 
 
 @app.command()
@@ -168,7 +139,7 @@ def export(
     library: LibraryOption = None,
 ) -> None:
     """Print all that is stored about them, as JSON."""
-    text = json.dumps(_open(library).listeners.export(name), ensure_ascii=False) + "\n"
+    text = json.dumps(segue.Library(library).listeners.export(name), ensure_ascii=False) + "\n"
     if output is None:
         print_text(text)
         return
@@ -179,19 +150,5 @@ def export(
 @app.command()
 def remove(name: Name, library: LibraryOption = None) -> None:
     """Erase them and all that is stored about them. This cannot be undone."""
-    _open(library).listeners.remove(name)
+    segue.Library(library).listeners.remove(name)
     progress.note(f"Removed {name} and all that was stored about them.")
-
-
-def _open(path: Path | None) -> "Library":
-    from segue.library.library import Library
-
-    return Library(path)
-
-
-def _named(*lists: list[str] | None) -> list[tuple[str, str]]:
-    subjects = zip(("artist", "track", "album", "genre"), lists, strict=True)
-    named = [(subject, text) for subject, texts in subjects for text in texts or []]
-    if not named:
-        raise InputError("name something with --artist, --track, --album or --genre")
-    return named

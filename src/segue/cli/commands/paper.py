@@ -2,6 +2,7 @@
 
 import typer
 
+import segue
 from segue.cli.options import TableFormat, TableFormatOption
 from segue.cli.reading import (
     ColumnOption,
@@ -31,13 +32,11 @@ def paper(
     """Repeat the paper's experiment, on clean splits and in its own leaking order."""
     from segue.cli.output import print_rows
     from segue.evaluation import plots, tables
-    from segue.evaluation.paper import paper_experiment
-    from segue.importing.read import read_corpus
 
     if plot:
         plots.check_picture(plot)
-    options = vars(read_options(column, encoding, timezone, date_format, gap_minutes))
-    report = paper_experiment(read_corpus(paths, **options), seed)
+    options = read_options(column, encoding, timezone, date_format, gap_minutes)
+    report = segue.paper_experiment(segue.read(paths, **options), seed)
     if format is TableFormat.TABLE:
         print(f"Seed {seed}, data {report['data_hash'][0]}. Brackets hold 95% intervals.")
         print_tables(tables.paper_tables(report))

@@ -8,10 +8,10 @@ from typing import Annotated
 
 import typer
 
+import segue
 from segue.cli.mpd import HostOption, PortOption, host_only
 from segue.cli.output import print_text
 from segue.cli.steering import Request, with_request
-from segue.core import progress
 
 app = typer.Typer(help="Play a radio through another player.", no_args_is_help=True)
 
@@ -29,26 +29,10 @@ def mpd(
     port: PortOption = None,
 ) -> None:
     """Keep MPD's queue topped up, and learn from what is skipped."""
-    from segue.connectors import syncs
-    from segue.connectors.mpd.picks import Picks
-    from segue.connectors.mpd.player import Player
-    from segue.core.locks import exclusive
-    from segue.library.library import Library
-    from segue.live.records import Plan
-
-    library = Library(request.library)
-    job = syncs.amended(library, "mpd", None, host=host_only(host), port=port)
-    if trouble := syncs.sync(library, job).trouble:
-        raise trouble
-    if library.listeners.ensure(listener):
-        progress.note(f"Added the listener {listener}.")
-    steering = request.steering(library, library.catalog())
-    plan = Plan(steering, request.rules, taste, request.seed, "MPD", request.model)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # Two players would each take the other's picks for a person's.
-    alone = exclusive(library.path / "play-mpd.lock", "another `segue play mpd`")
-    with suppress(KeyboardInterrupt), alone:
-        Player(library, job, Picks(library, listener, plan), ahead).run()
+    with suppress(KeyboardInterrupt):
+        library = segue.Library(request.library)
+        library.play_mpd(listener, ahead, host_only(host), port, taste=taste, **request.settings())
 
 
 @app.command()

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+import segue
 from segue.cli.options import LibraryOption, TableFormat, TableFormatOption
 from segue.cli.output import print_rows
 from segue.core.wording import counted
@@ -20,9 +21,8 @@ def list_(
     library: LibraryOption = None,
 ) -> None:
     """Show each imported playlist, its length and where it came from."""
-    from segue.library.library import Library
 
-    store = Library(library)
+    store = segue.Library(library)
     print_rows(store.sources() if sources else store.playlists(), format)
 
 
@@ -38,8 +38,7 @@ def remove(
     library: LibraryOption = None,
 ) -> None:
     """Take playlists, or all that came from a source, out of the library. Your files stay."""
-    from segue.library.library import Library
 
-    removed = Library(library).remove(*names, source=source)
+    removed = segue.Library(library).remove(*names, source=source)
     tracks = f" and {counted(removed.tracks, 'listed track')}" if removed.tracks else ""
     print(f"Removed {counted(removed.playlists, 'playlist')}{tracks}.")

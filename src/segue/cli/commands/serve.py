@@ -2,6 +2,7 @@ from typing import Annotated
 
 import typer
 
+import segue
 from segue.cli.options import LibraryOption
 
 app = typer.Typer()
@@ -25,11 +26,8 @@ def serve(
     library: LibraryOption = None,
 ) -> None:
     """Run the API and the web player, and print the owner's sign-in link."""
-    from segue.library.library import Library
-    from segue.server import run
-
-    run.serve(
-        Library(library),
+    segue.serve(
+        segue.Library(library),
         host,
         port,
         listener=listener,

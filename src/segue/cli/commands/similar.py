@@ -2,9 +2,9 @@ from typing import Annotated
 
 import typer
 
+import segue
 from segue.cli.options import LibraryOption, ModelOption, TableFormat, TableFormatOption
 from segue.cli.output import print_rows
-from segue.cli.steering import track_named
 from segue.models.registry import DEFAULT_MODEL
 
 app = typer.Typer()
@@ -23,17 +23,5 @@ def similar(
     library: LibraryOption = None,
 ) -> None:
     """Show what follows a track, artist or genre."""
-    from segue.catalog.matching import find_value
-    from segue.library.library import Library
-    from segue.radio.similar import following_tracks, following_values, layer_of
-
-    opened = Library(library)
-    predictor = opened.model(model)
-    catalog = predictor.catalog
-    layer = layer_of(catalog, name) if layer is None else layer.lower()
-    if layer == "track":
-        track = int(catalog.indices([track_named(opened, catalog, name)])[0])
-        rows = following_tracks(predictor, track, n)
-    else:
-        rows = following_values(predictor, layer, find_value(catalog, layer, name), n)
+    rows = segue.Library(library).similar(name, layer, n, model=model)
     print_rows(rows.drop("track_id", strict=False) if format is TableFormat.TABLE else rows, format)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Option
 
+import segue
 from segue.cli.mpd import HostOption, PortOption, host_only
 from segue.cli.options import LibraryOption, TableFormat, TableFormatOption
 from segue.cli.output import print_rows
@@ -105,9 +106,7 @@ def deezer(
 
     With SEGUE_DEEZER_TOKEN, their history too.
     """
-    from segue.corpus.curation import Limits
-
-    limits = numbers("--limit", limit, Limits, "limit") or None
+    limits = numbers("--limit", limit, segue.Limits, "limit") or None
     search = {"artists": artist or None, "top": top, "per_artist": per_artist}
     rest = {"url": url, "user": user, "limits": limits, "previews": previews}
     _sync(library, "deezer", listener, format, full, **search, **rest)
@@ -134,10 +133,8 @@ def all_(
     full: Full = False, format: TableFormatOption = TableFormat.TABLE, library: LibraryOption = None
 ) -> None:
     """Repeat every remembered sync. One that fails does not stop the others."""
-    from segue.connectors import syncs
-    from segue.library.library import Library
 
-    runs = list(syncs.sync_all(Library(library), full))
+    runs = segue.Library(library).syncs.run_all(full)
     if not runs:
         raise InputError("no sync is remembered yet; run one first, such as `segue sync mpd`")
     _report(runs, format)
@@ -146,19 +143,15 @@ def all_(
 @app.command("list")
 def list_(format: TableFormatOption = TableFormat.TABLE, library: LibraryOption = None) -> None:
     """Show the remembered syncs."""
-    from segue.connectors import syncs
-    from segue.library.library import Library
 
-    print_rows(syncs.table(Library(library)), format)
+    print_rows(segue.Library(library).syncs.table(), format)
 
 
 @app.command()
 def forget(service: str, listener: Listener = None, library: LibraryOption = None) -> None:
     """Stop repeating a sync. What it brought stays."""
-    from segue.connectors import syncs
-    from segue.library.library import Library
 
-    syncs.forget(Library(library), service, listener)
+    segue.Library(library).syncs.forget(service, listener)
 
 
 def _sync(
@@ -170,11 +163,9 @@ def _sync(
     /,
     **given: Any,
 ) -> None:
-    from segue.connectors import syncs
-    from segue.library.library import Library
 
-    library = Library(folder)
-    _report([syncs.sync(library, syncs.amended(library, service, listener, **given), full)], format)
+    run = segue.Library(folder).syncs.run(service, listener, full=full, check=False, **given)
+    _report([run], format)
 
 
 def _report(runs: "list[Run]", format: TableFormat) -> None:

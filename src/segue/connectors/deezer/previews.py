@@ -1,28 +1,36 @@
 """Half a minute of a track, for one that the user does not own."""
 
+from contextlib import ExitStack
+
 import polars as pl
+from httpx import Response
 
 from segue.catalog.identity import recording_key
-from segue.connectors import syncs
 from segue.connectors.deezer.client import NOT_FOUND, Deezer
+from segue.connectors.syncs import Syncs
 from segue.core.errors import NotFoundError, ServiceError
-from segue.core.http import Json, RefusedError, parse_address
+from segue.core.http import Client, Json, RefusedError, parse_address
 from segue.formats.parsing.records import flatten
 from segue.storage.store import Store
 
 _NETWORK = ".dzcdn.net"
 
 
-def address(library: Store) -> str | None:
+def address(store: Store) -> str | None:
     """Deezer's, if it is synced and no sync turned previews off."""
-    settings = [job.settings for job in syncs.remembered(library, "deezer")]
+    settings = [sync.settings for sync in Syncs(store).remembered("deezer")]
     return settings[-1]["url"] if settings and all(s["previews"] for s in settings) else None
 
 
-def link(library: Store, track_id: str, deezer_id: str | None) -> str:
+def preview(store: Store, track_id: str, headers: dict[str, str], opened: ExitStack) -> Response:
+    there = link(store, track_id, store.snapshot().ids_on("deezer").ids.get(track_id))
+    return opened.enter_context(Client("Deezer", there)).stream(there, headers)
+
+
+def link(store: Store, track_id: str, deezer_id: str | None) -> str:
     """A signed address. It lasts only minutes, so it is never stored."""
-    api = address(library)
-    track = library.catalog().tracks.filter(track_id=track_id)
+    api = address(store)
+    track = store.catalog().tracks.filter(track_id=track_id)
     if api is None or track.is_empty():
         raise NotFoundError("this track has no audio")
     with Deezer(api) as deezer:

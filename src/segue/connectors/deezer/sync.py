@@ -16,7 +16,6 @@ from segue.core.http import Json, RefusedError
 from segue.corpus.curation import Limits
 from segue.formats.read import read_document
 from segue.formats.reading import Reading
-from segue.radio.personal.profile import History
 from segue.storage.sync_state import everyones
 
 _FAVOURITES = {
@@ -50,7 +49,8 @@ def sync(run: Run, settings: Settings) -> None:
             account = None
         if account or settings.user:
             _read_account(run, deezer, str(account or settings.user))
-        artists = list(dict.fromkeys([*settings.artists, *_top_artists(run, settings.top)]))
+        top = run.store.bans.top_unbanned(run.listener, settings.top) if run.listener else []
+        artists = list(dict.fromkeys([*settings.artists, *top]))
         if not artists and not run.trouble:
             raise InputError("there are no artists to look for; give --artist, or import a history")
         _read_playlists(run, deezer, artists, settings)
@@ -63,7 +63,7 @@ def _account(run: Run, deezer: Deezer, user: int | None) -> str | None:
     holder = int(deezer.get("user/me", access_token=deezer.token)["id"])
     mine = user or run.state.get("account")
     others = [
-        found for _, who, found in everyones(run.library.database, "account") if who != run.listener
+        found for _, who, found in everyones(run.store.database, "account") if who != run.listener
     ]
     if holder != mine and (mine or holder in others):
         progress.note(f"The Deezer token is not {run.listener}'s, so no history is read with it.")
@@ -83,17 +83,6 @@ def _read_account(run: Run, deezer: Deezer, account: str) -> None:
             run.trouble = ServiceError(f"{refusal}, on reading the account's {name}")
         else:
             run.add_events(read_document({"data": items}, f"deezer:{name}", format))
-
-
-def _top_artists(run: Run, n: int) -> list[str]:
-    """From the events alone: a library with no playlists yet has no model."""
-    if run.listener is None:
-        return []
-    events = run.library.listeners.events(run.listener)
-    banned = events.filter(kind="banned", subject="artist").select(artist_key(pl.col("artist")))
-    top = History.from_events(run.library.catalog(), events).top_artists(n)
-    wanted = top.filter(~artist_key(pl.col("artist")).is_in(banned["artist"].to_list()))
-    return wanted["artist"].to_list()
 
 
 def _read_playlists(run: Run, deezer: Deezer, artists: list[str], settings: Settings) -> None:

@@ -94,12 +94,10 @@ def _read_feedback(run: Run, listener: str, service: ListenBrainz) -> None:
         return
     hated = reading.events.filter(kind="banned") if reading.events.height else reading.events
     names = {(row["artist"], row["title"]) for row in hated.iter_rows(named=True)}
-    bans = (
-        "SELECT id, artist, title FROM events WHERE listener = ? AND kind = 'banned' AND origin = ?"
-    )
-    held = run.library.database.query(bans, [listener, run.service])
-    if lifted := [id for id, artist, title in held if (artist, title) not in names]:
-        run.tally["bans lifted"] = run.library.listeners.unban(listener, lifted)
+    held = run.store.listeners.events(listener, kind="banned", origin=run.service)
+    held_names = held.select("id", "artist", "title").rows()
+    if lifted := [id for id, artist, title in held_names if (artist, title) not in names]:
+        run.tally["bans lifted"] = run.store.listeners.unban(listener, lifted)
         # A track that was only renamed is still hated.
         run.add_events(reading)
 

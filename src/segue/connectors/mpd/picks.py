@@ -1,17 +1,17 @@
 """A listener's live station, in terms of MPD's files."""
 
-import secrets
 from collections import deque
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import NamedTuple
 
 from segue.connectors.collection import on_server
 from segue.connectors.mpd.client import Song, tag
 from segue.connectors.mpd.commands import HORIZON
 from segue.core import progress
-from segue.live.records import Plan, Report, Slot, SlotState
+from segue.live.records import Slot, SlotState
 from segue.live.stations import LiveStations
+from segue.radio.personal.event import Event
+from segue.radio.plan import Plan
 from segue.storage.store import Store
 
 STATION = "mpd"
@@ -31,28 +31,24 @@ class Entry(NamedTuple):
 
 
 class Picks:
-    def __init__(self, library: Store, who: str, plan: Plan) -> None:
-        self._library, self._live, self._who = library, LiveStations(library), who
-        self._plan = replace(plan, steering=on_server("mpd", plan.steering))
+    def __init__(self, store: Store, who: str, plan: Plan) -> None:
+        self._store, self._live, self._who = store, LiveStations(store), who
+        self._plan = on_server("mpd", plan)
         self._shunned: deque[str] = deque(maxlen=SHUNNED)
-        self._stamp: object = None
+        self._ids = store.snapshot().ids_on("mpd")
         self._shortfall: str | None = None
-        self.refresh()
+        self.refit()
         self._live.open(who, self._plan, STATION)
 
     def refresh(self) -> None:
         """Take up the files that a sync has changed."""
-        if (stamp := self._library.stamp()) != self._stamp:
-            ids = self._library.external_ids("mpd").select("external_id", "track_id")
-            self._tracks: dict[str, str] = dict(ids.iter_rows())
-            self._files = {track: file for file, track in self._tracks.items()}
-            if self._stamp is not None:
-                self._steer()
-            self._stamp = stamp
+        if (ids := self._store.snapshot().ids_on("mpd")) is not self._ids:
+            self._ids = ids
+            self._steer()
 
     def refit(self) -> None:
         """Bring the model up to date. This alone may be called from another thread."""
-        self._live.refresh()
+        self._live.models.refresh()
 
     def reserved(self) -> list[Entry]:
         """What the station expects to air. A ban takes a pick off it, and so does a long pause."""
@@ -79,7 +75,7 @@ class Picks:
         # A stream's address may hold a login, so it never stands in for a title.
         names = tag(song, "artist"), tag(song, "title") or "untitled", tag(song, "album")
         seconds = float(song.get("duration", 0)) or None
-        track = self._tracks.get(song["file"])
+        track = self._ids.tracks.get(song["file"])
         slot = self._live.request(self._who, STATION, track, *names, seconds)
         return Entry(song["file"], slot, song["id"])
 
@@ -94,16 +90,14 @@ class Picks:
     def report(
         self, kind: str, slot: Slot, seconds: float | None = None, subject: str = "track"
     ) -> None:
-        id = secrets.token_hex(8)
-        report = Report(id, kind, None, STATION, slot.pick, seconds, subject=subject)
-        self._live.report(self._who, report)
+        event = Event(kind, subject, seconds=seconds, station_id=STATION, pick=slot.pick)
+        self._live.report(self._who, event)
 
     def _entry(self, slot: Slot) -> Entry:
-        return Entry(self._files.get(slot.track_id or "", ""), slot)
+        return Entry(self._ids.ids.get(slot.track_id or "", ""), slot)
 
     def _steer(self) -> None:
-        steering = self._plan.steering
-        shunned = [track for track in self._shunned if track in self._files]
-        exclude = {"track_id": [*steering.exclude.get("track_id", ()), *shunned]}
-        steering = replace(steering, exclude={**steering.exclude, **exclude})
-        self._live.steer(self._who, STATION, replace(self._plan, steering=steering))
+        exclude = self._plan.steering.exclude
+        shunned = [*exclude.get("track_id", ()), *(t for t in self._shunned if t in self._ids.ids)]
+        plan = self._plan.changed(exclude={**exclude, "track_id": shunned})
+        self._live.steer(self._who, STATION, plan)

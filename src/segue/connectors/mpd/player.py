@@ -3,13 +3,15 @@
 import threading
 import time
 
-from segue.connectors import syncs
 from segue.connectors.mpd.client import Connection, LostError, connected, password_for, wait
 from segue.connectors.mpd.picks import Picks
 from segue.connectors.mpd.queue import Queue
 from segue.connectors.mpd.sync import Settings
+from segue.connectors.syncs import Syncs
 from segue.core import progress
 from segue.core.errors import SegueError
+from segue.core.locks import exclusive
+from segue.radio.plan import Plan
 from segue.storage.store import Store
 
 CHANNEL = "segue"
@@ -28,10 +30,16 @@ STUCK = 10
 _WATCHED = ("player", "playlist", "options", "database", "message")
 
 
+def play(store: Store, who: str, plan: Plan, ahead: int) -> None:
+    # Two players would each take the other's picks for a person's.
+    with exclusive(store.path / "play-mpd.lock", "another `segue play mpd`"):
+        Player(store, Picks(store, who, plan), ahead).run()
+
+
 class Player:
-    def __init__(self, library: Store, job: syncs.Sync, picks: Picks, ahead: int) -> None:
-        self._library, self._job, self._picks = library, job, picks
-        self._address = Settings(**job.settings).address
+    def __init__(self, store: Store, picks: Picks, ahead: int) -> None:
+        self._store, self._picks = store, picks
+        self._address = Settings(**Syncs(store).remembered("mpd")[-1].settings).address
         self._queue = Queue(picks, ahead)
         self._lost = False
         self._start_after = 0.0
@@ -40,7 +48,7 @@ class Player:
 
     def run(self) -> None:
         """Until `stopping` is set. It waits for an MPD that goes away."""
-        password = password_for(self._library.path, self._address)
+        password = password_for(self._store.path, self._address)
         threading.Thread(target=self._keep_current, name="library", daemon=True).start()
         while not self.stopping.is_set():
             try:
@@ -59,8 +67,7 @@ class Player:
             try:
                 if self._rescanned.is_set():
                     self._rescanned.clear()
-                    if trouble := syncs.sync(self._library, self._job).trouble:
-                        raise trouble
+                    Syncs(self._store).run("mpd", **self._address._asdict())
                 self._picks.refit()
             except SegueError as error:
                 progress.note(f"error: {error}")

@@ -48,7 +48,7 @@ class Settings:
 
 def sync(run: Run, settings: Settings) -> None:
     address = settings.address
-    with connected(address, password_for(run.library.path, address)) as connection:
+    with connected(address, password_for(run.store.path, address)) as connection:
         connection.tagtypes("clear")
         connection.tagtypes("enable", *_TAGS.values())
         songs = collection.read_pages(run, lambda offset: _songs(connection, offset), _SONG)

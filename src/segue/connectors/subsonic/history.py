@@ -13,8 +13,6 @@ from segue.formats.parsing.fields import ordinal
 from segue.formats.parsing.records import flatten
 from segue.formats.parsing.times import parse_times
 from segue.formats.reading import Reading
-from segue.storage.listeners.events import STORED
-from segue.storage.listeners.histories import as_rows
 
 MOST_PLAYS = 1_000
 """Of one track. A player that was left on repeat should not become the whole profile."""
@@ -51,8 +49,8 @@ def top_up_plays(run: Run, listener: str, songs: pl.DataFrame) -> None:
     counted = _counted(run, songs)
     if counted.is_empty():
         return
-    listeners = run.library.listeners
-    held = listeners.events(listener).filter(kind="played").join(counted, "track_id")
+    listeners = run.store.listeners
+    held = listeners.events(listener, kind="played").join(counted, "track_id")
     apart = (pl.col("time").dt.epoch("s") - pl.col("last")).abs()
     held = held.group_by("track_id").agg(
         held=pl.len(), has_last=(apart <= pl.col("duration") + SAME_PLAY).any()
@@ -72,8 +70,7 @@ def top_up_plays(run: Run, listener: str, songs: pl.DataFrame) -> None:
             origin=pl.lit("subsonic"),
         )
     )
-    rows = plays.select(c if c in plays else pl.lit(None).alias(c) for c in STORED).cast(STORED)
-    run.tally["new events"] += listeners.insert(listener, as_rows(rows))
+    run.tally["new events"] += listeners.insert(listener, plays)
 
 
 def _counted(run: Run, songs: pl.DataFrame) -> pl.DataFrame:
@@ -85,7 +82,7 @@ def _counted(run: Run, songs: pl.DataFrame) -> pl.DataFrame:
         last=parse_times(songs["played"], zone="UTC").utc.dt.epoch("s"),
     )
     return (
-        played.join(run.library.external_ids("subsonic"), "external_id")
+        played.join(run.store.snapshot().external_ids("subsonic"), "external_id")
         .group_by("track_id", maintain_order=True)
         .agg(
             pl.col("artist", "title", "album").first(),

@@ -5,7 +5,8 @@ from segue.connectors.run import Run
 from segue.connectors.subsonic.client import Subsonic
 from segue.core.errors import InputError, ServiceError
 from segue.core.http import Json
-from segue.radio.personal.listener import Listener
+from segue.live.stations import LiveStations
+from segue.radio.plan import Plan
 from segue.radio.playlist import make_playlist
 
 MARK = "Made by Segue."
@@ -19,11 +20,9 @@ def is_ours(run: Run, playlist: Json) -> bool:
 
 
 def write_radio(run: Run, server: Subsonic, name: str, n: int, model: str) -> None:
-    who, library = run.needs_listener("--playlist"), run.library
-    station = Listener(library.model(model, who), library.listeners.events(who)).station(
-        on_server("subsonic")
-    )
-    ids = dict(library.external_ids("subsonic").select("track_id", "external_id").iter_rows())
+    who, plan = run.needs_listener("--playlist"), on_server("subsonic", Plan(model=model))
+    station = LiveStations(run.store).audition(who, plan)
+    ids = run.store.snapshot().ids_on("subsonic").ids
     songs = [ids[track] for track in make_playlist(station, min(n, len(ids)))["track_id"]]
     playlist = _find(run, server, name) or _create(run, server, name)
     server.change("createPlaylist", playlistId=playlist["id"], songId=songs)

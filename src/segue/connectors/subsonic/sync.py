@@ -1,9 +1,11 @@
 """`segue sync subsonic`."""
 
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 
 import polars as pl
+from httpx import Response
 
 from segue.connectors import collection
 from segue.connectors.playlists import sync_playlists
@@ -11,11 +13,13 @@ from segue.connectors.run import Run
 from segue.connectors.subsonic import history, radio
 from segue.connectors.subsonic.client import NOT_FOUND, Subsonic, listed
 from segue.connectors.subsonic.songs import SONG, song_rows, with_credits
-from segue.core.errors import InputError
+from segue.connectors.syncs import Syncs
+from segue.core.errors import InputError, ServiceError
 from segue.core.http import RefusedError
 from segue.formats.entries import skips
 from segue.formats.reading import Reading
 from segue.models.registry import DEFAULT_MODEL
+from segue.storage.store import Store
 
 ARTISTS = "artists"
 """The key under which the shared state holds each artist's name, by the server's id."""
@@ -39,6 +43,16 @@ def connect(run: Run, settings: Settings) -> Subsonic:
     if not (password or api_key):
         raise run.missing_secret("PASSWORD")
     return Subsonic(settings.url, user, password, api_key)
+
+
+def stream(store: Store, track_id: str, headers: dict[str, str], opened: ExitStack) -> Response:
+    """A synced track's audio, by the account that was synced last."""
+    for last in Syncs(store).remembered("subsonic")[-1:]:
+        server = connect(Run(store, last.service, last.listener), Settings(**last.settings))
+        return opened.enter_context(server).audio(
+            store.last_seen.ids_on("subsonic").ids[track_id], headers
+        )
+    raise ServiceError("no account on the Subsonic server is remembered; sync it again")
 
 
 def sync(run: Run, settings: Settings) -> None:

@@ -1,15 +1,9 @@
 """The kernels that `million` reads slices with."""
 
-from typing import Any
-
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.cpython.unsafe.numbers import trailing_zeros
-from numba.extending import intrinsic
 
 from segue.core.arrays import Array, Indices, Mask
-from segue.core.jit import kernel
+from segue.core.jit import kernel, load_word, lowest_bit
 
 START, END, PLAYLIST, POSITION, HASH = range(5)
 PADDING = b'"' * 32
@@ -30,33 +24,21 @@ _POSITION_KEY, _HALF = _packed(b'pos"'), _packed(b"\xff" * 4)
 _MIXER = np.uint64(0x2545F4914F6CDD1D)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _word(typing: Any, data: Any, at: Any) -> Any:
-    """The eight bytes from `at` on, the first one lowest, so that one test covers them all."""
-
-    def load(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        start = context.make_array(data)(context, builder, arguments[0]).data
-        place = builder.bitcast(builder.gep(start, [arguments[1]]), ir.IntType(64).as_pointer())
-        return builder.load(place, align=1)
-
-    return types.uint64(data, types.int64), load
-
-
 @kernel(inline="always")
 def _past_spaces(data: Array, at: int) -> int:
-    while _word(data, at) == _SPACES:
+    while load_word(data, at) == _SPACES:
         at += 8
-    return at + (int(np.int64(trailing_zeros(_word(data, at) ^ _SPACES))) >> 3)
+    return at + (int(lowest_bit(load_word(data, at) ^ _SPACES)) >> 3)
 
 
 @kernel(inline="always")
 def _closing_quote(data: Array, at: int) -> int:
     while True:
-        quotes, slashes = _word(data, at) ^ _QUOTES, _word(data, at) ^ _SLASHES
+        quotes, slashes = load_word(data, at) ^ _QUOTES, load_word(data, at) ^ _SLASHES
         # The lowest bit set here marks the first byte that is zero in either.
         found = ((quotes - _ONES) & ~quotes | (slashes - _ONES) & ~slashes) & _HIGH_BITS
         if found:
-            at += int(np.int64(trailing_zeros(found))) >> 3
+            at += lowest_bit(found) >> 3
             if data[at] == _QUOTE:
                 return at
         at += 2 if found else 8
@@ -67,7 +49,7 @@ def _hash(data: Array, start: int, end: int) -> int:
     """Zero for no text."""
     value = np.uint64(end - start)
     for at in range(start, end, 8):
-        value = (value ^ (_word(data, at) << np.uint64(8 * max(0, at + 8 - end)))) * _MIXER
+        value = (value ^ (load_word(data, at) << np.uint64(8 * max(0, at + 8 - end)))) * _MIXER
         value = (value ^ (value >> np.uint64(32))) * _MIXER
     return int(np.int64(value))
 
@@ -95,9 +77,9 @@ def scan(data: Array, size: int, plays: Array) -> int:
             at = _past_spaces(data, at)
         elif byte == _COLON and depth == _PLAY_DEPTH:
             awaited = -1
-            if _word(data, start) == _URI_KEY and _word(data, start + 2) == _URI_KEY_END:
+            if load_word(data, start) == _URI_KEY and load_word(data, start + 2) == _URI_KEY_END:
                 awaited = HASH
-            elif _word(data, start) & _HALF == _POSITION_KEY:
+            elif load_word(data, start) & _HALF == _POSITION_KEY:
                 awaited = POSITION
         elif byte <= _SPACE:
             continue

@@ -20,6 +20,7 @@ from segue.core import progress
 from segue.core.arrays import Offsets, offsets_of
 from segue.core.errors import InputError, StorageError
 from segue.corpus.corpus import PLAYLIST_COLUMNS, Corpus
+from segue.corpus.frames import as_polars
 from segue.graph.counting.playlists import Part
 from segue.graph.rows import row_ranges
 
@@ -120,7 +121,8 @@ def _corpora(source: Path) -> Iterator[Corpus]:
     with progress.task("Numbering tracks", len(files)) as advance:
         for path in files:
             try:
-                frames = [*unfinished, pl.read_parquet(path, glob=False, hive_partitioning=True)]
+                read = pl.read_parquet(path, glob=False, hive_partitioning=True)
+                frames = [*unfinished, as_polars(read)]
                 frame = pl.concat(frames, how="diagonal_relaxed")
                 if path != files[-1] and "playlist" in frame:
                     is_last = pl.col("playlist").eq_missing(pl.col("playlist").last())

@@ -7,7 +7,7 @@ import numpy as np
 from segue.core.arrays import Array, Floats, Indices, Weights
 from segue.core.jit import kernel
 from segue.radio.personal.artist_index import KIN, ArtistIndex
-from segue.radio.personal.events import Signal
+from segue.radio.personal.signals import Signal
 
 REMEMBERED = 60
 REMEMBERED_DAYS = 2

@@ -2,13 +2,17 @@
 
 from dataclasses import dataclass
 from typing import NamedTuple
+from weakref import WeakValueDictionary
 
 import numpy as np
+import polars as pl
 
 from segue.core.arrays import Array, Floats, Indices, Mask, row_numbers
 from segue.models.base import best_of
+from segue.radio.filters import Playable
 from segue.radio.personal.artist_index import ArtistIndex
 from segue.radio.personal.discovery import discover
+from segue.radio.personal.memory import Memory
 from segue.radio.personal.profile import History, Profile
 from segue.radio.personal.sparse import Sparse
 from segue.radio.steering import USUAL_ADVENTURE, Steering
@@ -55,7 +59,35 @@ class Lanes:
         return len(self.artists.keys) == 1
 
 
-def lay_out(
+class Layouts:
+    """One listener's lanes. Stations steered alike share them until the profile changes."""
+
+    def __init__(self, index: ArtistIndex, memory: Memory, signals: pl.DataFrame) -> None:
+        self.index, self._memory = index, memory
+        own = signals.group_by("track").agg(pl.col("weight").sum().cast(pl.Float32)).sort("track")
+        self._own_tracks = Sparse.of(own["track"].to_numpy(), own["weight"].to_numpy())
+        self.forget()
+
+    def forget(self) -> None:
+        self._shared: tuple[Profile | None, WeakValueDictionary[object, Lanes]]
+        self._shared = None, WeakValueDictionary()
+
+    def lanes(
+        self, key: object, steering: Steering, members: Indices | None, playable: Playable
+    ) -> Lanes:
+        """`key` is equal where `steering` and `members` are."""
+        history, profile = self._memory.recall(exact=False)
+        laid_out_for, shared = self._shared
+        if laid_out_for is not profile:
+            _, shared = self._shared = profile, WeakValueDictionary()
+        if (lanes := shared.get(key)) is None:
+            lanes = shared[key] = _lay_out(
+                self.index, history, profile.among(members), self._own_tracks, steering, playable()
+            )
+        return lanes
+
+
+def _lay_out(
     index: ArtistIndex,
     history: History,
     profile: Profile,

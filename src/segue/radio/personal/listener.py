@@ -1,8 +1,8 @@
 """One person's taste over one model, and the stations that follow it."""
 
-import weakref
 from datetime import datetime
 from functools import partial
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -12,9 +12,17 @@ from segue.core.arrays import Array, Indices
 from segue.core.errors import NotFoundError
 from segue.models.base import Predictor
 from segue.models.hmm import Hmm
+from segue.radio.filters import Playable
+from segue.radio.model import Model
 from segue.radio.personal.artist_index import artist_index_of
 from segue.radio.personal.bans import bans_of
-from segue.radio.personal.events import (
+from segue.radio.personal.event import Event
+from segue.radio.personal.lanes import Layouts
+from segue.radio.personal.memory import Memory
+from segue.radio.personal.mix import Mix
+from segue.radio.personal.own_sequences import OwnSequences
+from segue.radio.personal.profile import History, Profile
+from segue.radio.personal.signals import (
     AIRED_WEIGHT,
     WEIGHTS,
     Signal,
@@ -22,13 +30,8 @@ from segue.radio.personal.events import (
     second_of,
     signals_of,
 )
-from segue.radio.personal.lanes import Lanes, lay_out
-from segue.radio.personal.memory import Memory
-from segue.radio.personal.mix import Mix
-from segue.radio.personal.own_sequences import OwnSequences
-from segue.radio.personal.profile import Profile
-from segue.radio.personal.sparse import Sparse
 from segue.radio.personal.tastes import find_tastes
+from segue.radio.plan import Plan
 from segue.radio.rules import Rules
 from segue.radio.station import Source, Station
 from segue.radio.steering import Steering
@@ -44,8 +47,9 @@ class Listener:
     """
 
     def __init__(
-        self, predictor: Predictor, events: pl.DataFrame, now: datetime | None = None
+        self, model: Model | Predictor, events: pl.DataFrame, now: datetime | None = None
     ) -> None:
+        predictor = model.predictor if isinstance(model, Model) else model
         self.predictor, self.catalog, self._now = predictor, predictor.catalog, now
         self._index = artist_index_of(predictor)
         events = complete(events)
@@ -53,10 +57,7 @@ class Listener:
         signals = signals_of(self.catalog, events)
         self._memory = Memory(self._index, signals, now)
         self._own_sequences = OwnSequences(predictor, signals.frame)
-        own = signals.frame.group_by("track").agg(pl.col("weight").sum().cast(pl.Float32))
-        tracks, weights = (column.to_numpy() for column in own.sort("track"))
-        self._own_tracks = Sparse.of(tracks, weights)
-        self._lanes = (self._memory.recall()[1], weakref.WeakValueDictionary[object, Lanes]())
+        self._layouts = Layouts(self._index, self._memory, signals.frame)
 
     @property
     def profile(self) -> Profile:
@@ -68,14 +69,18 @@ class Listener:
         """Whether the listener likes any artist that the model knows."""
         return len(self.profile.artists) > 0
 
+    @property
+    def history(self) -> History:
+        return self._memory.recall()[0]
+
     def top_artists(self, n: int = 20) -> pl.DataFrame:
-        return self._memory.recall()[0].top_artists(n, self._now)
+        return self.history.top_artists(n, self._now)
 
     def faded(self, n: int = 20) -> pl.DataFrame:
-        return self._memory.recall()[0].faded_artists(n)
+        return self.history.faded_artists(n)
 
     def over_time(self, periods: int = 12, n: int = 8) -> pl.DataFrame:
-        return self._memory.recall()[0].over_time(periods, n)
+        return self.history.over_time(periods, n)
 
     def tastes(self) -> pl.DataFrame:
         """A row for each distinct taste. Its number, `taste`, makes a station of it."""
@@ -94,41 +99,35 @@ class Listener:
         }
         return pl.DataFrame(rows, schema, orient="row")
 
-    def hear(
-        self,
-        kind: str,
-        subject: str,
-        name_or_id: str,
-        *,
-        artist: str | None = None,
-        time: datetime | None = None,
-        station_id: str | None = None,
-    ) -> None:
-        """Learn from one more event. `artist` serves for an album, or a track that is not here."""
-        if kind == "banned":
-            self.bans.add(subject, name_or_id)
-            self._lanes[1].clear()
-        elif weight := WEIGHTS.get(f"{kind} {subject}"):
-            track = int(self.catalog.lookup([name_or_id])[0]) if subject == "track" else -1
-            lead = self._lead(track, name_or_id if subject == "artist" else artist)
-            second, played = second_of(time or self._now), kind == "played"
-            weight = AIRED_WEIGHT if played and station_id is not None else weight
+    def hear(self, kind: str, subject: str, name_or_id: str, **details: Any) -> None:
+        """Learn from one more event. `details` are its other fields, such as `time`."""
+        self.learn(Event.about(kind, subject, name_or_id, **({"time": self._now} | details)))
+
+    def learn(self, event: Event) -> None:
+        """The event's `artist` serves for an album, or for a track that is not here."""
+        name, played = event.name_or_id or "", event.kind == "played"
+        if event.kind == "banned":
+            self.bans.add(event.subject, name)
+            self._layouts.forget()
+        elif weight := WEIGHTS.get(f"{event.kind} {event.subject}"):
+            track = int(self.catalog.lookup([name])[0]) if event.subject == "track" else -1
+            lead, second = self._lead(track, event.artist), second_of(event.time or self._now)
+            weight = AIRED_WEIGHT if played and event.station_id is not None else weight
             self._memory.add(Signal(track, lead, second, weight, played))
 
     def station(
-        self,
-        steering: Steering | None = None,
-        rules: Rules | None = None,
-        *,
-        seed: int | None = None,
-        taste: int | None = None,
+        self, steering: Steering | None = None, rules: Rules | None = None, **settings: Any
     ) -> Station:
+        """`play`, with a `seed` and a `taste` as the plan's further settings."""
+        return self.play(Plan(steering or Steering(), rules or Rules(), **settings))
+
+    def play(self, plan: Plan) -> Station:
         """Follows the profile, or one taste of it, unless the steering names music to stay near.
 
         With neither, it plays the model alone until the listener has a history.
         """
-        steering, rules = steering or Steering(), rules or Rules()
-        members = None if taste is None else self._members(taste)
+        steering, playable = plan.steering, Playable(self.catalog, plan.steering, self.bans)
+        members = None if plan.taste is None else self._members(plan.taste)
         source: Source = self._own_sequences
         tilt = self._memory.tilt
         if isinstance(self.predictor, Hmm):
@@ -137,18 +136,8 @@ class Listener:
         elif steering.start or steering.near or steering.artists:
             tilt = partial(self._tilt_towards_profile, members)
         else:
-            layout = repr(steering), members is None or members.tobytes()
-
-            def lanes() -> Lanes:
-                return self._lanes_of(owner, members, layout)
-
-            source = Mix(source, self._index, lanes, steering.sharpness, rules.artist_gap)
-        station = Station(
-            self.predictor, steering, rules, seed=seed, bans=self.bans, source=source, tilt=tilt
-        )
-        # A cycle would keep a closed station in memory until the collector's next full pass.
-        owner = weakref.proxy(station)
-        return station
+            source = Mix(source, self._layouts, plan, members, playable)
+        return Station(self.predictor, plan, playable=playable, source=source, tilt=tilt)
 
     def _lead(self, track: int, name: str | None) -> int:
         if track >= 0 and self._index.artist_of[track] != self._index.unknown:
@@ -170,24 +159,6 @@ class Listener:
         weights = np.append(weights, np.ones(len(anchors)) / len(anchors))
         distinct, places = np.unique(np.append(artists, anchors), return_inverse=True)
         return distinct, np.bincount(places, weights)
-
-    def _lanes_of(self, station: Station, members: Indices | None, layout: object) -> Lanes:
-        """Stations with one `layout` share their lanes, until the profile changes."""
-        history, profile = self._memory.recall(exact=False)
-        laid_out_for, shared = self._lanes
-        if laid_out_for is not profile:
-            shared = weakref.WeakValueDictionary()
-            self._lanes = profile, shared
-        if (lanes := shared.get(layout)) is None:
-            lanes = shared[layout] = lay_out(
-                self._index,
-                history,
-                profile.among(members),
-                self._own_tracks,
-                station.steering,
-                station.playable(),
-            )
-        return lanes
 
     def _tilt_towards_profile(self, members: Indices | None, tracks: Indices) -> Array:
         liked = self._memory.recall(exact=False)[1].artists if members is None else members

@@ -7,9 +7,9 @@ import polars as pl
 
 from segue.core.arrays import Array, Indices
 from segue.radio.personal.artist_index import ArtistIndex
-from segue.radio.personal.events import DAY, Signal, Signals, day_of, second_of
 from segue.radio.personal.feedback import REMEMBERED, REMEMBERED_DAYS, Feedback
 from segue.radio.personal.profile import History, Profile
+from segue.radio.personal.signals import DAY, Signal, Signals, day_of, second_of
 
 EVENTS_PER_UPDATE = 50
 

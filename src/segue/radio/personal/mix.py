@@ -5,15 +5,16 @@ proposes a short list. For all other tracks its chance is about their popularity
 turns into the lane's own law. So a lane is the short list, lifted, and then the lane's pool.
 """
 
-from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from segue.core.arrays import Array, Floats, Indices, Weights
 from segue.core.jit import kernel
 from segue.models.base import Candidates
-from segue.radio.personal.artist_index import ArtistIndex
-from segue.radio.personal.lanes import ELSEWHERE, FAMILIAR, FORGOTTEN, NEW, Lanes
+from segue.radio.filters import Playable
+from segue.radio.personal.lanes import ELSEWHERE, FAMILIAR, FORGOTTEN, NEW, Lanes, Layouts
+from segue.radio.plan import Plan
 from segue.radio.station import Source
 
 DRAWS = 64
@@ -35,13 +36,15 @@ class Mix:
     def __init__(
         self,
         flow: Source,
-        index: ArtistIndex,
-        lanes: Callable[[], Lanes],
-        sharpness: float,
-        artist_gap: int,
+        layouts: Layouts,
+        plan: Plan,
+        members: Indices | None,
+        playable: Playable,
     ) -> None:
-        self._flow, self._index, self._current_lanes = flow, index, lanes
-        self._sharpness, self._artist_gap = sharpness, artist_gap
+        self._flow, self._index = flow, layouts.index
+        key = repr(plan.steering), members is None or members.tobytes()
+        self._current_lanes = partial(layouts.lanes, key, plan.steering, members, playable)
+        self._sharpness, self._artist_gap = plan.steering.sharpness, plan.rules.artist_gap
         self._lanes: Lanes | None = None
         self._short_list = _NOTHING.tracks
 

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from segue.radio.personal.events import complete
+from segue.radio.personal.signals import complete
 
 
 def outcomes(events: pl.DataFrame) -> pl.DataFrame:

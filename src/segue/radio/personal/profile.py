@@ -11,7 +11,7 @@ import polars as pl
 from segue.catalog.catalog import Catalog
 from segue.core.arrays import Array, Floats, Indices, Weights
 from segue.models.base import best_of
-from segue.radio.personal.events import DAY, Signal, Signals, complete, day_of, signals_of
+from segue.radio.personal.signals import DAY, Signal, Signals, complete, day_of, signals_of
 
 BETA = 1 / 30
 PSI = 0.5

@@ -11,7 +11,7 @@ from fastapi import APIRouter
 from segue.library.instant_mixes import Item
 from segue.server import limits
 from segue.server.access import CallerDep
-from segue.server.service import ServiceDep
+from segue.server.service import LibraryDep
 
 MOST_TRACKS = 500
 
@@ -20,16 +20,16 @@ router = APIRouter(prefix="/api", tags=["instant mix"])
 
 @router.get("/similar_tracks")
 def instant_mix(
-    caller: CallerDep, service: ServiceDep, item_id: str, n: int = 0
+    caller: CallerDep, library: LibraryDep, item_id: str, n: int = 0
 ) -> list[dict[str, Any]]:
     """Tracks to play after this one, in order."""
-    return _tracks(service.mixer.after(caller.name, item_id, _count(n, 10, MOST_TRACKS)))
+    return _tracks(library.instant_mixes.after(caller.name, item_id, _count(n, 10, MOST_TRACKS)))
 
 
 @router.get("/find_path")
 def instant_path(
     caller: CallerDep,
-    service: ServiceDep,
+    library: LibraryDep,
     start_song_id: str,
     end_song_id: str,
     count: int = 0,
@@ -37,15 +37,17 @@ def instant_path(
 ) -> dict[str, Any]:
     """A path that begins and ends with these tracks."""
     n = max(2, _count(count or max_steps, 25, limits.PATH_TRACKS))
-    return {"path": _tracks(service.mixer.path(caller.name, start_song_id, end_song_id, n))}
+    return {"path": _tracks(library.instant_mixes.path(caller.name, start_song_id, end_song_id, n))}
 
 
 @router.get("/similar_artists")
 def instant_artists(
-    caller: CallerDep, service: ServiceDep, artist: str, n: int = 0
+    caller: CallerDep, library: LibraryDep, artist: str, n: int = 0
 ) -> list[dict[str, Any]]:
     """The artists that follow this one, with songs of both for an artist radio."""
-    neighbours = service.mixer.neighbours(caller.name, artist, _count(n, 10, limits.RESULTS))
+    neighbours = library.instant_mixes.neighbours(
+        caller.name, artist, _count(n, 10, limits.RESULTS)
+    )
     return [
         {
             "artist": neighbour.name,

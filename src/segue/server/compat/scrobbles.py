@@ -9,7 +9,6 @@ from fastapi.responses import JSONResponse
 from fastapi.routing import APIRoute
 from pydantic import BaseModel, Field
 
-from segue.formats.read import read_document
 from segue.server import limits
 from segue.server.access import CallerDep
 from segue.server.service import ServiceDep
@@ -89,8 +88,7 @@ def submit_listens(
     if submission.listen_type != "playing_now":
         if any(listen.listened_at is None for listen in submission.payload):
             raise HTTPException(400, "each listen needs `listened_at`")
-        listens = [listen.model_dump() for listen in submission.payload]
-        reading = read_document(listens, "scrobbles", "ListenBrainz listens")
-        if reading.events.height:
-            service.library.add([reading], caller.name)
+        service.library.scrobble(
+            caller.name, [listen.model_dump() for listen in submission.payload]
+        )
     return {"status": "ok"}

@@ -3,16 +3,15 @@
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 
-import polars as pl
 from fastapi import APIRouter, Query
 from pydantic import AwareDatetime, Field
 
-from segue.core.errors import NotFoundError
-from segue.live.records import Report
+import segue
+from segue.core.errors import InputError, NotFoundError
 from segue.server import limits
 from segue.server.access import CallerDep
 from segue.server.schemas import Body, Reply, Seconds, Text, Whole
-from segue.server.service import ServiceDep
+from segue.server.service import LibraryDep
 
 router = APIRouter(prefix="/api/v1", tags=["events"])
 
@@ -65,32 +64,37 @@ class Events(Reply):
 
 
 @router.post("/events", response_model=Receipt)
-def report_event(event: NewEvent, caller: CallerDep, service: ServiceDep) -> Any:
+def report_event(body: NewEvent, caller: CallerDep, library: LibraryDep) -> Any:
     """It is on disk when this returns, and changes the very next picks."""
-    return service.live.report(caller.name, Report(**event.model_dump()))._asdict()
+    if body.name and body.subject == "track":
+        raise InputError("a name needs a subject: artist, album or genre")
+    fields = body.model_dump(exclude={"name"})
+    if body.name:
+        fields[body.subject] = body.name
+    event = segue.Event(**fields)
+    return library.stations.report(caller.name, event)._asdict()
 
 
 @router.get("/events", response_model=Events)
 def list_events(
     caller: CallerDep,
-    service: ServiceDep,
+    library: LibraryDep,
     limit: Annotated[int, Query(ge=1, le=limits.EVENTS)] = 100,
 ) -> Any:
     """The caller's own, newest first."""
-    return {"events": service.library.listeners.events(caller.name, limit).reverse().to_dicts()}
+    return {"events": library.listeners.events(caller.name, limit).reverse().to_dicts()}
 
 
 @router.get("/bans", response_model=Events)
-def list_bans(caller: CallerDep, service: ServiceDep) -> Any:
-    events = service.library.listeners.events(caller.name)
-    return {"events": events.filter(pl.col("kind") == "banned").reverse().to_dicts()}
+def list_bans(caller: CallerDep, library: LibraryDep) -> Any:
+    return {"events": library.listeners.events(caller.name, kind="banned").reverse().to_dicts()}
 
 
 @router.delete("/bans", status_code=204)
 def lift_ban(
     id: Annotated[Text, Query(description="The id of the ban's event.")],
     caller: CallerDep,
-    service: ServiceDep,
+    library: LibraryDep,
 ) -> None:
-    if not service.library.listeners.unban(caller.name, [id]):
+    if not library.listeners.unban(caller.name, [id]):
         raise NotFoundError(f"there is no ban {id!r}")

@@ -1,30 +1,22 @@
 """Uploads and refits, which run as jobs."""
 
-from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from dataclasses import replace
 from tempfile import TemporaryFile
-from typing import Annotated
+from typing import Annotated, Any
 
-import polars as pl
 from fastapi import APIRouter, Depends, Query, Request
 from starlette.requests import ClientDisconnect
 
 from segue.core.errors import InputError, StorageError
 from segue.formats.options import ReadOptions
-from segue.formats.read import read_upload
-from segue.formats.reading import Failure, Reading, Skip
-from segue.library.demo import demo_plays
-from segue.models.registry import DEFAULT_MODEL
 from segue.server import limits
 from segue.server.access import CallerDep, require_owner
 from segue.server.jobs import Job
 from segue.server.schemas import Reply, Text
-from segue.server.service import Service, ServiceDep
+from segue.server.service import ServiceDep
 
 router = APIRouter(prefix="/api/v1", tags=["imports"])
 
-OWNER_ONLY = "playlists, which only the owner may add"
 _RAW_BODY = {"requestBody": {"required": True, "content": {"application/octet-stream": {}}}}
 
 
@@ -46,12 +38,14 @@ async def upload_file(
     ] = True,
 ) -> Job:
     """The body is one file, or a zip of them. History goes to the caller, playlists to everyone."""
-    options = ReadOptions(timezone=timezone, history=history)
+    options: dict[str, Any] = {"timezone": timezone, "history": history}
+    ReadOptions.of(**options)  # A bad one is refused before the upload, and not after it.
 
     def work(job: Job) -> None:
         with spool:
-            readings = read_upload(f"uploads/{name}", spool.read(), options)
-        _add(service, job, readings if caller.is_owner else _private(readings), caller.name)
+            data = spool.read()
+        summary = service.library.upload(name, data, caller.name, caller.is_owner, **options)
+        job.notes += [*summary.lines(), *map(str, summary.failures)]
 
     try:
         with ExitStack() as unless_submitted:
@@ -74,7 +68,7 @@ def add_demo(caller: CallerDep, service: ServiceDep) -> Job:
     """Add the bundled, model-made playlists. `segue playlists remove demo` takes them out."""
 
     def work(job: Job) -> None:
-        _add(service, job, [Reading("demo", "demo corpus", demo_plays())], caller.name)
+        job.notes += service.library.import_demo().lines()
 
     return service.jobs.submit(caller.name, "Import the demo playlists", work)
 
@@ -84,8 +78,7 @@ def refit_model(caller: CallerDep, service: ServiceDep) -> Job:
     """Fit the default model again. The server does so itself whenever the corpus changes."""
 
     def work(job: Job) -> None:
-        library = service.library
-        library.fit(DEFAULT_MODEL, **library.models.origin(DEFAULT_MODEL).get("settings", {}))
+        service.library.refit()
 
     return service.jobs.submit(caller.name, "Refit", work)
 
@@ -99,27 +92,3 @@ def list_jobs(caller: CallerDep, service: ServiceDep) -> Jobs:
 @router.get("/jobs/{id}")
 def show_job(id: str, caller: CallerDep, service: ServiceDep) -> Job:
     return service.jobs.find(caller.name, id)
-
-
-def _add(service: Service, job: Job, readings: Iterable[Reading | Failure], who: str) -> None:
-    service.library.listeners.require(who)  # An import would bring back one who was removed.
-    summary = service.library.add(readings, who)
-    failures = list(map(str, summary.failures))
-    if not summary.taken:
-        raise InputError(failures[0] if failures else "the upload holds no music")
-    job.notes += summary.lines() + failures
-
-
-def _private(readings: Iterable[Reading | Failure]) -> Iterator[Reading | Failure]:
-    """Only the events: nothing that would reach the corpus."""
-    for reading in readings:
-        if isinstance(reading, Failure):
-            yield reading
-        elif reading.events.height:
-            left_out = [Skip(OWNER_ONLY, None, reading.plays.height)] * bool(reading.plays.height)
-            nothing = pl.DataFrame()
-            yield replace(
-                reading, plays=nothing, tracks=nothing, skipped=reading.skipped + left_out
-            )
-        elif reading.plays.height or reading.tracks.height:
-            yield Failure(reading.source, f"it holds {OWNER_ONLY}")

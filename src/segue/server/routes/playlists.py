@@ -8,14 +8,13 @@ import polars as pl
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
-from segue.catalog.describing import Names, names_of
+from segue.catalog.describing import Names
 from segue.formats.write import render
-from segue.radio.playlist import make_playlist
+from segue.radio.plan import Plan
 from segue.server import limits
 from segue.server.access import CallerDep
 from segue.server.schemas import Body, Choice, Reply, Settings, Text, Track
-from segue.server.service import Service, ServiceDep
-from segue.storage.listeners.playlists import SavedPlaylist, SavedPlaylists
+from segue.server.service import LibraryDep, shown
 
 router = APIRouter(prefix="/api/v1", tags=["playlists"])
 
@@ -62,14 +61,12 @@ class Playlist(Heading):
 
 
 @router.post("/generate", response_model=Generated)
-def generate_playlist(recipe: Recipe, caller: CallerDep, service: ServiceDep) -> Any:
+def generate_playlist(recipe: Recipe, caller: CallerDep, library: LibraryDep) -> Any:
     """A playlist under the caller's bans and the rotation rules. Nothing is stored or reserved."""
-    station = service.live.audition(caller.name, recipe.to_plan())
-    to = recipe.to and service.library.resolve([recipe.to])[0]
-    rows = make_playlist(station, recipe.n, recipe.minutes, to)
-    numbers = station.catalog.lookup(rows["track_id"]).tolist()
-    pairs = zip(numbers, rows["reason"], strict=True)
-    return {"tracks": [service.describe(station.catalog, t) | {"reason": why} for t, why in pairs]}
+    plan = Plan.of(**recipe.given())
+    rows = library.playlist(plan, recipe.n, recipe.minutes, recipe.to, caller.name)
+    picks = rows.select("track_id", "reason").rows()
+    return {"tracks": [shown(library, caller.name, id) | {"reason": why} for id, why in picks]}
 
 
 @router.get("/path", response_model=Generated)
@@ -77,31 +74,30 @@ def find_path(
     start: Annotated[Text, Query(alias="from")],
     to: Text,
     caller: CallerDep,
-    service: ServiceDep,
+    library: LibraryDep,
     n: Annotated[int, Query(ge=2, le=limits.PATH_TRACKS)] = 10,
 ) -> Any:
     """A smooth path of `n` tracks between two track ids, both ends included."""
-    return generate_playlist(Recipe(start=[start], to=to, n=n), caller, service)
+    return generate_playlist(Recipe(start=[start], to=to, n=n), caller, library)
 
 
 @router.post("/playlists", response_model=Playlist)
-def save_playlist(playlist: NewPlaylist, caller: CallerDep, service: ServiceDep) -> Any:
+def save_playlist(playlist: NewPlaylist, caller: CallerDep, library: LibraryDep) -> Any:
     """It is the caller's alone, and no model learns from it."""
-    catalog = service.live.catalog(caller.name)
-    numbers = catalog.indices(service.library.resolve(playlist.track_ids)).tolist()
-    tracks = [names_of(catalog, number) for number in numbers]
-    return _whole(service, caller.name, _saved(service).add(caller.name, playlist.name, tracks))
+    saved = library.browse(caller.name).save(playlist.name, playlist.track_ids)
+    return show_playlist(saved.heading.id, caller, library)
 
 
 @router.get("/playlists", response_model=Headings)
-def list_playlists(caller: CallerDep, service: ServiceDep) -> Any:
+def list_playlists(caller: CallerDep, library: LibraryDep) -> Any:
     """Newest first."""
-    return {"playlists": [heading._asdict() for heading in _saved(service).headings(caller.name)]}
+    return {"playlists": [heading._asdict() for heading in library.saved.headings(caller.name)]}
 
 
 @router.get("/playlists/{id}", response_model=Playlist)
-def show_playlist(id: str, caller: CallerDep, service: ServiceDep) -> Any:
-    return _whole(service, caller.name, _saved(service).find(caller.name, id))
+def show_playlist(id: str, caller: CallerDep, library: LibraryDep) -> Any:
+    heading, tracks = library.saved.find(caller.name, id)
+    return heading._asdict() | {"tracks": [shown(library, caller.name, names) for names in tracks]}
 
 
 @router.get(
@@ -112,10 +108,10 @@ def show_playlist(id: str, caller: CallerDep, service: ServiceDep) -> Any:
 def download_playlist(
     id: str,
     caller: CallerDep,
-    service: ServiceDep,
+    library: LibraryDep,
     format: Literal["m3u", "xspf", "jspf", "csv", "json"] = "m3u",
 ) -> Response:
-    playlist = show_playlist(id, caller, service)
+    playlist = show_playlist(id, caller, library)
     text = render(pl.DataFrame(playlist["tracks"], WRITTEN), format, playlist["name"])
     file = quote(f"{playlist['name'][:100]}.{'m3u8' if format == 'm3u' else format}", safe="")
     headers = {"Content-Disposition": f"attachment; filename*=utf-8''{file}"}
@@ -123,15 +119,5 @@ def download_playlist(
 
 
 @router.delete("/playlists/{id}", status_code=204)
-def delete_playlist(id: str, caller: CallerDep, service: ServiceDep) -> None:
-    _saved(service).delete(caller.name, id)
-
-
-def _saved(service: Service) -> SavedPlaylists:
-    return SavedPlaylists(service.library.database)
-
-
-def _whole(service: Service, who: str, playlist: SavedPlaylist) -> dict[str, Any]:
-    return playlist.heading._asdict() | {
-        "tracks": [service.describe_named(who, names) for names in playlist.tracks]
-    }
+def delete_playlist(id: str, caller: CallerDep, library: LibraryDep) -> None:
+    library.saved.delete(caller.name, id)

@@ -5,11 +5,10 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
 
-from segue.radio.personal.outcomes import outcomes
 from segue.server import limits
 from segue.server.access import CallerDep
 from segue.server.schemas import Reply
-from segue.server.service import ServiceDep
+from segue.server.service import LibraryDep
 
 router = APIRouter(prefix="/api/v1", tags=["profile"])
 
@@ -61,31 +60,26 @@ class Timeline(Reply):
 @router.get("/profile", response_model=Profile)
 def show_profile(
     caller: CallerDep,
-    service: ServiceDep,
+    library: LibraryDep,
     n: Annotated[int, Query(ge=1, le=limits.RESULTS)] = 20,
 ) -> Any:
-    listener = service.live.listener(caller.name)
-    return {
-        "top_artists": listener.top_artists(n).to_dicts(),
-        "faded": listener.faded(n).to_dicts(),
-        "tastes": listener.tastes().to_dicts(),
-        "outcomes": outcomes(service.library.listeners.events(caller.name)).to_dicts(),
-    }
+    tables = library.profile(caller.name, n) | {"tastes": library.listener(caller.name).tastes()}
+    return {name: table.to_dicts() for name, table in tables.items()}
 
 
 @router.get("/profile/timeline", response_model=Timeline)
 def show_timeline(
     caller: CallerDep,
-    service: ServiceDep,
+    library: LibraryDep,
     periods: Annotated[int, Query(ge=1, le=limits.RESULTS)] = 12,
     artists: Annotated[int, Query(ge=1, le=limits.RESULTS)] = 8,
 ) -> Any:
     """The weights of the artists that have mattered most, at evenly spaced dates."""
-    return {"points": service.live.listener(caller.name).over_time(periods, artists).to_dicts()}
+    return {"points": library.timeline(caller.name, periods, artists).to_dicts()}
 
 
 @router.get("/export")
-def export_everything(caller: CallerDep, service: ServiceDep, response: Response) -> dict[str, Any]:
+def export_everything(caller: CallerDep, library: LibraryDep, response: Response) -> dict[str, Any]:
     """Every row that is stored about the caller, by table."""
     response.headers["Content-Disposition"] = 'attachment; filename="segue-export.json"'
-    return service.library.listeners.export(caller.name)
+    return library.listeners.export(caller.name)

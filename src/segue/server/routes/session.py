@@ -49,11 +49,11 @@ async def check_health(service: ServiceDep, response: Response) -> Health:
 @router.get("/me")
 def who_am_i(caller: CallerDep, service: ServiceDep) -> Me:
     busy = not service.ready or any(job.unfinished for job in service.jobs.of(caller.name))
-    catalog = service.live.catalog(caller.name)
+    catalog = service.library.browse(caller.name).catalog
     listener = None
-    if service.live.models.peek() or not len(service.library.catalog()):
+    if service.library.stations.models.peek() or not len(service.library.catalog()):
         with suppress(NotReadyError):
-            listener = service.live.listener(caller.name)
+            listener = service.library.listener(caller.name)
     playable = listener is not None
     owned = catalog.has("owned") and catalog.tracks["owned"].any()
     return Me(

@@ -4,18 +4,18 @@ from datetime import datetime
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from pydantic import Field
 from pydantic_core import to_json
 
-from segue.catalog.describing import Names
 from segue.core.errors import InputError
-from segue.live import airtime
-from segue.live.log import KEPT
-from segue.live.records import Batch, Slot, StationInfo
+from segue.library.library import Library
+from segue.live.records import KEPT, Batch, Slot, StationInfo
+from segue.radio.plan import Plan
 from segue.server import limits
 from segue.server.access import CallerDep, caller_of
 from segue.server.schemas import Body, LogEntry, Reply, Reservation, Seconds, Settings, Text
-from segue.server.service import Service, ServiceDep, service_of
+from segue.server.service import LibraryDep, library_of, shown
 
 router = APIRouter(prefix="/api/v1/stations", tags=["stations"])
 
@@ -60,6 +60,7 @@ class Destination(Body):
     n: Annotated[int, Field(ge=1, le=limits.PATH_TRACKS)] = 10
 
 
+QUICK_TRACKS = 5
 _COUNTS = {str(n): n for n in range(1, limits.NEXT_TRACKS + 1)}
 _COUNT = {"type": "integer", "minimum": 1, "maximum": limits.NEXT_TRACKS, "default": 1}
 _NEXT_PARAMETERS = [
@@ -72,110 +73,106 @@ _NEXT_PARAMETERS = [
 async def next_tracks(request: Request) -> Response:
     """Reserve the next tracks. An event confirms each; one that is never confirmed expires."""
     # Having FastAPI resolve these four and check the reply would cost more than asking the model.
-    caller, service = await caller_of(request), await service_of(request)
+    caller, library = await caller_of(request), await library_of(request)
     id, n = request.path_params["id"], _COUNTS.get(request.query_params.get("n", "1"))
     if n is None:
         raise InputError(f"n must be a whole number from 1 to {limits.NEXT_TRACKS}")
-    queue = _queue(service, caller.name, await service.next(caller.name, id, n))
-    return Response(to_json(queue), media_type="application/json")
+    # A quick pick is made on the event loop, as handing it to a thread would cost more.
+    batch = library.stations.next_at_once(caller.name, id, n) if n <= QUICK_TRACKS else None
+    batch = batch or await run_in_threadpool(library.stations.next, caller.name, id, n)
+    return Response(to_json(_queue(library, caller.name, batch)), media_type="application/json")
 
 
 @router.post("")
 def create_station(
-    caller: CallerDep, service: ServiceDep, settings: Settings | None = None
+    caller: CallerDep, library: LibraryDep, settings: Settings | None = None
 ) -> Station:
-    id = service.live.open(caller.name, (settings or Settings()).to_plan())
-    return show_station(id, caller, service)
+    id = library.stations.open(caller.name, Plan.of(**(settings or Settings()).given()))
+    return show_station(id, caller, library)
 
 
 @router.get("")
-def list_stations(caller: CallerDep, service: ServiceDep) -> Stations:
+def list_stations(caller: CallerDep, library: LibraryDep) -> Stations:
     """Newest first."""
-    return Stations(stations=list(map(_station, service.live.summaries(caller.name))))
+    return Stations(stations=list(map(_station, library.stations.summaries(caller.name))))
 
 
 @router.get("/{id}")
-def show_station(id: StationId, caller: CallerDep, service: ServiceDep) -> Station:
-    return _station(service.live.summary(caller.name, id))
+def show_station(id: StationId, caller: CallerDep, library: LibraryDep) -> Station:
+    return _station(library.stations.summary(caller.name, id))
 
 
 @router.put("/{id}")
 def put_station(
-    id: StationId, caller: CallerDep, service: ServiceDep, settings: Settings | None = None
+    id: StationId, caller: CallerDep, library: LibraryDep, settings: Settings | None = None
 ) -> Station:
     """Create a station under an id of your own, or replace its settings and keep its history."""
-    service.live.open(caller.name, (settings or Settings()).to_plan(), id)
-    return show_station(id, caller, service)
+    library.stations.open(caller.name, Plan.of(**(settings or Settings()).given()), id)
+    return show_station(id, caller, library)
 
 
 @router.patch("/{id}")
 def steer_station(
-    id: StationId, changes: Settings, caller: CallerDep, service: ServiceDep
+    id: StationId, changes: Settings, caller: CallerDep, library: LibraryDep
 ) -> Station:
     """Change only the settings given. A `start` or `artists` given here opens the next picks.
 
     The queue stays; withdraw it to hear the change at once.
     """
-    plan = Settings.of(service.live.summary(caller.name, id).plan).changed(changes).to_plan()
-    service.live.steer(caller.name, id, plan, reopen=bool(changes.start or changes.artists))
-    return show_station(id, caller, service)
+    plan = library.stations.summary(caller.name, id).plan.changed(**changes.given())
+    library.stations.steer(caller.name, id, plan, reopen=bool(changes.start or changes.artists))
+    return show_station(id, caller, library)
 
 
 @router.delete("/{id}", status_code=204)
-def delete_station(id: StationId, caller: CallerDep, service: ServiceDep) -> None:
-    service.live.close(caller.name, id)
+def delete_station(id: StationId, caller: CallerDep, library: LibraryDep) -> None:
+    library.stations.close(caller.name, id)
 
 
 @router.get("/{id}/queue", response_model=Queue)
-def show_queue(id: StationId, caller: CallerDep, service: ServiceDep) -> Any:
+def show_queue(id: StationId, caller: CallerDep, library: LibraryDep) -> Any:
     """The reservations that are neither confirmed nor expired."""
-    return _queue(service, caller.name, Batch(service.live.queue(caller.name, id)))
+    return _queue(library, caller.name, Batch(library.stations.queue(caller.name, id)))
 
 
 @router.delete("/{id}/queue", status_code=204)
 def withdraw_queue(
     id: StationId,
     caller: CallerDep,
-    service: ServiceDep,
+    library: LibraryDep,
     after: Annotated[int | None, Query(ge=0, le=2**53, description="Keep up to this pick.")] = None,
 ) -> None:
     """Promise that these reservations will never air. The rules then forget them."""
-    picks = None
-    if after is not None:
-        last = service.live.summary(caller.name, id).picks
-        picks = range(max(after, last - KEPT) + 1, last + 1)
-    service.live.withdraw(caller.name, id, picks)
+    library.stations.withdraw(caller.name, id, after=after)
 
 
 @router.post("/{id}/requests", response_model=Reservation)
 def request_track(
-    id: StationId, track: OutsideRequest, caller: CallerDep, service: ServiceDep
+    id: StationId, track: OutsideRequest, caller: CallerDep, library: LibraryDep
 ) -> Any:
     """Queue a track that was chosen elsewhere, so that later picks keep the rules around it."""
     return _reservation(
-        service, caller.name, service.live.request(caller.name, id, **track.model_dump())
+        library, caller.name, library.stations.request(caller.name, id, **track.model_dump())
     )
 
 
 @router.post("/{id}/path", response_model=Queue)
-def reserve_path(id: StationId, path: Destination, caller: CallerDep, service: ServiceDep) -> Any:
+def reserve_path(id: StationId, path: Destination, caller: CallerDep, library: LibraryDep) -> Any:
     """Reserve a smooth path from the end of the queue to a track."""
-    return _queue(service, caller.name, service.live.route(caller.name, id, path.to, path.n))
+    return _queue(library, caller.name, library.stations.route(caller.name, id, path.to, path.n))
 
 
 @router.get("/{id}/log", response_model=StationLog)
 def show_log(
     id: StationId,
     caller: CallerDep,
-    service: ServiceDep,
+    library: LibraryDep,
     limit: Annotated[int, Query(ge=1, le=KEPT)] = 100,
 ) -> Any:
     """The latest tracks in the order of air, oldest first, with the queue last."""
     entries = [
-        slot._asdict()
-        | _reservation(service, caller.name, slot)
-        | {"seconds": airtime.air_seconds(slot)}
-        for slot in service.live.history(caller.name, id, limit)
+        slot._asdict() | _reservation(library, caller.name, slot) | {"seconds": slot.air_seconds}
+        for slot in library.stations.history(caller.name, id, limit)
     ]
     return {"tracks": entries}
 
@@ -184,12 +181,12 @@ def _station(summary: StationInfo) -> Station:
     return Station.model_validate(summary._asdict() | {"settings": Settings.of(summary.plan)})
 
 
-def _queue(service: Service, who: str, batch: Batch) -> dict[str, Any]:
-    tracks = [_reservation(service, who, slot) for slot in batch.slots]
+def _queue(library: Library, who: str, batch: Batch) -> dict[str, Any]:
+    tracks = [_reservation(library, who, slot) for slot in batch.slots]
     return {"tracks": tracks, "shortfall": batch.shortfall}
 
 
-def _reservation(service: Service, who: str, slot: Slot) -> dict[str, Any]:
-    track = service.describe_named(who, Names(slot.track_id, slot.artist, slot.title, slot.album))
+def _reservation(library: Library, who: str, slot: Slot) -> dict[str, Any]:
+    track = shown(library, who, slot.names)
     relaxed = slot.relaxed.split(",") if slot.relaxed else []
     return track | {"reason": slot.reason, "relaxed": relaxed, "pick": slot.pick}

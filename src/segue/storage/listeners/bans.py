@@ -1,95 +1,87 @@
-"""Likes and bans of names that a person types."""
+"""What listeners have banned, by the names that they type."""
 
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable
 
 import polars as pl
 
-from segue.catalog.catalog import Catalog
 from segue.catalog.identity import recording_key
-from segue.catalog.matching import find_track, find_value
 from segue.catalog.values import key_of
-from segue.core import progress
 from segue.core.errors import InputError, NotFoundError
-from segue.formats.parsing.labels import split_labels
-from segue.storage.listeners.events import Event
-from segue.storage.store import Store
+from segue.radio.personal.event import SUBJECTS, Event
+from segue.radio.personal.profile import History
+from segue.radio.steering import as_names
+from segue.storage.listeners.naming import meanings
+from segue.storage.listeners.store import Listeners
+from segue.storage.snapshot import Snapshot
 
 ATTRIBUTES = ("artist", "album", "genre")
 NAMES = pl.Schema(dict.fromkeys(("subject", "track_id", "title", *ATTRIBUTES), pl.String()))
 
-Names = dict[str, str | None]
+Typed = Iterable[str] | str | None
 
 
-def like_artists(library: Store, listener: str, artists: Iterable[str]) -> None:
-    for text in artists:
-        name = _meanings(library.catalog(), "artist", text)[0]["artist"]
-        library.listeners.record(listener, Event("liked", "artist", artist=name))
+class StoredBans:
+    """`add` and `lift` take one name or several as `artist`, `track`, `album` and `genre`.
 
-
-def ban(library: Store, listener: str, named: Iterable[tuple[str, str]]) -> pl.DataFrame:
-    """Ban each (subject, typed name). Returns the `subject` and `name` of what that covers."""
-    meant = [names for pair in named for names in _meanings(library.catalog(), *pair)]
-    wanted = _keyed(pl.DataFrame(meant, NAMES)).unique("key", keep="first", maintain_order=True)
-    new = wanted.join(_keyed(_bans(library.listeners.events(listener))), on="key", how="anti")
-    with library.database.transaction():
-        for names in new.drop("key").iter_rows(named=True):
-            library.listeners.record(listener, Event("banned", **names))
-    return _described(wanted)
-
-
-def unban(library: Store, listener: str, named: Iterable[tuple[str, str]]) -> pl.DataFrame:
-    """The inverse of `ban`. If one of the names is not banned, no ban is lifted."""
-    held, lifted = _keyed(_bans(library.listeners.events(listener))), []
-    for subject, text in named:
-        # A track may have left the catalog, and then only its id finds its ban.
-        found = held.filter(track_id=text, subject=subject)
-        if found.is_empty():
-            meant = _keyed(pl.DataFrame(_meanings(library.catalog(), subject, text), NAMES))
-            same = (pl.col(c).is_in(meant[c].drop_nulls().implode()) for c in ("key", "track_id"))
-            found = held.filter(pl.any_horizontal(same), subject=subject)
-        if found.is_empty():
-            raise NotFoundError(f"{listener!r} has no ban of the {subject} {text!r}")
-        lifted.append(found)
-    library.listeners.unban(listener, pl.concat(lifted)["id"])
-    return _described(pl.concat(lifted))
-
-
-def banned(events: pl.DataFrame) -> pl.DataFrame:
-    """The `subject` and `name` of each ban among a listener's events."""
-    return _described(_bans(events))
-
-
-def _meanings(catalog: Catalog, subject: str, text: str) -> list[Names]:
-    """The catalog's match for the text if it has one, and then the text as it was typed.
-
-    A near match may be a typo, or someone else who is not here yet. A ban must cover both.
+    Each call returns the `subject` and `name` of the bans that it is about.
     """
-    if not text.strip():
-        raise InputError(f"the name of the {subject} is empty")
-    meant: list[Names] = []
-    with suppress(NotFoundError):
-        if subject == "track" and len(catalog):
-            tracks = catalog.tracks.select("track_id", "artist", "title")
-            meant.append(tracks.row(find_track(catalog, text), named=True))
-        elif catalog.has(subject):
-            meant.append({subject: catalog.names(subject)[find_value(catalog, subject, text)]})
-    artist, title = split_labels([text])[0]
-    if subject != "track":
-        typed: list[Names] = [{subject: text.strip()}]
-    elif artist and title:
-        typed = [{"artist": artist, "title": title}]
-    elif meant:
-        typed = []
-    else:
-        raise NotFoundError(f'no track matches {text!r}; name one yet to come as "Artist - Title"')
-    if not meant:
-        progress.note(f"The library has no {subject} {text!r} at present.")
-    return [names | {"subject": subject} for names in meant + typed]
+
+    def __init__(self, listeners: Listeners, snapshot: Callable[[], Snapshot]) -> None:
+        self._listeners, self._snapshot = listeners, snapshot
+
+    def of(self, listener: str) -> pl.DataFrame:
+        return _described(self._held(listener))
+
+    def add(self, listener: str, **names: Typed) -> pl.DataFrame:
+        wanted = pl.concat(self._meant(*pair) for pair in _pairs(names))
+        wanted = wanted.unique("key", keep="first", maintain_order=True)
+        new = wanted.join(self._held(listener), on="key", how="anti").drop("key")
+        self._listeners.record(listener, *(Event("banned", **row) for row in new.to_dicts()))
+        return _described(wanted)
+
+    def lift(self, listener: str, **names: Typed) -> pl.DataFrame:
+        """If one of the names is not banned, no ban is lifted."""
+        held, lifted = self._held(listener), []
+        for subject, text in _pairs(names):
+            # A track may have left the catalog, and then only its id finds its ban.
+            found = held.filter(track_id=text, subject=subject)
+            if found.is_empty():
+                meant = self._meant(subject, text)
+                same = (
+                    pl.col(c).is_in(meant[c].drop_nulls().implode()) for c in ("key", "track_id")
+                )
+                found = held.filter(pl.any_horizontal(same), subject=subject)
+            if found.is_empty():
+                raise NotFoundError(f"{listener!r} has no ban of the {subject} {text!r}")
+            lifted.append(found)
+        self._listeners.unban(listener, pl.concat(lifted)["id"])
+        return _described(pl.concat(lifted))
+
+    def top_unbanned(self, listener: str, n: int) -> list[str]:
+        """Those of the listener's `n` top artists that they have not banned. It needs no model."""
+        history = History.from_events(self._snapshot().catalog, self._listeners.events(listener))
+        top = _keyed(
+            pl.DataFrame(
+                [{"subject": "artist", "artist": a} for a in history.top_artists(n)["artist"]],
+                NAMES,
+            )
+        )
+        return top.join(self._held(listener), on="key", how="anti", maintain_order="left")[
+            "artist"
+        ].to_list()
+
+    def _held(self, listener: str) -> pl.DataFrame:
+        return _keyed(self._listeners.events(listener, kind="banned"))
+
+    def _meant(self, subject: str, text: str) -> pl.DataFrame:
+        return _keyed(pl.DataFrame(meanings(self._snapshot().catalog, subject, text), NAMES))
 
 
-def _bans(events: pl.DataFrame) -> pl.DataFrame:
-    return events.filter(kind="banned")
+def _pairs(names: dict[str, Typed]) -> list[tuple[str, str]]:
+    pairs = [(subject, text) for subject, texts in names.items() for text in as_names(texts)]
+    if not pairs or names.keys() - SUBJECTS:
+        raise InputError("name an artist, a track, an album or a genre")
+    return pairs
 
 
 def _keyed(names: pl.DataFrame) -> pl.DataFrame:

@@ -1,18 +1,14 @@
-"""What a listener did: one event, and frames of them."""
+"""Events as the database holds them."""
 
+import secrets
 import sqlite3
-from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from collections.abc import Iterator
+from typing import Any
 
 import polars as pl
 
-from segue.catalog.tables import number_rows
-from segue.core.errors import InputError
+from segue.catalog.tables import column, number_rows
 from segue.storage.snapshot import Snapshot
-
-KINDS = ("played", "skipped", "liked", "banned")
-SUBJECTS = {"track": "title", "album": "album", "artist": "artist", "genre": "genre"}
-"""What an event can be about, and the column that names it."""
 
 _TEXTS = ("id", "kind", "subject", "track_id", "artist", "title", "album", "genre")
 STORED = pl.Schema(
@@ -29,29 +25,13 @@ INSERT = (
 ROWS_AT_ONCE = 20_000
 
 
-@dataclass(frozen=True)
-class Event:
-    kind: str
-    subject: str = "track"
-    track_id: str | None = None
-    artist: str | None = None
-    title: str | None = None
-    album: str | None = None
-    genre: str | None = None
-    time: datetime | None = field(default_factory=lambda: datetime.now(UTC))
-    seconds: float | None = None
-    """How much was heard."""
-    station_id: str | None = None
-    model: str | None = None
-    id: str | None = None
-    """Chosen by a client, so that sending the event again changes nothing."""
-
-    def __post_init__(self) -> None:
-        for value, known in ((self.kind, KINDS), (self.subject, SUBJECTS)):
-            if value not in known:
-                raise InputError(f"an event cannot be {value!r}; choose from {', '.join(known)}")
-        if not (self.track_id or getattr(self, SUBJECTS[self.subject])):
-            raise InputError(f"the event names no {self.subject}")
+def as_rows(events: pl.DataFrame) -> Iterator[tuple[Any, ...]]:
+    # Ids that ascend are appended to their index, which is much the fastest way to grow it.
+    ids = f"{secrets.token_hex(4)}-" + pl.int_range(pl.len()).cast(pl.String).str.zfill(7)
+    events = events.with_columns(id=ids)
+    events = events.select(column(events, name) for name in STORED)
+    for batch in events.cast(STORED).iter_slices(ROWS_AT_ONCE):
+        yield from zip(*(values.to_list() for values in batch), strict=True)
 
 
 def fetch_events(db: sqlite3.Connection, condition: str, *parameters: object) -> pl.DataFrame:

@@ -1,9 +1,5 @@
 """Imported histories and favourites, less what the listener's record already holds."""
 
-import secrets
-from collections.abc import Iterator
-from typing import Any
-
 import numpy as np
 import polars as pl
 
@@ -12,15 +8,9 @@ from segue.catalog.linking import CODES, IDENTIFYING, NAMES, links_of, tidied
 from segue.catalog.tables import column, number_rows
 from segue.formats.reading import Reading
 from segue.importing.staging import stacked
+from segue.radio.personal.event import KINDS, SUBJECTS
 from segue.storage.database import Database
-from segue.storage.listeners.events import (
-    KINDS,
-    ROWS_AT_ONCE,
-    STORED,
-    SUBJECTS,
-    current_ids,
-    fetch_events,
-)
+from segue.storage.listeners.events import current_ids, fetch_events
 from segue.storage.snapshot import Snapshot
 
 SAME_PLAY_SECONDS = 90
@@ -112,13 +102,6 @@ def unrecorded(
         plays = _without_echoes(plays, origin)
     new = pl.concat([plays, opinions], how="diagonal").filter(pl.col("reading") >= 0)
     return new.sort("time", maintain_order=True)
-
-
-def as_rows(events: pl.DataFrame) -> Iterator[tuple[Any, ...]]:
-    # Ids that ascend are appended to their index, which is much the fastest way to grow it.
-    ids = f"{secrets.token_hex(4)}-" + pl.int_range(pl.len()).cast(pl.String).str.zfill(7)
-    for batch in events.with_columns(id=ids).select(*STORED).iter_slices(ROWS_AT_ONCE):
-        yield from zip(*(values.to_list() for values in batch), strict=True)
 
 
 def _if_known(names: pl.Series, snapshot: Snapshot) -> pl.Series:

@@ -11,8 +11,11 @@ import polars as pl
 
 from segue.catalog.identity import derived_id
 from segue.core.errors import InputError, NotFoundError
+from segue.radio.personal.event import KINDS, Event
+from segue.radio.steering import as_names
 from segue.storage.database import Database
-from segue.storage.listeners.events import INSERT, STORED, Event, current_ids, fetch_events
+from segue.storage.listeners.events import INSERT, STORED, as_rows, current_ids, fetch_events
+from segue.storage.listeners.naming import meanings
 from segue.storage.snapshot import Snapshot
 
 MAX_NAME_LENGTH = 64
@@ -23,12 +26,18 @@ class Listeners:
         self._database = database
         self._snapshot = snapshot
 
-    def add(self, name: str) -> str:
-        """Returns their first token. A listener whom an import made has none until this."""
+    def add(self, name: str, artists: Iterable[str] = ()) -> str:
+        """Add them, with artists that they like, and return their first token.
+
+        A listener whom an import made has none until this.
+        """
         with self._database.transaction() as db:
             self.ensure(name)
             if db.execute("SELECT 1 FROM tokens WHERE listener = ?", [name]).fetchone():
                 raise InputError(f"there is already a listener named {name!r}")
+            for text in as_names(artists):
+                artist = meanings(self._snapshot().catalog, "artist", text)[0]["artist"]
+                self.record(name, Event("liked", "artist", artist=artist))
             return self.add_token(name)
 
     def ensure(self, name: str) -> bool:
@@ -70,6 +79,19 @@ class Listeners:
             db.execute("INSERT INTO tokens VALUES (?, ?, ?, ?)", row)
         return token
 
+    def renew_token(self, name: str) -> str:
+        """A new token, in place of all that they had."""
+        with self._database.transaction():
+            self.revoke(name)
+            return self.add_token(name)
+
+    def sole_token(self, name: str, label: str) -> str:
+        """A new token with this label, which ends anyone's earlier one. Adds them if need be."""
+        with self._database.transaction() as db:
+            self.ensure(name)
+            db.execute("DELETE FROM tokens WHERE label = ?", [label])
+            return self.add_token(name, label)
+
     def revoke(self, name: str, label: str | None = None) -> None:
         """End all their tokens, or those with this label."""
         with self._database.transaction() as db:
@@ -82,32 +104,38 @@ class Listeners:
         sql = "SELECT listener, label FROM tokens WHERE digest = ?"
         return next(iter(self._database.query(sql, [_digest(token)])), None)
 
-    def record(self, name: str, event: Event) -> bool:
-        """Store one event. Returns False if they already have one with its id."""
-        row = dict.fromkeys(STORED) | vars(event)
-        row["id"] = event.id or secrets.token_hex(8)
-        if event.time:
-            row["time"] = event.time.replace(tzinfo=event.time.tzinfo or UTC).timestamp()
-        if event.subject == "track" and not event.track_id:
-            names = pl.DataFrame([row], {"artist": pl.String, "title": pl.String})
-            row["track_id"] = names.select(derived_id(pl.col("artist"), pl.col("title"))).item()
-        return self.insert(name, [tuple(row.values())]) > 0
+    def record(self, name: str, *events: Event) -> int:
+        """Store all or none. Returns how many had an id that was new."""
+        return self._write(name, INSERT, [(name, *_row(event)) for event in events])
 
-    def insert(self, name: str, rows: Iterable[tuple[Any, ...]]) -> int:
-        """Store rows with the columns of `STORED`. Returns how many were new."""
-        return self._write(name, INSERT, ((name, *row) for row in rows))
+    def insert(self, name: str, events: pl.DataFrame) -> int:
+        """Store a frame that has some of the columns of `STORED`."""
+        return self._write(name, INSERT, ((name, *row) for row in as_rows(events)))
 
     def unban(self, name: str, event_ids: Iterable[str]) -> int:
         """Take back these bans. Returns how many there were."""
         sql = "DELETE FROM events WHERE listener = ? AND id = ? AND kind = 'banned'"
         return self._write(name, sql, ((name, event_id) for event_id in event_ids))
 
-    def events(self, name: str, limit: int | None = None) -> pl.DataFrame:
-        """Oldest first, and undated before dated; `limit` keeps the newest."""
+    def events(
+        self,
+        name: str,
+        limit: int | None = None,
+        *,
+        kind: str | None = None,
+        origin: str | None = None,
+    ) -> pl.DataFrame:
+        """Oldest first, and undated before dated; `limit` keeps the newest.
+
+        `origin` keeps those that came from one format or service.
+        """
         self.require(name)
+        newest = (
+            "listener = ?1 AND kind = coalesce(?2, kind) AND (?3 IS NULL OR origin = ?3) "
+            "ORDER BY time DESC, rowid DESC LIMIT coalesce(?4, -1)"
+        )
         with self._database.connection() as db:
-            newest = "listener = ? ORDER BY time DESC, rowid DESC LIMIT ?"
-            events = fetch_events(db, newest, name, -1 if limit is None else limit).reverse()
+            events = fetch_events(db, newest, name, kind, origin, limit).reverse()
         events = current_ids(events, self._snapshot())
         return events.drop("reference", "origin").with_columns(_as_time("time"))
 
@@ -160,6 +188,18 @@ def check_name(name: str) -> None:
             f"a listener's name needs 1 to {MAX_NAME_LENGTH} printable characters, "
             "with no space at either end"
         )
+
+
+def _row(event: Event) -> list[Any]:
+    if event.kind not in KINDS or not (event.name_or_id or event.title):
+        raise InputError("only a live station takes this event: report it to `stations`")
+    row = vars(event) | {"id": event.id or secrets.token_hex(8)}
+    if event.time:
+        row["time"] = event.time.replace(tzinfo=event.time.tzinfo or UTC).timestamp()
+    if event.subject == "track" and not event.track_id:
+        names = pl.DataFrame([row], {"artist": pl.String, "title": pl.String})
+        row["track_id"] = names.select(derived_id(pl.col("artist"), pl.col("title"))).item()
+    return [row.get(name) for name in STORED]
 
 
 def _digest(token: str) -> str:

@@ -1,0 +1,123 @@
+"""A fitted model as its user meets it: by track ids and frames."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import polars as pl
+
+from segue.catalog.catalog import Catalog
+from segue.catalog.matching import find_track
+from segue.core.arrays import Floats, Indices
+from segue.core.errors import InputError
+from segue.models.base import Predictor
+from segue.models.storage import save_predictor
+from segue.radio.plan import Plan, check_count
+from segue.radio.playlist import NAMES, make_playlist
+from segue.radio.rules import Rules
+from segue.radio.station import Station
+from segue.radio.steering import Steering, as_names
+
+Location: TypeAlias = str | PathLike[str]
+TrackIds: TypeAlias = Iterable[str] | str | None
+MOST_WALK_STEPS = 2_000_000_000
+
+
+class Model:
+    """A fitted model. Histories are lists of track ids, oldest first."""
+
+    def __init__(self, predictor: Predictor) -> None:
+        self.predictor = predictor
+
+    def __repr__(self) -> str:
+        return f"<segue.Model {self.name!r} over {len(self.predictor.catalog):,} tracks>"
+
+    @property
+    def name(self) -> str:
+        return self.predictor.name
+
+    @property
+    def catalog(self) -> Catalog:
+        return self.predictor.catalog
+
+    @property
+    def tracks(self) -> pl.DataFrame:
+        """`track_id`, `artist`, `title` and other attributes. Row `i` is track number `i`."""
+        return self.catalog.tracks
+
+    def find(self, name: str) -> str:
+        """The id of "Artist - Title", despite case, accents and small typos."""
+        return str(self.tracks["track_id"][find_track(self.catalog, str(name))])
+
+    def probabilities(self, history: TrackIds = None) -> Floats:
+        """Each track's chance of coming next, in the order of `tracks`."""
+        if not self.predictor.normalised:
+            raise InputError(f"{self.name} ranks tracks but gives no probabilities")
+        return self.predictor.scores(self._numbers(history))
+
+    def recommend(
+        self, history: TrackIds = None, n: int = 20, *, exclude: TrackIds = None
+    ) -> pl.DataFrame:
+        """The `n` likeliest next tracks, best first. No rule applies; only `exclude` is hidden."""
+        check_count("n", n)
+        hidden = self.catalog.lookup(as_names(exclude)) if exclude is not None else ()
+        tracks, scores = self.predictor.top(self._numbers(history), n + len(hidden))
+        if len(hidden):
+            shown = np.flatnonzero(~np.isin(tracks, hidden))[:n]
+            tracks, scores = tracks[shown], scores[shown]
+        # One struct column, and Polars' own type of index, keep its thread pool asleep.
+        rows = self._names[pl.Series(tracks.astype(np.uint32))].struct.unnest()
+        return rows.insert_column(len(NAMES), pl.Series("score", np.asarray(scores, np.float64)))
+
+    def generate(
+        self,
+        n: int | None = None,
+        start: TrackIds = None,
+        seed: int | None = None,
+        *,
+        to: str | None = None,
+        minutes: float | None = None,
+        **settings: Any,
+    ) -> pl.DataFrame:
+        """A playlist of `n` tracks (30 by default) or of `minutes`, that obeys the rules.
+
+        `start` tracks open it and count towards its length; it ends on `to`. `settings` are those
+        of `Plan.of`, such as `artists`, `genre`, `allow`, `exclude`, `owned`, `adventure` and
+        `rules`. A plain list to `allow` or `exclude` names tracks, as it does for `recommend`.
+        """
+        return make_playlist(self.play(Plan.of(start=start, seed=seed, **settings)), n, minutes, to)
+
+    def station(
+        self, steering: Steering | None = None, rules: Rules | None = None, seed: int | None = None
+    ) -> Station:
+        """An endless station: call its `next`."""
+        return self.play(Plan(steering or Steering(), rules or Rules(), seed=seed))
+
+    def play(self, plan: Plan) -> Station:
+        if plan.taste is not None:
+            raise InputError("a taste needs a listener")
+        return Station(self.predictor, plan)
+
+    def walk(self, count: int = 1, length: int = 100, seed: int | None = None) -> Indices:
+        """Track numbers in the shape (count, length), from the bare law with no rules."""
+        check_count("count", count)
+        check_count("length", length)
+        check_count("seed", 0 if seed is None else seed)
+        if int(count) * int(length) > MOST_WALK_STEPS:
+            raise InputError(f"count times length must be at most {MOST_WALK_STEPS:,}")
+        return self.predictor.walk(count, length, np.random.default_rng(seed))
+
+    def save(self, folder: Location) -> None:
+        save_predictor(self.predictor, Path(folder))
+
+    @cached_property
+    def _names(self) -> pl.Series:
+        return self.tracks.select(NAMES).to_struct().rechunk()
+
+    def _numbers(self, history: TrackIds) -> Indices:
+        if not isinstance(history, list):
+            history = as_names(history)
+        return self.catalog.indices(history)
