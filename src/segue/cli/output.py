@@ -29,8 +29,8 @@ def print_text(text: str) -> None:
     sys.stdout.buffer.flush()
 
 
-def print_rows(rows: "pl.DataFrame", format: TableFormat = TableFormat.TABLE) -> None:
-    if format is TableFormat.TABLE:
+def print_rows(rows: "pl.DataFrame", format: TableFormat = "table") -> None:
+    if format == "table":
         print_text(_table(rows))
     else:
         from segue.formats.write import render

@@ -1,17 +1,18 @@
 """The options that `generate` and `radio` share, and what becomes of their playlist."""
 
-import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from enum import StrEnum
-from functools import wraps
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
 import segue
-from segue.cli.options import LibraryOption, ModelOption, SeedOption
+from segue.cli.options import (
+    LibraryOption,
+    ModelOption,
+    OutputOption,
+    SeedOption,
+)
 from segue.cli.output import print_rows, print_text
 from segue.cli.pairs import numbers, pairs
 from segue.core import progress
@@ -26,14 +27,7 @@ if TYPE_CHECKING:
 Names = list[str] | None
 
 
-class PlaylistFormat(StrEnum):
-    TABLE = "table"
-    JSON = "json"
-    CSV = "csv"
-    M3U = "m3u"
-    M3U8 = "m3u8"
-    XSPF = "xspf"
-    JSPF = "jspf"
+PlaylistFormat = Literal["table", "json", "csv", "m3u", "m3u8", "xspf", "jspf"]
 
 
 @dataclass
@@ -67,9 +61,7 @@ class Request:
     format: Annotated[
         PlaylistFormat | None, Option(help="A table by default, or what -o's suffix names.")
     ] = None
-    output: Annotated[
-        Path | None, Option("--output", "-o", metavar="FILE", help="Write to this file.")
-    ] = None
+    output: OutputOption = None
     model: ModelOption = DEFAULT_MODEL
     library: LibraryOption = None
 
@@ -104,19 +96,3 @@ class Request:
         else:
             segue.write(rows, self.output, format.removesuffix("8"))
             progress.note(f"Wrote {counted(rows.height, 'track')} to {self.output}.")
-
-
-def with_request(command: Callable[..., None], omit: tuple[str, ...] = ()) -> Callable[..., None]:
-    """Give a command whose first parameter is a `Request` an option for each of its fields."""
-    offered = inspect.signature(Request).parameters
-    shared = {name: parameter for name, parameter in offered.items() if name not in omit}
-    own = list(inspect.signature(command).parameters.values())[1:]
-
-    @wraps(command)
-    def run(**options: Any) -> None:
-        command(Request(**{name: options.pop(name) for name in shared}), **options)
-
-    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *shared.values())]
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return run

@@ -15,7 +15,7 @@ from segue.radio.personal.event import AIRINGS, KINDS, Event
 from segue.storage.store import Store
 
 
-class Feedback:
+class EventRecorder:
     def __init__(
         self,
         store: Store,

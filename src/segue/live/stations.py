@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from segue.catalog.describing import Names
 from segue.core.errors import NotFoundError
 from segue.live.directory import Directory, advance
-from segue.live.feedback import Feedback
+from segue.live.feedback import EventRecorder
 from segue.live.models import ModelsInUse
 from segue.live.profiles import Profiles
 from segue.live.records import KEPT, Batch, Receipt, Slot, StationInfo
@@ -28,7 +28,7 @@ class LiveStations:
         self._directory = Directory(store.database)
         self.profiles = Profiles(store, self.models)
         self._reservations = Reservations(store, self.profiles, clock)
-        self._feedback = Feedback(store, self.profiles, self._reservations, clock)
+        self._recorder = EventRecorder(store, self.profiles, self._reservations, clock)
 
     def audition(self, who: str, plan: Plan) -> Station:
         """A station on this plan that is not kept."""
@@ -134,7 +134,7 @@ class LiveStations:
     def report(self, who: str, event: Event) -> Receipt:
         """Store the event, teach it to the listener's stations, and confirm its reservation."""
         with self.profiles.lock(who):
-            return self._feedback.take(who, event)
+            return self._recorder.take(who, event)
 
     def _save(self, who: str, station_id: str, plan: Plan, reopen: bool) -> None:
         self.audition(who, plan)  # Refuses a plan that names what the catalog lacks.

@@ -2,57 +2,40 @@
 
 import re
 import sys
-from enum import StrEnum
-from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
 import typer
 
 import segue
+from segue.cli.options import OutputOption, with_options
 from segue.cli.output import print_text
-from segue.cli.reading import (
-    ColumnOption,
-    DateFormatOption,
-    EncodingOption,
-    TimezoneOption,
-    read_options,
-)
+from segue.cli.reading import read_options
 from segue.core import progress
 
 app = typer.Typer()
 
 
-class FileFormat(StrEnum):
-    CSV = "csv"
-    JSON = "json"
-    M3U = "m3u"
-    XSPF = "xspf"
-    JSPF = "jspf"
+FileFormat = Literal["csv", "json", "m3u", "xspf", "jspf"]
 
 
 @app.command()
+@with_options(read_options, omit=("gap",))
 def convert(
+    options: dict[str, Any],
     file: Annotated[str, typer.Argument(help="A file, archive, folder or http(s) address.")],
     format: Annotated[
         FileFormat | None,
         typer.Option("--format", help="By default, what the output's name ends in, or csv."),
     ] = None,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to this file.")
-    ] = None,
+    output: OutputOption = None,
     playlist: Annotated[
         str | None, typer.Option("--playlist", metavar="NAME", help="Only this playlist.")
     ] = None,
-    column: ColumnOption = None,
-    encoding: EncodingOption = None,
-    timezone: TimezoneOption = None,
-    date_format: DateFormatOption = None,
 ) -> None:
     """Print a playlist, library or history in another format, one row per entry."""
     from segue.formats import write
 
-    wanted = format.value if format else write.format_of(output) if output else "csv"
-    options = read_options(column, encoding, timezone, date_format)
+    wanted = format or (write.format_of(output) if output else "csv")
     converted = segue.convert(file, playlist, **options)
     if output:
         segue.write(converted.rows, output, wanted, converted.name)

@@ -20,7 +20,7 @@ def demo(
     port: Annotated[int, typer.Option(min=0, max=65535, help="The port for --serve.")] = 8765,
     n: Annotated[int, typer.Option("-n", help="How many tracks.")] = 20,
     seed: SeedOption = None,
-    format: Annotated[PlaylistFormat, typer.Option(help="How to print it.")] = PlaylistFormat.TABLE,
+    format: Annotated[PlaylistFormat, typer.Option(help="How to print it.")] = "table",
     model: ModelOption = DEFAULT_MODEL,
     library: Annotated[Path | None, typer.Option(hidden=True)] = None,
 ) -> None:

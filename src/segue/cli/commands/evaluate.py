@@ -1,40 +1,32 @@
 """`segue evaluate`: compare models on playlists that they have not seen."""
 
 import sys
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
 import typer
 
 import segue
-from segue.cli.options import TableFormat, TableFormatOption
-from segue.cli.reading import (
-    ColumnOption,
-    DateFormatOption,
-    EncodingOption,
-    GapOption,
-    TimezoneOption,
-    read_options,
+from segue.cli.options import (
+    TableFormatOption,
+    with_options,
 )
+from segue.cli.reading import read_options
 from segue.cli.reports import PathsArgument, PlotOption, SplitSeedOption, print_tables
 
 app = typer.Typer()
 
 
-class SplitBy(StrEnum):
-    PLAYLIST = "playlist"
-    TIME = "time"
+SplitBy = Literal["playlist", "time"]
 
 
-class Tuning(StrEnum):
-    FULL = "full"
-    HIDING = "hiding"
-    NONE = "none"
+Tuning = Literal["full", "hiding", "none"]
 
 
 @app.command()
+@with_options(read_options)
 def evaluate(
+    options: dict[str, Any],
     paths: PathsArgument,
     models: Annotated[
         list[str] | None,
@@ -51,7 +43,7 @@ def evaluate(
     ] = None,
     split: Annotated[
         SplitBy, typer.Option(help="Test on random playlists, or on the latest.")
-    ] = SplitBy.PLAYLIST,
+    ] = "playlist",
     test_share: Annotated[float, typer.Option(help="The share of playlists to test on.")] = 0.1,
     tuning: Annotated[
         Tuning,
@@ -59,7 +51,7 @@ def evaluate(
             help="What rivals choose on validation playlists: all their settings, only whether "
             "to hide the last 20 tracks, or nothing."
         ),
-    ] = Tuning.FULL,
+    ] = "full",
     positions: Annotated[
         int, typer.Option(min=0, help="How many test positions to sample; 0 takes them all.")
     ] = 10_000,
@@ -69,13 +61,8 @@ def evaluate(
     continued: Annotated[int, typer.Option(min=0, help="How many playlists to continue.")] = 500,
     generated: Annotated[int, typer.Option(min=0, help="How many playlists to generate.")] = 50,
     seed: SplitSeedOption = 0,
-    format: TableFormatOption = TableFormat.TABLE,
+    format: TableFormatOption = "table",
     plot: PlotOption = None,
-    column: ColumnOption = None,
-    encoding: EncodingOption = None,
-    timezone: TimezoneOption = None,
-    date_format: DateFormatOption = None,
-    gap_minutes: GapOption = 30,
 ) -> None:
     """Compare models and rivals on playlists that they have not seen."""
     from segue.cli.output import print_rows
@@ -86,21 +73,20 @@ def evaluate(
     # A user's module:Class is looked for where the command runs, after the installed packages.
     if any(":" in model for model in models or ()):
         sys.path.append(str(Path.cwd()))
-    options = read_options(column, encoding, timezone, date_format, gap_minutes)
     report = segue.evaluate(
         segue.read(paths, **options),
         models,
         test=segue.read(test, **options) if test else None,
-        split=split.value,
+        split=split,
         test_share=test_share,
         seed=seed,
         k=k,
         positions=positions or None,
-        tuning=tuning.value,
+        tuning=tuning,
         continued=continued,
         generated=generated,
     )
-    if format is TableFormat.TABLE:
+    if format == "table":
         print(tables.summary(report))
         print_tables(tables.comparison_tables(report))
     else:

@@ -1,13 +1,14 @@
 import typer
 
 import segue
-from segue.cli.steering import Request, with_request
+from segue.cli.options import with_options
+from segue.cli.steering import Request
 
 app = typer.Typer()
 
 
 @app.command()
-@with_request
+@with_options(Request)
 def generate(request: Request) -> None:
     """Make a playlist."""
 

@@ -6,17 +6,9 @@ from typing import Annotated, Any
 import typer
 
 import segue
-from segue.cli.options import LibraryOption, TableFormat, TableFormatOption
+from segue.cli.options import LibraryOption, TableFormatOption, with_options
 from segue.cli.output import print_rows, print_text, printable
-from segue.cli.reading import (
-    CatalogOption,
-    ColumnOption,
-    DateFormatOption,
-    EncodingOption,
-    GapOption,
-    TimezoneOption,
-    read_options,
-)
+from segue.cli.reading import read_options
 from segue.core import progress
 
 app = typer.Typer()
@@ -27,7 +19,9 @@ def _limit(help: str) -> Any:
 
 
 @app.command("import")
+@with_options(read_options)
 def import_(
+    options: dict[str, Any],
     sources: Annotated[
         list[str],
         typer.Argument(metavar="PATH...", help="Files, folders, zip archives and web addresses."),
@@ -36,12 +30,12 @@ def import_(
         str | None,
         typer.Option(metavar="NAME", help="Whose history and favourites these are. Kept private."),
     ] = None,
-    catalog: CatalogOption = False,
-    column: ColumnOption = None,
-    encoding: EncodingOption = None,
-    timezone: TimezoneOption = None,
-    date_format: DateFormatOption = None,
-    gap: GapOption = 30,
+    catalog: Annotated[
+        bool,
+        typer.Option(
+            "--catalog", help="A table without playlists or times lists tracks, in no order."
+        ),
+    ] = False,
     curated: Annotated[
         bool, typer.Option("--curated", help="Keep only long, varied playlists.")
     ] = False,
@@ -51,7 +45,7 @@ def import_(
     album_run: Annotated[int | None, _limit("The most of an album in a row: 2.")] = None,
     per_artist: Annotated[int | None, _limit("The most tracks of an artist: 4.")] = None,
     artist_run: Annotated[int | None, _limit("The most of an artist in a row: 3.")] = None,
-    format: TableFormatOption = TableFormat.TABLE,
+    format: TableFormatOption = "table",
     library: LibraryOption = None,
 ) -> None:
     """Add playlists, histories, favourites and music folders to the library."""
@@ -66,10 +60,9 @@ def import_(
         "artist_run": artist_run,
     }
     limits = {name: limit for name, limit in asked.items() if limit is not None}
-    options = read_options(column, encoding, timezone, date_format, gap)
     options["curated"] = segue.Limits(**limits) if curated or limits else None
     summary = segue.Library(library).import_(sources, listener, catalog, check=False, **options)
-    if format is TableFormat.TABLE:
+    if format == "table":
         print_text("".join(f"{printable(line)}\n" for line in summary.lines()))
     else:
         print_rows(pl.DataFrame([asdict(taken) for taken in summary.taken.values()]), format)

@@ -1,11 +1,16 @@
 import json
-from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import segue
-from segue.cli.options import LibraryOption, ModelOption, TableFormat, TableFormatOption
+from segue.cli.options import (
+    LibraryOption,
+    ModelOption,
+    OutputOption,
+    TableFormatOption,
+    with_options,
+)
 from segue.cli.output import print_rows, print_text
 from segue.core import progress
 from segue.core.files import replacing
@@ -18,12 +23,6 @@ Count = Annotated[int, typer.Option("-n", min=1, max=100_000, help="How many art
 Artists = Annotated[
     list[str] | None, typer.Option("--artist", metavar="NAME", help="An artist. Repeatable.")
 ]
-Tracks = Annotated[
-    list[str] | None, typer.Option("--track", metavar="TRACK", help='"Artist - Title", or an id.')
-]
-Albums = Annotated[list[str] | None, typer.Option("--album", metavar="NAME", help="An album.")]
-Genres = Annotated[list[str] | None, typer.Option("--genre", metavar="NAME", help="A genre.")]
-
 CAPTIONS = {
     "top": "Top artists",
     "faded": "Faded favourites",
@@ -39,7 +38,7 @@ def add(name: Name, artists: Artists = None, library: LibraryOption = None) -> N
 
 
 @app.command("list")
-def list_(format: TableFormatOption = TableFormat.TABLE, library: LibraryOption = None) -> None:
+def list_(format: TableFormatOption = "table", library: LibraryOption = None) -> None:
     """List the listeners."""
     print_rows(segue.Library(library).listeners.table(), format)
 
@@ -48,14 +47,14 @@ def list_(format: TableFormatOption = TableFormat.TABLE, library: LibraryOption 
 def show(
     name: Name,
     n: Count = 15,
-    format: TableFormatOption = TableFormat.TABLE,
+    format: TableFormatOption = "table",
     library: LibraryOption = None,
 ) -> None:
     """Show their top artists, what has faded, how each model has done, and their bans."""
     import polars as pl
 
     sections = dict(zip(CAPTIONS, segue.Library(library).profile(name, n).values(), strict=True))
-    if format is not TableFormat.TABLE:
+    if format != "table":
         rows = (t.select(pl.lit(s).alias("section"), pl.all()) for s, t in sections.items())
         print_rows(pl.concat(rows, how="diagonal"), format)
         return
@@ -69,7 +68,7 @@ def show(
 def tastes(
     name: Name,
     model: ModelOption = DEFAULT_MODEL,
-    format: TableFormatOption = TableFormat.TABLE,
+    format: TableFormatOption = "table",
     library: LibraryOption = None,
 ) -> None:
     """List their distinct tastes. `segue radio --taste N` plays one."""
@@ -83,44 +82,35 @@ def tastes(
 def timeline(
     name: Name,
     n: Count = 5,
-    format: TableFormatOption = TableFormat.TABLE,
+    format: TableFormatOption = "table",
     library: LibraryOption = None,
 ) -> None:
     """Show how the weights of their main artists have changed."""
     print_rows(segue.Library(library).timeline(name, n=n), format)
 
 
+def _named(
+    artist: Artists = None,
+    track: Annotated[list[str] | None, typer.Option(help='"Artist - Title", or an id.')] = None,
+    album: Annotated[list[str] | None, typer.Option(metavar="NAME", help="An album.")] = None,
+    genre: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A genre.")] = None,
+) -> dict[str, Any]:
+    return {"artist": artist, "track": track, "album": album, "genre": genre}
+
+
 @app.command()
-def ban(
-    name: Name,
-    artists: Artists = None,
-    tracks: Tracks = None,
-    albums: Albums = None,
-    genres: Genres = None,
-    library: LibraryOption = None,
-) -> None:
+@with_options(_named)
+def ban(named: dict[str, Any], name: Name, library: LibraryOption = None) -> None:
     """Never play these to them, whether or not the library has them yet."""
-    done = segue.Library(library).bans.add(
-        name, artist=artists, track=tracks, album=albums, genre=genres
-    )
-    for subject, thing in done.iter_rows():
+    for subject, thing in segue.Library(library).bans.add(name, **named).rows():
         progress.note(f"Banned the {subject} {thing}.")
 
 
 @app.command()
-def unban(
-    name: Name,
-    artists: Artists = None,
-    tracks: Tracks = None,
-    albums: Albums = None,
-    genres: Genres = None,
-    library: LibraryOption = None,
-) -> None:
+@with_options(_named)
+def unban(named: dict[str, Any], name: Name, library: LibraryOption = None) -> None:
     """Lift bans."""
-    done = segue.Library(library).bans.lift(
-        name, artist=artists, track=tracks, album=albums, genre=genres
-    )
-    for subject, thing in done.iter_rows():
+    for subject, thing in segue.Library(library).bans.lift(name, **named).rows():
         progress.note(f"Lifted the ban of the {subject} {thing}.")
 
 
@@ -133,9 +123,7 @@ def token(name: Name, library: LibraryOption = None) -> None:
 @app.command()
 def export(
     name: Name,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to this file.")
-    ] = None,
+    output: OutputOption = None,
     library: LibraryOption = None,
 ) -> None:
     """Print all that is stored about them, as JSON."""

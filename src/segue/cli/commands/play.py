@@ -2,7 +2,6 @@
 
 import signal
 from contextlib import suppress
-from functools import partial
 from importlib.resources import files
 from typing import Annotated
 
@@ -10,20 +9,19 @@ import typer
 
 import segue
 from segue.cli.mpd import HostOption, PortOption, host_only
+from segue.cli.options import TasteOption, with_options
 from segue.cli.output import print_text
-from segue.cli.steering import Request, with_request
+from segue.cli.steering import Request
 
 app = typer.Typer(help="Play a radio through another player.", no_args_is_help=True)
 
 
 @app.command()
-@partial(with_request, omit=("to", "n", "minutes", "owned", "format", "output"))
+@with_options(Request, omit=("to", "n", "minutes", "owned", "format", "output"))
 def mpd(
     request: Request,
     listener: Annotated[str, typer.Option(metavar="NAME", help="Whose radio it is.")],
-    taste: Annotated[
-        int | None, typer.Option(metavar="N", help="Keep to one of `segue listener tastes`.")
-    ] = None,
+    taste: TasteOption = None,
     ahead: Annotated[int, typer.Option(min=1, max=20, help="Tracks to keep queued.")] = 2,
     host: HostOption = None,
     port: PortOption = None,

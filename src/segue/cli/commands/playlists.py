@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import segue
-from segue.cli.options import LibraryOption, TableFormat, TableFormatOption
+from segue.cli.options import LibraryOption, TableFormatOption
 from segue.cli.output import print_rows
 from segue.core.wording import counted
 
@@ -17,7 +17,7 @@ def list_(
     sources: Annotated[
         bool, typer.Option("--sources", help="A row for each file, folder or service instead.")
     ] = False,
-    format: TableFormatOption = TableFormat.TABLE,
+    format: TableFormatOption = "table",
     library: LibraryOption = None,
 ) -> None:
     """Show each imported playlist, its length and where it came from."""

@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 import segue
-from segue.cli.options import LibraryOption, ModelOption, TableFormat, TableFormatOption
+from segue.cli.options import LibraryOption, ModelOption, TableFormatOption
 from segue.cli.output import print_rows
 from segue.models.registry import DEFAULT_MODEL
 
@@ -18,10 +18,10 @@ def similar(
         typer.Option(help="Any attribute. By default track, artist or genre, as the name fits."),
     ] = None,
     n: Annotated[int, typer.Option("-n", min=1, help="How many rows.")] = 20,
-    format: TableFormatOption = TableFormat.TABLE,
+    format: TableFormatOption = "table",
     model: ModelOption = DEFAULT_MODEL,
     library: LibraryOption = None,
 ) -> None:
     """Show what follows a track, artist or genre."""
     rows = segue.Library(library).similar(name, layer, n, model=model)
-    print_rows(rows.drop("track_id", strict=False) if format is TableFormat.TABLE else rows, format)
+    print_rows(rows.drop("track_id", strict=False) if format == "table" else rows, format)

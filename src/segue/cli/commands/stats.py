@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import segue
-from segue.cli.options import LibraryOption, TableFormat, TableFormatOption
+from segue.cli.options import LibraryOption, TableFormatOption
 from segue.cli.output import print_rows
 
 app = typer.Typer()
@@ -20,14 +20,14 @@ def stats(
             metavar="DIR", help="Draw how weight is spread over the graphs, as PNG files."
         ),
     ] = None,
-    format: TableFormatOption = TableFormat.TABLE,
+    format: TableFormatOption = "table",
     library: LibraryOption = None,
 ) -> None:
     """Describe the corpus, its graphs, and how much of your music the playlists cover."""
     import polars as pl
 
     figures = segue.Library(library).stats(plot)
-    if format is TableFormat.TABLE:
+    if format == "table":
         values = [f"{v:.1%}" if isinstance(v, float) else f"{v:,}" for v in figures.values()]
         print_rows(
             pl.DataFrame({"figure": [n.replace("_", " ") for n in figures], "value": values})

@@ -43,7 +43,7 @@ def subsonic(
     ] = None,
     n: Annotated[int | None, Option("-n", min=1, max=1000, help="Its length; 50 at first.")] = None,
     model: Annotated[str | None, Option(help="Its model.")] = None,
-    format: TableFormatOption = TableFormat.TABLE,
+    format: TableFormatOption = "table",
     library: LibraryOption = None,
 ) -> None:
     """Navidrome and the like: tracks, playlists, stars and play counts.
@@ -59,7 +59,7 @@ def subsonic(
 @app.command()
 def jellyfin(
     url: Annotated[str | None, _url("JELLYFIN")] = None,
-    format: TableFormatOption = TableFormat.TABLE,
+    format: TableFormatOption = "table",
     library: LibraryOption = None,
 ) -> None:
     """Jellyfin's tracks, for its instant mixes. Set SEGUE_JELLYFIN_API_KEY."""
@@ -70,7 +70,7 @@ def jellyfin(
 def mpd(
     host: HostOption = None,
     port: PortOption = None,
-    format: TableFormatOption = TableFormat.TABLE,
+    format: TableFormatOption = "table",
     library: LibraryOption = None,
 ) -> None:
     """MPD's tracks and stored playlists."""
@@ -99,7 +99,7 @@ def deezer(
     ] = None,
     url: Annotated[str | None, _url("DEEZER")] = None,
     full: Full = False,
-    format: TableFormatOption = TableFormat.TABLE,
+    format: TableFormatOption = "table",
     library: LibraryOption = None,
 ) -> None:
     """Public playlists with a listener's artists, and their favourites.
@@ -118,7 +118,7 @@ def listenbrainz(
     user: Annotated[str | None, Option(help="The account; by default, the listener.")] = None,
     url: Annotated[str | None, _url("LISTENBRAINZ")] = None,
     full: Full = False,
-    format: TableFormatOption = TableFormat.TABLE,
+    format: TableFormatOption = "table",
     library: LibraryOption = None,
 ) -> None:
     """Listens, loved and hated tracks, and playlists.
@@ -130,7 +130,7 @@ def listenbrainz(
 
 @app.command("all")
 def all_(
-    full: Full = False, format: TableFormatOption = TableFormat.TABLE, library: LibraryOption = None
+    full: Full = False, format: TableFormatOption = "table", library: LibraryOption = None
 ) -> None:
     """Repeat every remembered sync. One that fails does not stop the others."""
 
@@ -141,7 +141,7 @@ def all_(
 
 
 @app.command("list")
-def list_(format: TableFormatOption = TableFormat.TABLE, library: LibraryOption = None) -> None:
+def list_(format: TableFormatOption = "table", library: LibraryOption = None) -> None:
     """Show the remembered syncs."""
 
     print_rows(segue.Library(library).syncs.table(), format)
@@ -173,7 +173,7 @@ def _report(runs: "list[Run]", format: TableFormat) -> None:
 
     rows = [(str(run), what, count) for run in runs for what, count in run.tally.items() if count]
     troubles = [run.trouble for run in runs if run.trouble]
-    if rows or (format is not TableFormat.TABLE and not troubles):
+    if rows or (format != "table" and not troubles):
         schema = pl.Schema({"sync": str, "what": str, "count": int})
         print_rows(pl.DataFrame(rows, schema, orient="row"), format)
     elif not troubles:
