@@ -1,8 +1,9 @@
 """The models to compare, as users name them, and the checks that they keep to the protocol."""
 
-import inspect
 import json
 from collections.abc import Mapping
+from functools import partial
+from inspect import Parameter, Signature, signature
 from pkgutil import resolve_name
 from typing import Any, NamedTuple, TypeAlias
 
@@ -12,6 +13,7 @@ from segue.core.errors import InputError
 from segue.corpus.corpus import Corpus
 from segue.models.base import Predictor
 from segue.models.registry import fit_predictor, predictor_class
+from segue.models.rivals.rival import Rival
 from segue.models.scalable import ScalablePredictor
 
 Model: TypeAlias = str | type[Predictor]
@@ -84,10 +86,13 @@ def as_text(settings: Mapping[str, Any]) -> str:
     return " ".join(f"{name}={as_json(value)}" for name, value in settings.items()).replace('"', "")
 
 
-def _signature(kind: type[Predictor]) -> inspect.Signature:
-    return inspect.signature(
-        kind.fit_playlists if issubclass(kind, ScalablePredictor) else kind.fit
-    )
+def _signature(kind: type[Predictor]) -> Signature:
+    if issubclass(kind, Rival):
+        named = partial(Parameter, kind=Parameter.POSITIONAL_OR_KEYWORD)
+        return Signature(
+            [named("corpus"), *(named(n, default=v) for n, v in kind.defaults.items())]
+        )
+    return signature(kind.fit_playlists if issubclass(kind, ScalablePredictor) else kind.fit)
 
 
 def _imported(name: str) -> Any:

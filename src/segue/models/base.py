@@ -93,7 +93,7 @@ class Predictor(ABC):
         """Rank the whole catalog at each position of `plays`, given its playlist up to there."""
         log_probability = np.full(len(positions), np.nan)
         rank, fresh_rank = np.zeros((2, len(positions)), np.int32)
-        starts = offsets[np.searchsorted(offsets, positions, "right") - 1]
+        starts = playlist_starts(offsets, positions)
         for i, (start, position) in enumerate(zip(starts, positions, strict=True)):
             history, target = plays[start:position], plays[position]
             scores = self.scores(history)
@@ -114,6 +114,11 @@ class Predictor(ABC):
     def restore(cls, catalog: Catalog, settings: Mapping[str, Any], arrays: Arrays) -> Self:
         """The inverse of `state`, in constant time. The arrays are mapped files: do not write."""
         raise InputError(f"{cls.name} cannot be loaded")
+
+
+def playlist_starts(offsets: Offsets, positions: Offsets) -> Offsets:
+    """Where the playlist of each position begins."""
+    return offsets[np.searchsorted(offsets, positions, "right") - 1].astype(np.int64, copy=False)
 
 
 def best_of(scores: Array, n: int) -> Indices:

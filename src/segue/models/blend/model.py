@@ -11,7 +11,7 @@ from segue.catalog.catalog import Catalog
 from segue.core.arrays import Array, Arrays, Floats, Indices, Offsets, prefixed, section
 from segue.core.threads import in_threads
 from segue.graph.counting.playlists import Playlists
-from segue.models.base import Candidates, Judgement
+from segue.models.base import Candidates, Judgement, playlist_starts
 from segue.models.blend.evidence import Evidence, gather
 from segue.models.blend.folds import CASES
 from segue.models.blend.network import Network
@@ -134,7 +134,7 @@ class Blend(ScalablePredictor):
     def _judge(self, offsets: Offsets, plays: Indices, positions: Offsets) -> Judgement:
         """The whole catalog is scored only where the track that came is not in the head."""
         judged = Judgement(np.zeros(len(positions)), *np.zeros((2, len(positions)), np.int32))
-        starts = offsets[np.searchsorted(offsets, positions, "right") - 1]
+        starts = playlist_starts(offsets, positions)
         for i, (start, position) in enumerate(zip(starts, positions, strict=True)):
             history, target = plays[start:position], plays[position]
             tracks, chances, rest = self._shortlist(history)

@@ -2,19 +2,19 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
 from implicit.cpu.als import AlternatingLeastSquares
 from threadpoolctl import threadpool_limits
 
-from segue.core.arrays import Indices, Offsets, Weights
+from segue.core.arrays import Arrays, Indices, Offsets, Weights
 from segue.core.errors import InputError
 from segue.core.threads import thread_count
 from segue.corpus.corpus import Corpus
 from segue.models.base import Judgement
 from segue.models.rivals.matrices import play_matrix, recent_matrix
-from segue.models.rivals.rival import HIDING, POPULARITY, Rival, checked
+from segue.models.rivals.rival import HIDING, POPULARITY, Rival
 
 
 class Als(Rival):
@@ -22,6 +22,16 @@ class Als(Rival):
 
     name = "als"
     fitted = frozenset({"factors", "alpha", "regularization", "iterations"})
+    defaults: ClassVar[Mapping[str, float]] = {
+        "factors": 64,
+        "alpha": 10.0,
+        "regularization": 5.0,
+        "iterations": 12,
+        "window": 100,
+        "recency": 0.5,
+        "popularity": 0.0,
+        "hide": 0,
+    }
     grid: ClassVar[Mapping[str, tuple[Any, ...]]] = {
         "hide": HIDING,
         "popularity": POPULARITY,
@@ -33,34 +43,13 @@ class Als(Rival):
     }
 
     @classmethod
-    def fit(
-        cls,
-        corpus: Corpus,
-        factors: int = 64,
-        alpha: float = 10.0,
-        regularization: float = 5.0,
-        iterations: int = 12,
-        window: int = 100,
-        recency: float = 0.5,
-        popularity: float = 0.0,
-        hide: int = 0,
-    ) -> Self:
-        settings = checked(
-            factors=factors,
-            alpha=alpha,
-            regularization=regularization,
-            iterations=iterations,
-            window=window,
-            recency=recency,
-            popularity=popularity,
-            hide=hide,
-        )
-        if not (alpha and regularization):
+    def learn(cls, corpus: Corpus, settings: Mapping[str, Any]) -> Arrays:
+        if not (settings["alpha"] and settings["regularization"]):
             raise InputError("alpha and regularization must be above 0")
         solver = _solver(settings, thread_count())
         with threadpool_limits(1, "blas"):
             solver.fit(play_matrix(corpus).sqrt(), show_progress=False)
-        return cls.learned(corpus, settings, {"factors": solver.item_factors})
+        return {"factors": solver.item_factors}
 
     def score_batch(self, plays: Indices, starts: Offsets, ends: Offsets) -> Weights:
         recent = recent_matrix(plays, starts, ends, self.settings, len(self.catalog))

@@ -4,16 +4,16 @@ from collections.abc import Mapping
 from functools import cached_property
 from itertools import pairwise
 from operator import itemgetter
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse
 
-from segue.core.arrays import Array, Indices, Offsets, Weights, prefixed, section
+from segue.core.arrays import Array, Arrays, Indices, Offsets, Weights, prefixed, section
 from segue.corpus.corpus import Corpus
 from segue.models.base import best_of
 from segue.models.rivals.matrices import play_matrix, recent_matrix, unit_rows
-from segue.models.rivals.rival import HIDING, POPULARITY, Rival, checked
+from segue.models.rivals.rival import HIDING, POPULARITY, Rival
 
 PARTS = ("weights", "columns", "offsets")
 
@@ -26,6 +26,14 @@ class NearestPlaylists(Rival):
     """
 
     name = "v-sknn"
+    defaults: ClassVar[Mapping[str, float]] = {
+        "neighbours": 100,
+        "sharpness": 3.0,
+        "window": 100,
+        "recency": 0.5,
+        "popularity": 0.0,
+        "hide": 0,
+    }
     grid: ClassVar[Mapping[str, tuple[Any, ...]]] = {
         "hide": HIDING,
         "popularity": POPULARITY,
@@ -36,31 +44,13 @@ class NearestPlaylists(Rival):
     }
 
     @classmethod
-    def fit(
-        cls,
-        corpus: Corpus,
-        neighbours: int = 100,
-        sharpness: float = 3.0,
-        window: int = 100,
-        recency: float = 0.5,
-        popularity: float = 0.0,
-        hide: int = 0,
-    ) -> Self:
-        settings = checked(
-            neighbours=neighbours,
-            sharpness=sharpness,
-            window=window,
-            recency=recency,
-            popularity=popularity,
-            hide=hide,
-        )
+    def learn(cls, corpus: Corpus, settings: Mapping[str, Any]) -> Arrays:
         counts = play_matrix(corpus)
         idf = sparse.diags(1 + np.log(len(corpus) / (counts.getnnz(axis=0) + 1)))
         # The query's own idf is folded into the index.
         index = (unit_rows(counts.sqrt() @ idf) @ idf).T.tocsr()
         votes = sparse.diags(1 / np.maximum(np.diff(corpus.offsets), 1)) @ counts
-        arrays = prefixed("index", _parts(index)) | prefixed("votes", _parts(votes))
-        return cls.learned(corpus, settings, arrays)
+        return prefixed("index", _parts(index)) | prefixed("votes", _parts(votes))
 
     def score_batch(self, plays: Indices, starts: Offsets, ends: Offsets) -> Weights:
         index, votes = self._matrices

@@ -1,14 +1,14 @@
 """The tracks that are played most, whatever came before."""
 
 from collections.abc import Mapping
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
 
-from segue.core.arrays import Floats, Indices, Offsets, Weights
+from segue.core.arrays import Arrays, Floats, Indices, Offsets, Weights
 from segue.corpus.corpus import Corpus
 from segue.models.base import Judgement, best_of
-from segue.models.rivals.rival import HIDING, Rival, checked
+from segue.models.rivals.rival import HIDING, Rival
 
 
 class Popularity(Rival):
@@ -16,12 +16,12 @@ class Popularity(Rival):
 
     name = "popularity"
     normalised = True
+    defaults: ClassVar[Mapping[str, float]] = {"hide": 0}
     grid: ClassVar[Mapping[str, tuple[Any, ...]]] = {"hide": HIDING}
 
     @classmethod
-    def fit(cls, corpus: Corpus, hide: int = 0) -> Self:
-        shares = corpus.play_counts / len(corpus.plays)
-        return cls.learned(corpus, checked(hide=hide), {"shares": shares})
+    def learn(cls, corpus: Corpus, settings: Mapping[str, Any]) -> Arrays:
+        return {"shares": corpus.play_counts / len(corpus.plays)}
 
     def score_batch(self, plays: Indices, starts: Offsets, ends: Offsets) -> Weights:
         return np.tile(self.arrays["shares"].astype(np.float32), (len(ends), 1))

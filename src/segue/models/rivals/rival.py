@@ -15,7 +15,7 @@ from segue.core.errors import InputError
 from segue.core.jit import kernel
 from segue.core.threads import in_threads
 from segue.corpus.corpus import Corpus
-from segue.models.base import Judgement, Predictor
+from segue.models.base import Judgement, Predictor, playlist_starts
 
 HIDING = (0, 3, 10, 20, 50, 1000)
 POPULARITY = (0.0, 0.1, 0.25, 0.5, 1.0)
@@ -31,6 +31,8 @@ class Rival(Predictor):
     `hide` puts that many of the latest tracks last.
     """
 
+    defaults: ClassVar[Mapping[str, float]]
+    """Every setting that `fit` takes."""
     grid: ClassVar[Mapping[str, tuple[Any, ...]]]
     """For each setting, the values that tuning may try, in rising order."""
     fitted: ClassVar[frozenset[str]] = frozenset()
@@ -42,8 +44,17 @@ class Rival(Predictor):
         self.arrays = dict(arrays)
 
     @classmethod
-    def learned(cls, corpus: Corpus, settings: Mapping[str, Any], arrays: Arrays) -> Self:
-        return cls(corpus.catalog, settings, {"plays": corpus.play_counts, **arrays})
+    def fit(cls, corpus: Corpus, **given: Any) -> Self:
+        if unknown := given.keys() - cls.defaults:
+            raise InputError(f"{cls.name} got an unexpected keyword argument {min(unknown)!r}")
+        settings = _checked({**cls.defaults, **given})
+        arrays = {"plays": corpus.play_counts, **cls.learn(corpus, settings)}
+        return cls(corpus.catalog, settings, arrays)
+
+    @classmethod
+    @abstractmethod
+    def learn(cls, corpus: Corpus, settings: Mapping[str, Any]) -> Arrays:
+        """The `arrays` that `score_batch` reads."""
 
     @abstractmethod
     def score_batch(self, plays: Indices, starts: Offsets, ends: Offsets) -> Weights:
@@ -61,7 +72,7 @@ class Rival(Predictor):
         return scores
 
     def judge(self, offsets: Offsets, plays: Indices, positions: Offsets) -> Judgement:
-        starts = offsets[np.searchsorted(offsets, positions, "right") - 1]
+        starts = playlist_starts(offsets, positions)
         rank, fresh_rank = np.zeros((2, len(positions)), np.int32)
         size = min(256, max(1, SCORES_PER_BATCH // len(self.catalog)))
 
@@ -93,7 +104,7 @@ class Rival(Predictor):
         return np.asarray((plays / plays.max()) ** self.settings["popularity"], np.float32)
 
 
-def checked(**settings: Any) -> dict[str, Any]:
+def _checked(settings: Mapping[str, Any]) -> dict[str, Any]:
     """The settings as plain numbers, each of the one type that the kernels are compiled for."""
     for name, value in settings.items():
         kind, least = (Integral, COUNTS[name]) if name in COUNTS else (Real, 0)

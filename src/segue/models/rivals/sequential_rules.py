@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
 
-from segue.core.arrays import Array, Indices, Offsets, Weights, prefixed
+from segue.core.arrays import Array, Arrays, Indices, Offsets, Weights, prefixed
 from segue.core.jit import kernel
 from segue.corpus.corpus import Corpus
 from segue.graph.similarity import Direction, similarity
-from segue.models.rivals.rival import HIDING, POPULARITY, Rival, checked
+from segue.models.rivals.rival import HIDING, POPULARITY, Rival
 
 SHRINKAGE = 3
 """Added to a row's sum, so that a track that was played once does not speak as loudly as a hit."""
@@ -25,6 +25,15 @@ class SequentialRules(Rival):
 
     name = "sequential-rules"
     fitted = frozenset({"horizon"})
+    defaults: ClassVar[Mapping[str, float]] = {
+        "horizon": 20,
+        "backward": 1.0,
+        "damping": 0.7,
+        "window": 20,
+        "recency": 1.0,
+        "popularity": 0.0,
+        "hide": 0,
+    }
     grid: ClassVar[Mapping[str, tuple[Any, ...]]] = {
         "hide": HIDING,
         "popularity": POPULARITY,
@@ -36,28 +45,10 @@ class SequentialRules(Rival):
     }
 
     @classmethod
-    def fit(
-        cls,
-        corpus: Corpus,
-        horizon: int = 20,
-        backward: float = 1.0,
-        damping: float = 0.7,
-        window: int = 20,
-        recency: float = 1.0,
-        popularity: float = 0.0,
-        hide: int = 0,
-    ) -> Self:
-        settings = checked(
-            horizon=horizon,
-            backward=backward,
-            damping=damping,
-            window=window,
-            recency=recency,
-            popularity=popularity,
-            hide=hide,
-        )
+    def learn(cls, corpus: Corpus, settings: Mapping[str, Any]) -> Arrays:
+        horizon = settings["horizon"]
         after, before = _rules(corpus, horizon, "forward"), _rules(corpus, horizon, "backward")
-        return cls.learned(corpus, settings, prefixed("after", after) | prefixed("before", before))
+        return prefixed("after", after) | prefixed("before", before)
 
     def score_batch(self, plays: Indices, starts: Offsets, ends: Offsets) -> Weights:
         scores = np.zeros((len(ends), len(self.catalog)), np.float32)

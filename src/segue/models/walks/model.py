@@ -14,7 +14,7 @@ from segue.graph.counting.playlists import Playlists
 from segue.graph.decay import DEFAULT_DECAY, DEFAULT_HORIZON, Decay
 from segue.graph.graph import Graph
 from segue.graph.similarity import Direction
-from segue.models.base import Candidates, Judgement
+from segue.models.base import Candidates, Judgement, playlist_starts
 from segue.models.scalable import ScalablePredictor
 from segue.models.walks import likelihood, ranking, walking
 from segue.models.walks.alias import Table, build_table
@@ -96,18 +96,16 @@ class CoupledWalk(ScalablePredictor):
         """The `log_probability` of `judge`, without the cost of ranking."""
         plays = np.require(plays, np.int32, ["C", "W"])
         logs = likelihood.log_probabilities(self._layers, plays[positions - 1], plays[positions])
-        opens = _starts(offsets, positions) == positions
+        opens = playlist_starts(offsets, positions) == positions
         logs[opens] = np.log(self.scores(plays[:0])[plays[positions[opens]]])
         return logs
 
     def judge(self, offsets: Offsets, plays: Indices, positions: Offsets) -> Judgement:
         plays, positions = np.require(plays, np.int32, ["C", "W"]), np.asarray(positions, np.int64)
-        starts = _starts(offsets, positions)
+        starts = playlist_starts(offsets, positions)
         later = starts < positions
-        chances, (rank, fresh_rank) = (
-            np.empty(len(positions)),
-            np.empty((2, len(positions)), np.int32),
-        )
+        chances = np.empty(len(positions))
+        rank, fresh_rank = np.empty((2, len(positions)), np.int32)
         found = ranking.ranks(self._layers, plays, starts[later], positions[later])
         chances[later], rank[later], fresh_rank[later] = found
         if not later.all():
@@ -209,7 +207,3 @@ def _attributes(layers: Sequence[str] | None, catalog: Catalog) -> list[str]:
     if len({*names, TRACK}) <= len(names):
         raise InputError(f"layers must all differ, with {TRACK} last if at all, not {layers!r}")
     return names
-
-
-def _starts(offsets: Offsets, positions: Offsets) -> Offsets:
-    return offsets[np.searchsorted(offsets, positions, "right") - 1].astype(np.int64)
