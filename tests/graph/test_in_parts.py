@@ -20,7 +20,7 @@ from segue.corpus.corpus import Corpus
 from segue.graph.counting import cluster, on_disk, partitions, playlists
 from segue.graph.counting.on_disk import OnDisk
 from segue.graph.counting.partitions import Partitions, write_partition
-from segue.graph.counting.playlists import Playlists
+from segue.graph.counting.playlists import InMemory
 from segue.graph.similarity import similarity
 from segue.models.blend.model import Blend
 from segue.models.in_parts import fit_in_parts
@@ -118,11 +118,11 @@ def test_graphs_on_disk_become_the_model_without_being_copied(stored, tmp_path, 
 
 def test_every_request_is_answered_alike_from_disk(corpus, stored, tmp_path, monkeypatch):
     monkeypatch.setattr(partitions, "SLICE_PLAYS", 100)
-    parts, whole = OnDisk(stored, tmp_path, SMALL_BUDGET, reserved=0), Playlists.of(corpus)
+    parts, whole = OnDisk(stored, tmp_path, SMALL_BUDGET, reserved=0), InMemory(corpus)
     assert len(stored.readers(parts.part_plays)) > 1
     size = len(corpus.listed)
     for ask in (
-        lambda source: source.similarity(np.arange(size), size, horizon=1, keep=5),
+        lambda source: source.similarities([(np.arange(size), size)], horizon=1, keep=5)[0],
         lambda source: source.total(partial(neighbours, size), size),
     ):
         assert_same_graph(ask(parts), ask(whole))

@@ -16,8 +16,6 @@ from segue.catalog.versions import album_codes, song_codes
 from segue.core.arrays import Array, Arrays, Floats, Indices, Offsets, prefixed, section
 from segue.core.errors import InputError, NotFoundError
 
-__all__ = ["UNKNOWN_DURATION", "Attribute", "Catalog", "Credits"]
-
 UNKNOWN_DURATION = 210.0
 _IDS_FOR_A_SEARCH = 5_000
 

@@ -9,17 +9,8 @@ import polars as pl
 
 from segue.catalog.catalog import Catalog
 from segue.core.arrays import Array, Indices, Offsets, Weights, take_rows
-from segue.corpus.frames import (
-    PLAYLIST_COLUMNS,
-    arrange,
-    as_polars,
-    check_plays,
-    number_tracks,
-    timed,
-)
+from segue.corpus.frames import arrange, as_polars, check_plays, number_tracks, timed
 from segue.corpus.genres import vote_genres
-
-__all__ = ["PLAYLIST_COLUMNS", "Corpus"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

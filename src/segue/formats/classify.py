@@ -6,7 +6,7 @@ from functools import lru_cache
 import polars as pl
 
 from segue.core.errors import InputError
-from segue.corpus.corpus import PLAYLIST_COLUMNS
+from segue.corpus.frames import PLAYLIST_COLUMNS
 from segue.formats import sequences
 from segue.formats.entries import EXTRA, NO_TITLE, Entries, skips
 from segue.formats.options import ReadOptions

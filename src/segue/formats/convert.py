@@ -5,7 +5,7 @@ from typing import NamedTuple
 import polars as pl
 
 from segue.core.errors import InputError, NotFoundError
-from segue.corpus.corpus import PLAYLIST_COLUMNS
+from segue.corpus.frames import PLAYLIST_COLUMNS
 from segue.formats import histories
 from segue.formats.classify import TRACK_COLUMNS
 from segue.formats.entries import EXTRA, PRIVATE, Entries
@@ -46,11 +46,8 @@ def convert(source: Source, options: ReadOptions, playlist: str | None = None) -
     if failures and not frames:
         raise InputError(str(failures[0]))
     rows = pl.concat(frames, how="diagonal_relaxed") if frames else pl.DataFrame()
-    names = (
-        rows["playlist"].drop_nulls().unique(maintain_order=True).to_list()
-        if "playlist" in rows
-        else []
-    )
+    playlists = rows.get_column("playlist", default=pl.Series())
+    names = playlists.drop_nulls().unique(maintain_order=True).to_list()
     if playlist is not None:
         if playlist not in names:
             there = ", ".join(map(repr, names[:20])) or "none"

@@ -69,14 +69,11 @@ class Rows(ABC):
             progress.task("Summing rows", len(ranges)) as advance,
             ThreadPoolExecutor(threads, initializer=equip) as pool,
         ):
-            for rows in ranges:
+            for number, rows in enumerate(ranges, 1):
                 pending.append(pool.submit(lambda rows: self.block(*rows, local.row), rows))
-                if len(pending) > 2 * threads:
+                while len(pending) > (2 * threads if number < len(ranges) else 0):
                     yield pending.popleft().result()
                     advance(1)
-            while pending:
-                yield pending.popleft().result()
-                advance(1)
 
     def graph(self) -> Graph:
         if self.work[-1] <= BLOCK_WORK:

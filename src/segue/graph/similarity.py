@@ -11,8 +11,6 @@ from segue.graph.decay import DEFAULT_DECAY, DEFAULT_HORIZON, Decay, gap_weights
 from segue.graph.graph import Graph
 from segue.graph.rows import Rows
 
-__all__ = ["Direction", "Graph", "Pairs", "similarity"]
-
 Direction: TypeAlias = Literal["forward", "backward", "both"]
 """`s`, its transpose, or the sum of the two."""
 
@@ -60,10 +58,8 @@ class Pairs(Rows):
         if weights is None or (weights == 1).all():
             weights = np.empty(0, np.float32)
         offsets = np.require(offsets, np.int64, ["C", "W"])
-        plays, codes = (
-            np.require(plays, np.int32, ["C", "W"]),
-            np.require(codes, np.int32, ["C", "W"]),
-        )
+        plays = np.require(plays, np.int32, ["C", "W"])
+        codes = np.require(codes, np.int32, ["C", "W"])
         weights = np.require(weights, np.float32, ["C", "W"])
 
         self.stream = np.empty(len(plays) + len(offsets), np.int32)

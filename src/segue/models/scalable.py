@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 
 from segue.core.errors import InputError
 from segue.corpus.corpus import Corpus
-from segue.graph.counting.playlists import Playlists
+from segue.graph.counting.playlists import InMemory, Playlists
 from segue.models.base import Predictor
 
 
@@ -18,7 +18,7 @@ class ScalablePredictor(Predictor):
     @classmethod
     def fit(cls, corpus: Corpus | Playlists, **settings: Any) -> Self:
         cls.check_settings(settings)
-        playlists = Playlists.of(corpus) if isinstance(corpus, Corpus) else corpus
+        playlists = InMemory(corpus) if isinstance(corpus, Corpus) else corpus
         fitted: Self = cls.fit_playlists(playlists, **settings)
         return fitted
 

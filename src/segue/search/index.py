@@ -52,7 +52,7 @@ class PlaylistIndex(NamedTuple):
         values, weights = values[known], weights[known]
         scores = np.zeros(self.total)
         boosts = weights * self.idf(values) ** 2
-        _score(self.offsets, self.playlists, self.impacts, values, boosts, scores)
+        _score(self, values, boosts, scores)
         # The n-th best of a sample is a floor for the n-th best of all, and is cheap to find.
         sample = scores[:: max(1, int((self.total / max(n, 1)) ** 0.5))]
         floor = np.partition(sample, -n)[-n] if 0 < n <= len(sample) else 0
@@ -112,14 +112,8 @@ def _fill(
 
 
 @kernel
-def _score(
-    offsets: Offsets,
-    playlists: Indices,
-    impacts: Weights,
-    values: Indices,
-    boosts: Floats,
-    scores: Floats,
-) -> None:
+def _score(index: PlaylistIndex, values: Indices, boosts: Floats, scores: Floats) -> None:
+    offsets, playlists, impacts, _ = index
     for i in range(len(values)):
         boost = boosts[i]
         # Unsigned indices spare the loop numba's test for negative ones.

@@ -74,15 +74,9 @@ def _tags(path: str) -> tuple[Any, ...] | None:
         title = PurePath(path).stem
         if not artist and (named := _ARTIST_AND_TITLE.fullmatch(title)):
             artist, title = named.groups()
+    mbid = next((others[key] for key in _MBID_TAGS if key in others), None)
     # An ID3 file identifier is its owner, a zero byte, then the id.
-    mbid = next(
-        (
-            others[key].removeprefix("http://musicbrainz.org\0")
-            for key in _MBID_TAGS
-            if key in others
-        ),
-        None,
-    )
+    mbid = mbid and mbid.removeprefix("http://musicbrainz.org\0")
     return (
         *(artist, artists, title, tag.album, tag.albumartist, tag.genre, tag.year),
         *(tag.duration and round(tag.duration, 2), tag.disc, tag.track, others.get("isrc"), mbid),

@@ -103,12 +103,8 @@ def read_slices(paths: Sequence[Path]) -> tuple[Corpus | None, list[Path]]:
 
 def _tidied(rows: pl.DataFrame) -> pl.DataFrame:
     rows = tidy(Entries(FORMAT, rows), ReadOptions()).rows.drop("line")
-    absent = (
-        c
-        for c in ("album", "duration", "date", "playlist_name")
-        if c in rows and rows[c].is_null().all()
-    )
-    return rows.drop(absent)
+    optional = ("album", "duration", "date", "playlist_name")
+    return rows.drop(c.name for c in rows if c.name in optional and c.is_null().all())
 
 
 def _scan(path: Path) -> _Slice | None:

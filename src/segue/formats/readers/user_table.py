@@ -45,13 +45,9 @@ def is_named(header: Sequence[str], options: ReadOptions) -> bool:
 
 def agrees(header: Sequence[str], layout: Sequence[str]) -> bool:
     """Whether a header has the artist and title where a format without one has them."""
-    pairs = list(zip(header, layout, strict=False))
-    ours = {
-        COLUMN_OF.get(field_key(a))
-        for a, b in pairs
-        if COLUMN_OF.get(field_key(a)) == COLUMN_OF.get(b)
-    }
-    return {"artist", "title"} <= ours
+    ours = (COLUMN_OF.get(field_key(cell)) for cell in header)
+    theirs = map(COLUMN_OF.get, layout)
+    return {"artist", "title"} <= {a for a, b in zip(ours, theirs, strict=False) if a == b}
 
 
 def read_frame(frame: pl.DataFrame, options: ReadOptions) -> Entries:

@@ -124,14 +124,11 @@ def _itunes(library: Any) -> Entries:
     if len(made) < len(playlists):
         reason = "a system, smart or folder playlist, which nobody put in order"
         entries.skipped.append(Skip(reason, rows=len(playlists) - len(made)))
-    items = (flatten(descend([p], "Playlist Items")[0], ["Track ID"])["Track ID"] for p in made)
-    names = (playlist.get("Name") for playlist in made)
-    entries.members = _members(
-        [
-            (title, [lines.get(key) for key in keys])
-            for title, keys in zip(names, items, strict=True)
-        ]
-    )
+    members = []
+    for playlist in made:
+        keys = flatten(descend([playlist], "Playlist Items")[0], ["Track ID"])["Track ID"]
+        members.append((playlist.get("Name"), [lines.get(key) for key in keys]))
+    entries.members = _members(members)
     return entries
 
 

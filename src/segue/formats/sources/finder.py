@@ -4,7 +4,7 @@ import hashlib
 import io
 import os
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path, PurePath
 from typing import NamedTuple, TypeAlias
@@ -60,8 +60,7 @@ class Finder:
 
     def __init__(self, options: ReadOptions) -> None:
         self.options = options
-        self._others: Counter[str] = Counter()
-        self._example: dict[str, str] = {}
+        self._others: dict[str, list[str]] = defaultdict(list)
 
     def find(self, source: str | os.PathLike[str]) -> Iterator[Found]:
         source = os.fspath(source)
@@ -155,8 +154,7 @@ class Finder:
             if named or not _is_no_loss(error, suffix):
                 yield _failure(file.source, error)
             else:
-                self._others[suffix] += 1
-                self._example.setdefault(suffix, file.name)
+                self._others[suffix].append(file.name)
 
     def _in_archive(self, members: list[File], allowance: Allowance, depth: int) -> Iterator[Found]:
         folders: dict[str, dict[str, File]] = defaultdict(dict)
@@ -175,11 +173,8 @@ class Finder:
 
     def _other_files(self, source: str) -> Iterator[Reading]:
         skipped = [
-            Skip(
-                f"a file with no playlist or history in it, such as {self._example[suffix]!r}",
-                rows=count,
-            )
-            for suffix, count in self._others.items()
+            Skip(f"a file with no playlist or history in it, such as {names[0]!r}", rows=len(names))
+            for names in self._others.values()
         ]
         if skipped:
             yield Reading(f"{source}/*", OTHER_FILES, skipped=skipped)

@@ -31,10 +31,10 @@ _BINARY = re.compile(r"[\0-\x08\x0e-\x1a]")
 def read_entries(name: str, data: bytes, options: ReadOptions) -> Entries:
     """`name` matters only where the content leaves doubt."""
     if data.startswith(b"PAR1"):
-        return tidy(user_table.read_frame(_read_parquet(data), options), options)
-    return tidy(
-        _read_text(PurePath(name).suffix.lower(), decode(data, options.encoding), options), options
-    )
+        entries = user_table.read_frame(_read_parquet(data), options)
+    else:
+        entries = _read_text(PurePath(name).suffix.lower(), decode(data, options.encoding), options)
+    return tidy(entries, options)
 
 
 def _read_text(suffix: str, text: str, options: ReadOptions) -> Entries:

@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import reduce
+from operator import methodcaller
 from pathlib import Path
 from typing import Any
 
@@ -81,7 +82,7 @@ class OnCluster(OnDisk):
         pending: deque[Any] = deque()
         with progress.task("Summing rows on the cluster", len(ranges)) as advance:
             for number, rows in enumerate(ranges, 1):
-                terms = [self._submit(_block, part, *rows) for part in parts]
+                terms = [self._submit(methodcaller("block", *rows), part) for part in parts]
                 pending.append(self._submit(_merge, terms, width, keep))
                 while len(pending) > (ahead if number < len(ranges) else 0):
                     yield self._result(pending.popleft())
@@ -122,10 +123,6 @@ def _prepare(rows_of: RowsOf, read: Callable[[], Part]) -> Rows:
 def _edges_before(rows: Rows) -> Offsets:
     """An upper bound on the edges before each row."""
     return offsets_of(np.minimum(np.diff(rows.work), rows.width))
-
-
-def _block(rows: Rows, first: int, stop: int) -> Graph:
-    return rows.block(first, stop)
 
 
 def _merge(terms: list[Graph], width: int, keep: int | None) -> Graph:

@@ -19,8 +19,8 @@ from segue.catalog.tables import first_known, nested, number_rows
 from segue.core import progress
 from segue.core.arrays import Offsets, offsets_of
 from segue.core.errors import InputError, StorageError
-from segue.corpus.corpus import PLAYLIST_COLUMNS, Corpus
-from segue.corpus.frames import as_polars
+from segue.corpus.corpus import Corpus
+from segue.corpus.frames import PLAYLIST_COLUMNS, as_polars
 from segue.graph.counting.playlists import Part
 from segue.graph.rows import row_ranges
 

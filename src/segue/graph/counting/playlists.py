@@ -53,10 +53,6 @@ class Playlists(ABC):
     play_counts: Floats
     """Of each track, with the playlists' weights applied."""
 
-    @staticmethod
-    def of(corpus: Corpus) -> "Playlists":
-        return InMemory(corpus)
-
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
@@ -64,28 +60,18 @@ class Playlists(ABC):
     def plays(self) -> int:
         return int(self.offsets[-1])
 
-    def similarity(
+    def similarities(
         self,
-        codes: Indices,
-        size: int,
-        *,
+        codings: Sequence[Coding],
         decay: Decay = DEFAULT_DECAY,
         horizon: int | None = DEFAULT_HORIZON,
         direction: Direction = "forward",
         keep: int | None = None,
-    ) -> Graph:
-        """The graph of the tracks' `codes`. With `keep`, only so many of each row's edges."""
-        return self.similarities([(codes, size)], decay, horizon, direction, keep)[0]
-
-    def similarities(
-        self,
-        codings: Sequence[Coding],
-        decay: Decay,
-        horizon: int | None,
-        direction: Direction,
-        keep: int | None = None,
     ) -> list[Graph]:
-        """Several graphs, refused before any is built if they cannot fit together."""
+        """A graph for each coding, all refused before any is built if they cannot fit together.
+
+        With `keep`, only so many of each row's edges.
+        """
         lengths = np.diff(self.offsets)
         gaps = gap_weights(decay, horizon, int(lengths.max(initial=0)))
         pairings = [partial(_pairs, codes, size, gaps, direction) for codes, size in codings]

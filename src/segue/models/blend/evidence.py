@@ -88,10 +88,10 @@ def gather(playlists: Playlists, unplayed: float) -> Evidence:
     firsts = origins.searchsorted(np.arange(len(playlists)))
 
     def link(layer: int, signal: int) -> Graph:
-        count = partial(playlists.similarity, columns[layer], int(sizes[layer]) + 1, keep=ROW_WIDTH)
+        codings = [(columns[layer], int(sizes[layer]) + 1)]
         if signal == NEXT:
-            return count(horizon=1)
-        return count(decay="inverse", horizon=HORIZON, direction="both")
+            return playlists.similarities(codings, horizon=1, keep=ROW_WIDTH)[0]
+        return playlists.similarities(codings, "inverse", HORIZON, "both", ROW_WIDTH)[0]
 
     def index(layer: int, places: bool = False) -> Graph:
         size = int(sizes[layer])

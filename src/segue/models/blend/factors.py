@@ -7,7 +7,7 @@ from functools import reduce
 import numpy as np
 import polars as pl
 
-from segue.core.arrays import Array, Indices, Offsets, Weights
+from segue.core.arrays import Array, Weights
 from segue.core.jit import prefetch
 from segue.core.threads import in_threads
 from segue.graph.graph import Graph
@@ -40,7 +40,7 @@ def factorise(indexes: Sequence[Graph], curators: pl.Series, dates: pl.Series) -
         # A value in one playlist says nothing of how playlists relate.
         say = emphasis / (frequencies + 3) ** DAMPING * (frequencies > 1)
         product = np.zeros_like(basis)
-        _multiply(*index, say, basis, np.empty(FACTORS, np.float32), product)
+        _multiply(index, say, basis, np.empty(FACTORS, np.float32), product)
         return product
 
     for _ in range(ROUNDS):
@@ -48,7 +48,7 @@ def factorise(indexes: Sequence[Graph], curators: pl.Series, dates: pl.Series) -
 
     def directions(index: Graph) -> Array:
         vectors = np.zeros((len(index.offsets) - 1, FACTORS), np.int8)
-        _project(*index, basis, np.empty(FACTORS, np.float32), vectors)
+        _project(index, basis, np.empty(FACTORS, np.float32), vectors)
         return vectors
 
     return np.concatenate(in_threads(directions, indexes))
@@ -75,14 +75,9 @@ def _orthonormal(columns: Weights) -> Weights:
 
 @entry
 def _multiply(
-    offsets: Offsets,
-    playlists: Indices,
-    impacts: Weights,
-    emphasis: Weights,
-    basis: Weights,
-    vector: Weights,
-    product: Weights,
+    index: Graph, emphasis: Weights, basis: Weights, vector: Weights, product: Weights
 ) -> None:
+    offsets, playlists, impacts = index
     for value in range(len(emphasis)):
         if emphasis[value] == 0:
             continue
@@ -105,14 +100,8 @@ def _multiply(
 
 
 @entry
-def _project(
-    offsets: Offsets,
-    playlists: Indices,
-    impacts: Weights,
-    basis: Weights,
-    vector: Weights,
-    vectors: Array,
-) -> None:
+def _project(index: Graph, basis: Weights, vector: Weights, vectors: Array) -> None:
+    offsets, playlists, impacts = index
     for value in range(len(vectors)):
         for k in range(len(vector)):
             vector[k] = 0

@@ -7,7 +7,7 @@ import numpy as np
 
 from segue.core.arrays import Indices, Mask, offsets_of, row_numbers
 from segue.corpus.corpus import Corpus
-from segue.graph.counting.playlists import Playlists
+from segue.graph.counting.playlists import InMemory
 from segue.models.blend.evidence import PLAYS, Evidence, gather, pieces
 
 FOLDS = 10
@@ -38,7 +38,7 @@ def folds_of(corpus: Corpus, rng: np.random.Generator) -> Iterator[Fold]:
     folds = rng.permutation(kinds.max() + 1)[kinds] % max(FOLDS, len(corpus.plays) // (4 * CASES))
     wanted = CASES
     for fold in range(min(FOLDS, folds.max() + 1) if folds.any() else 0):
-        evidence = gather(Playlists.of(corpus.select(np.flatnonzero(folds != fold))), unplayed=0)
+        evidence = gather(InMemory(corpus.select(np.flatnonzero(folds != fold))), unplayed=0)
         held = corpus.select(np.flatnonzero(folds == fold))
         if cases := _cases(held, evidence.facts[held.plays, PLAYS] > 0, wanted, rng):
             yield Fold(evidence, cases)
