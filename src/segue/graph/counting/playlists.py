@@ -43,7 +43,7 @@ Coding: TypeAlias = tuple[Indices, int]
 """Each track's value, and the number of values."""
 Tally: TypeAlias = Callable[[Part], Graph]
 RowsOf: TypeAlias = Callable[[Part], Rows]
-Job: TypeAlias = tuple[RowsOf, int, int | None]
+Counting: TypeAlias = tuple[RowsOf, int, int | None]
 
 
 class Playlists(ABC):
@@ -105,7 +105,7 @@ class Playlists(ABC):
         count = np.searchsorted(np.cumsum(np.diff(self.offsets)[order]), max_plays, "right")
         return self.select(np.sort(order[: max(count, 1)]))
 
-    def _sum_each(self, jobs: Sequence[Job]) -> list[Graph]:
+    def _sum_each(self, jobs: Sequence[Counting]) -> list[Graph]:
         return [self._sum(*job) for job in jobs]
 
     @abstractmethod
@@ -145,7 +145,7 @@ class InMemory(Playlists):
     def select(self, playlists: Offsets) -> Corpus:
         return self.corpus if len(playlists) == len(self) else self.corpus.select(playlists)
 
-    def _sum_each(self, jobs: Sequence[Job]) -> list[Graph]:
+    def _sum_each(self, jobs: Sequence[Counting]) -> list[Graph]:
         # Side by side, so that no core idles while one graph's places are being sorted.
         return in_threads(lambda job: self._sum(*job), jobs)
 
