@@ -27,8 +27,6 @@ def read(sources: Location | Iterable[Location], **options: Any) -> Corpus:
     """
     from segue.importing.read import read_corpus
 
-    if hasattr(sources, "columns"):
-        raise InputError("read takes paths; for a frame, use Corpus.from_frame")
     return read_corpus(sources, **vars(ReadOptions.of(**options)))
 
 
@@ -43,6 +41,8 @@ def write(
     rows: pl.DataFrame, path: Location, format: str | None = None, name: str | None = None
 ) -> None:
     """Write tracks as a playlist file, in the format that its suffix names."""
+    if not isinstance(rows, pl.DataFrame):
+        raise InputError("write takes a Polars frame, such as the `rows` of `convert`")
     text = render(rows, format or format_of(Path(path)), name)
     with replacing(Path(path)) as file:
         file.write(text.encode())

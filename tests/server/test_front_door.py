@@ -75,8 +75,29 @@ def test_a_live_station_in_python_follows_an_import(library, tmp_path):
     (tmp_path / "new.txt").write_text("Newcomer - First\nBand 0 - Song 0.0\n")
     library.import_(tmp_path / "new.txt")
 
-    library.stations.steer("ann", "fm", library.plan(start="Newcomer - First"))
+    library.stations.steer("ann", "fm", start=library.find("Newcomer - First"))
+    assert library.stations.summary("ann", "fm").plan.seed == 1
     assert library.stations.next("ann", "fm").slots[0].artist == "Newcomer"
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda library: library.similar("Band 1", n=-1),
+        lambda library: library.generate(owned="no"),
+        lambda library: library.import_(library.catalog().tracks),
+        lambda library: library.stations.open("ann", "fm"),
+        lambda library: library.stations.open("ann", segue.Plan(), "a b"),
+        lambda library: library.bans.add("ann", artist="Band 1", albm="X"),
+        lambda library: segue.Event("played", track_id="t0-0", seconds=-5),
+        lambda library: segue.Event("played", track_id="t0-0", time="2026-01-01"),
+        lambda library: segue.Library(library.database.path),
+    ],
+)
+def test_python_refuses_what_http_would(library, call):
+    library.listeners.add("ann")
+    with pytest.raises(segue.InputError):
+        call(library)
 
 
 def test_failures_are_raised_in_python(library, tmp_path):

@@ -1,6 +1,5 @@
 """A track as it is shown, and as slots and events store it: by names that outlast any catalog."""
 
-from operator import itemgetter
 from typing import Any, NamedTuple
 
 from segue.catalog.catalog import Catalog
@@ -15,11 +14,15 @@ class Names(NamedTuple):
 
 
 def names_of(catalog: Catalog, track: int) -> Names:
-    return Names(*itemgetter(*Names._fields)(describe(catalog, track)))
+    return _names(catalog.tracks.row(track, named=True))
 
 
 def describe(catalog: Catalog, track: int) -> dict[str, Any]:
     """Its names, `location` and `duration`. What is not known is None."""
     row = catalog.tracks.row(track, named=True)
-    texts = {n: None if row.get(n) is None else str(row[n]) for n in (*Names._fields, "location")}
-    return texts | {"duration": float(catalog.durations[track]) if row.get("duration") else None}
+    duration = float(catalog.durations[track]) if row.get("duration") else None
+    return _names(row)._asdict() | {"location": row.get("location"), "duration": duration}
+
+
+def _names(row: dict[str, Any]) -> Names:
+    return Names._make([None if row.get(n) is None else str(row[n]) for n in Names._fields])

@@ -16,11 +16,19 @@ def pairs(option: str, texts: list[str] | None, form: str = "NAME=VALUE") -> dic
     return found
 
 
+def single(option: str, texts: list[str] | None, form: str = "NAME=VALUE") -> dict[str, str]:
+    """As `pairs`, where a name takes one value."""
+    found = pairs(option, texts, form)
+    if twice := [name for name, values in found.items() if len(values) > 1]:
+        raise InputError(f"{option} {twice[0]} takes one value, but was given several")
+    return {name: value for name, (value,) in found.items()}
+
+
 def numbers(option: str, texts: list[str] | None, settings: type, noun: str) -> dict[str, int]:
     """The fields of a dataclass of `settings` that NAME=NUMBER options change."""
     known = [field.name for field in fields(settings)]
     changes = {}
-    for name, (*_, value) in pairs(option, texts).items():
+    for name, value in single(option, texts).items():
         if name.replace("-", "_") not in known:
             raise InputError(f"there is no {noun} {name!r}; the {noun}s are {', '.join(known)}")
         if not value.isdecimal():

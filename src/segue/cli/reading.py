@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from segue.cli.pairs import pairs
+from segue.cli.pairs import single
 
 
 def read_options(
@@ -26,7 +26,6 @@ def read_options(
     ] = 30,
 ) -> dict[str, Any]:
     """As `segue.read` takes them."""
-    given = pairs("--column", column, "a pair such as artist=Performer")
-    columns = {ours: theirs[-1] for ours, theirs in given.items()}
+    columns = single("--column", column, "a pair such as artist=Performer")
     times = {"timezone": timezone, "date_format": date_format, "gap_minutes": gap}
     return {"columns": columns, "encoding": encoding, **times}

@@ -48,18 +48,28 @@ class Request:
     )
     genre: Annotated[Names, Option(metavar="NAME", help="Keep to this genre. Repeatable.")] = None
     allow: Annotated[
-        Names, Option(metavar="ATTRIBUTE=VALUE", help="Play only these, as in year=1990..1999.")
+        Names,
+        Option(
+            metavar="ATTRIBUTE=VALUE", help="Play only these, as in year=1990..1999. Repeatable."
+        ),
     ] = None
     exclude: Annotated[
-        Names, Option(metavar="ATTRIBUTE=VALUE", help="Never play these, as in artist=Queen.")
+        Names,
+        Option(metavar="ATTRIBUTE=VALUE", help="Never play these, as in artist=Queen. Repeatable."),
     ] = None
     owned: Annotated[bool, Option("--owned", help="Play only tracks that you own.")] = False
     rule: Annotated[
-        Names, Option(metavar="NAME=NUMBER", help="Change a rotation rule, as in artist_limit=2.")
+        Names,
+        Option(
+            metavar="NAME=NUMBER", help="Change a rotation rule, as in artist_limit=2. Repeatable."
+        ),
     ] = None
     seed: SeedOption = None
     format: Annotated[
-        PlaylistFormat | None, Option(help="A table by default, or what -o's suffix names.")
+        PlaylistFormat | None,
+        Option(
+            metavar="NAME", help="table, json, csv, m3u, xspf or jspf. -o's suffix sets it too."
+        ),
     ] = None
     output: OutputOption = None
     model: ModelOption = DEFAULT_MODEL

@@ -53,6 +53,8 @@ def data_set_plays(corpus: Corpus) -> pl.DataFrame:
 
 
 def each_source(sources: Source | Iterable[Source]) -> list[Source]:
+    if hasattr(sources, "columns"):
+        raise InputError("give paths; for a frame, use Corpus.from_frame")
     return [sources] if isinstance(sources, str | os.PathLike) else list(sources)
 
 

@@ -1,7 +1,7 @@
 """The catalog as one listener meets it in a player. Nothing here waits for a fit."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from segue.catalog.catalog import Catalog
 from segue.catalog.describing import Names, describe, names_of
@@ -9,12 +9,14 @@ from segue.catalog.matching import find_value
 from segue.catalog.suggesting import suggested_names, suggested_tracks
 from segue.core.errors import NotFoundError
 from segue.library.audio import Audio
-from segue.live.profiles import Profiles
 from segue.storage.listeners.playlists import SavedPlaylist, SavedPlaylists
+
+if TYPE_CHECKING:
+    from segue.live.profiles import Profiles
 
 
 class Browser:
-    def __init__(self, who: str, profiles: Profiles, audio: Audio, saved: SavedPlaylists) -> None:
+    def __init__(self, who: str, profiles: "Profiles", audio: Audio, saved: SavedPlaylists) -> None:
         self._who, self._profiles, self._audio, self._saved = who, profiles, audio, saved
 
     @property

@@ -23,7 +23,7 @@ def import_paths(
     paths: Source | Iterable[Source],
     listener: str | None,
     catalog: bool,
-    curated: Limits | None = None,
+    curated: Limits | bool | None = None,
     **options: Any,
 ) -> ImportSummary:
     known = store.snapshot().known_files()
@@ -31,7 +31,8 @@ def import_paths(
         history=listener is not None, catalog=catalog, known_files=known, **options
     )
     readings = read_sources(paths, how)
-    return store.add(map(as_owned, readings) if catalog else readings, listener, curated)
+    limits = Limits() if curated is True else curated or None
+    return store.add(map(as_owned, readings) if catalog else readings, listener, limits)
 
 
 def import_upload(

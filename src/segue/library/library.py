@@ -11,11 +11,12 @@ from segue.catalog.matching import find_track, find_value
 from segue.core import progress
 from segue.core.errors import InputError
 from segue.library.audio import Audio
+from segue.library.browsing import Browser
 from segue.models.registry import DEFAULT_MODEL
 from segue.radio.model import Location, Model, TrackIds
 from segue.radio.personal.outcomes import outcomes
 from segue.radio.personal.profile import History
-from segue.radio.plan import Plan
+from segue.radio.plan import Plan, check_count
 from segue.radio.playlist import make_playlist
 from segue.radio.similar import following, layer_of
 from segue.storage.store import Store
@@ -23,7 +24,6 @@ from segue.storage.store import Store
 if TYPE_CHECKING:
     from segue.connectors.syncs import Syncs
     from segue.importing.summary import ImportSummary
-    from segue.library.browsing import Browser
     from segue.library.instant_mixes import InstantMixes
     from segue.library.stats import Figures
     from segue.live.stations import LiveStations
@@ -209,10 +209,8 @@ class Library(Store):
         catalog = self._model_or_listener(model, listener).catalog
         return str(catalog.tracks["track_id"][find_track(catalog, self.resolve([name])[0])])
 
-    def browse(self, listener: str) -> "Browser":
+    def browse(self, listener: str) -> Browser:
         """Search, tracks by id, and saving a playlist."""
-        from segue.library.browsing import Browser
-
         return Browser(listener, self.stations.profiles, self.audio, self.saved)
 
     def similar(
@@ -228,6 +226,7 @@ class Library(Store):
 
         Without a `layer`, the name decides among track, artist and genre.
         """
+        check_count("n", n)
         over = self._model_or_listener(model, listener)
         catalog, banned = over.catalog, None if isinstance(over, Model) else over.bans.mask
         layer = layer_of(catalog, name) if layer is None else layer.lower()

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from segue.catalog.describing import Names
 from segue.radio.plan import Plan
 
+STATION_ID = "^[A-Za-z0-9_-]{1,64}$"
 KEPT = 5_000
 """Slots stored for each station: more than a week on air."""
 

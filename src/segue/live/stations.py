@@ -1,20 +1,22 @@
 """Live stations: fetching reserves a track, an event confirms it, and the rules count both."""
 
+import re
 import secrets
 import time
 from collections.abc import Callable, Iterable
+from typing import Any
 
 from segue.catalog.describing import Names
-from segue.core.errors import NotFoundError
+from segue.core.errors import InputError, NotFoundError
 from segue.live.directory import Directory, advance
 from segue.live.feedback import EventRecorder
 from segue.live.models import ModelsInUse
 from segue.live.profiles import Profiles
-from segue.live.records import KEPT, Batch, Receipt, Slot, StationInfo
+from segue.live.records import KEPT, STATION_ID, Batch, Receipt, Slot, StationInfo
 from segue.live.replay import Replay
 from segue.live.reservations import Reservations
 from segue.radio.personal.event import Event
-from segue.radio.plan import Plan
+from segue.radio.plan import Plan, check_count
 from segue.radio.station import Station
 from segue.storage.store import Store
 
@@ -45,25 +47,24 @@ class LiveStations:
     def open(self, who: str, plan: Plan, station_id: str | None = None) -> str:
         """A new station, or the one with this id under this plan, with its history intact."""
         station_id = station_id or secrets.token_hex(8)
+        if not isinstance(plan, Plan) or not re.fullmatch(STATION_ID, station_id):
+            raise InputError("a station needs a Plan, and an id of 1 to 64 letters, digits, - or _")
         with self.profiles.lock(who):
-            before = self._directory.summaries(who, station_id)
-            reopen = not before or self._opening(before[0].plan) != self._opening(plan)
-            self._save(who, station_id, plan, reopen)
+            self._save(who, station_id, plan)
         return station_id
 
-    def steer(self, who: str, station_id: str, plan: Plan, reopen: bool = False) -> None:
-        """Change the plan. Its start tracks come next if they are new, or with `reopen`."""
+    def steer(self, who: str, station_id: str, **changes: Any) -> None:
+        """Change only these settings. A `start` or `artists` among them opens the next picks."""
         with self.profiles.lock(who):
-            before = self.summary(who, station_id).plan
-            self._save(
-                who, station_id, plan, reopen or self._opening(before) != self._opening(plan)
-            )
+            plan = self.summary(who, station_id).plan.changed(**changes)
+            self._save(who, station_id, plan, bool(changes.get("start") or changes.get("artists")))
 
     def close(self, who: str, station_id: str) -> None:
         with self.profiles.lock(who):
             self._directory.delete(self._directory.find(who, station_id).key)
 
     def next(self, who: str, station_id: str, n: int = 1) -> Batch:
+        check_count("n", n)
         with self.profiles.lock(who):
             return self._reservations.reserve(who, station_id, lambda replay: replay.pick(n))
 
@@ -126,7 +127,7 @@ class LiveStations:
             with self._reservations.log(self._directory.find(who, station_id)) as log:
                 return log.queue()
 
-    def history(self, who: str, station_id: str, limit: int) -> list[Slot]:
+    def history(self, who: str, station_id: str, limit: int = 100) -> list[Slot]:
         """The latest slots in the order of air, with the queue last."""
         with self._reservations.log(self._directory.find(who, station_id)) as log:
             return log.latest(limit)
@@ -136,8 +137,10 @@ class LiveStations:
         with self.profiles.lock(who):
             return self._recorder.take(who, event)
 
-    def _save(self, who: str, station_id: str, plan: Plan, reopen: bool) -> None:
+    def _save(self, who: str, station_id: str, plan: Plan, reopen: bool = False) -> None:
         self.audition(who, plan)  # Refuses a plan that names what the catalog lacks.
+        before = self._directory.summaries(who, station_id)
+        reopen = reopen or not before or self._opening(before[0].plan) != self._opening(plan)
         self._directory.save(who, station_id, self._current(plan), reopen, self._clock())
 
     def _current(self, plan: Plan) -> Plan:

@@ -30,6 +30,8 @@ class Steering:
     def __post_init__(self) -> None:
         if not isinstance(self.adventure, Real) or not 0 <= self.adventure <= 1:
             raise InputError(f"adventure must be from 0 to 1, not {self.adventure!r}")
+        if self.owned not in (True, False):
+            raise InputError(f"owned must be True or False, not {self.owned!r}")
         for name in ("start", "near", "artists"):
             object.__setattr__(self, name, as_names(getattr(self, name)))
         for name in ("allow", "exclude"):

@@ -10,6 +10,7 @@ import polars as pl
 
 from segue.catalog.catalog import Catalog
 from segue.core import progress
+from segue.core.errors import InputError
 from segue.core.locks import exclusive
 from segue.corpus.corpus import Corpus
 from segue.models.base import Predictor
@@ -34,6 +35,8 @@ class Store:
     def __init__(self, path: Path | str | None = None) -> None:
         self.path = Path(path or os.environ.get("SEGUE_LIBRARY") or _default_path())
         self.path = self.path.expanduser().absolute()
+        if self.path.is_file():
+            raise InputError(f"{self.path} is a file, and a library is a folder")
         self._corpus = _Latest(Database(self.path / "library.sqlite"), self.path / "corpus")
         self.database = self._corpus.database
         self.listeners = Listeners(self.database, self._corpus.snapshot)

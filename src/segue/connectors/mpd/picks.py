@@ -99,5 +99,4 @@ class Picks:
     def _steer(self) -> None:
         exclude = self._plan.steering.exclude
         shunned = [*exclude.get("track_id", ()), *(t for t in self._shunned if t in self._ids.ids)]
-        plan = self._plan.changed(exclude={**exclude, "track_id": shunned})
-        self._live.steer(self._who, STATION, plan)
+        self._live.steer(self._who, STATION, exclude={**exclude, "track_id": shunned})

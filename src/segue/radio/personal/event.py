@@ -40,6 +40,8 @@ class Event:
                 raise InputError(f"an event cannot be {value!r}; choose from {', '.join(known)}")
         if self.kind in AIRINGS and self.subject != "track":
             raise InputError(f"only a track can be {self.kind}")
+        if not isinstance(self.time, datetime | None) or not (self.seconds or 0) >= 0:
+            raise InputError("an event's time must be a datetime, and its seconds 0 or more")
         if self.pick is not None and self.station_id is None:
             raise InputError("a pick needs the station_id that it belongs to")
         if not (self.track_id or getattr(self, SUBJECTS[self.subject])) and self.pick is None:

@@ -10,7 +10,7 @@ from pydantic_core import to_json
 
 from segue.core.errors import InputError
 from segue.library.library import Library
-from segue.live.records import KEPT, Batch, Slot, StationInfo
+from segue.live.records import KEPT, STATION_ID, Batch, Slot, StationInfo
 from segue.radio.plan import Plan
 from segue.server import limits
 from segue.server.access import CallerDep, caller_of
@@ -19,7 +19,7 @@ from segue.server.service import LibraryDep, library_of, shown
 
 router = APIRouter(prefix="/api/v1/stations", tags=["stations"])
 
-StationId = Annotated[str, Path(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
+StationId = Annotated[str, Path(pattern=STATION_ID)]
 
 
 class Station(Reply):
@@ -119,8 +119,7 @@ def steer_station(
 
     The queue stays; withdraw it to hear the change at once.
     """
-    plan = library.stations.summary(caller.name, id).plan.changed(**changes.given())
-    library.stations.steer(caller.name, id, plan, reopen=bool(changes.start or changes.artists))
+    library.stations.steer(caller.name, id, **changes.given())
     return show_station(id, caller, library)
 
 

@@ -79,7 +79,9 @@ class StoredBans:
 
 def _pairs(names: dict[str, Typed]) -> list[tuple[str, str]]:
     pairs = [(subject, text) for subject, texts in names.items() for text in as_names(texts)]
-    if not pairs or names.keys() - SUBJECTS:
+    if unknown := names.keys() - SUBJECTS:
+        raise InputError(f"cannot ban by {min(unknown)!r}; choose from {', '.join(SUBJECTS)}")
+    if not pairs:
         raise InputError("name an artist, a track, an album or a genre")
     return pairs
 
