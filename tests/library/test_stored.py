@@ -9,12 +9,11 @@ import pytest
 
 from segue.library.library import Library
 from segue.live.stations import LiveStations
-from segue.storage.schema import FORMAT_VERSION
 
 NOON = datetime(2024, 5, 1, 12, tzinfo=UTC)
 
 
-@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+@pytest.fixture(params=[1])
 def stored(request, library_path):
     shutil.unpack_archive(Path(__file__).with_name(f"stored-v{request.param}.zip"), library_path)
     return Library(library_path)

@@ -14,7 +14,10 @@ from segue.core.arrays import Array, Indices, Offsets, offsets_of
 from segue.core.errors import InputError
 from segue.corpus.columns import HEADERS, epoch_times, find_columns
 
-PLAYLIST_COLUMNS = ("playlist", "playlist_name", "playlist_genre", "date", "curator", "weight")
+PLAYLIST_COLUMNS = (
+    *("playlist", "playlist_name", "playlist_genre", "playlist_private"),
+    *("date", "curator", "weight"),
+)
 """The columns that describe a playlist. `position` describes a play, and all others a track."""
 
 

@@ -18,6 +18,18 @@ from segue.formats.reading import Reading, Skip
 TRACK_COLUMNS = (
     *("track_id", "artist", "artists", "title", "album", "album_artist", "genre", "year"),
     *("duration", "disc_number", "track_number", "location", "isrc", "mbid", "external_id"),
+    *(
+        "bpm",
+        "key",
+        "mood",
+        "rating",
+        "explicit",
+        "composer",
+        "work",
+        "label",
+        "compilation",
+        "media",
+    ),
 )
 _ONE_PLAYLIST = (
     "read as one playlist; use --column playlist=NAME if it holds several, "

@@ -37,8 +37,8 @@ def tracks_by(catalog: Catalog, artist: str) -> Mask:
 
 def _allowed(catalog: Catalog, steering: Steering) -> Mask | None:
     """The tracks that pass the steering's lists, or None if all do."""
-    masks = [_matching(catalog, key, names) for key, names in steering.allow.items()]
-    masks += [~_matching(catalog, key, names) for key, names in steering.exclude.items()]
+    masks = [matching(catalog, key, names) for key, names in steering.allow.items()]
+    masks += [~matching(catalog, key, names) for key, names in steering.exclude.items()]
     if steering.owned:
         if not catalog.has("owned") or not catalog.tracks["owned"].any():
             raise InputError("no track is owned yet; import a music folder or sync a server")
@@ -60,7 +60,7 @@ def _music_in(catalog: Catalog) -> Mask | None:
     return _music[catalog]
 
 
-def _matching(catalog: Catalog, attribute: str, names: Sequence[str]) -> Mask:
+def matching(catalog: Catalog, attribute: str, names: Sequence[str]) -> Mask:
     found = np.zeros(len(catalog), np.bool_)
     if attribute in ("track", "track_id"):
         found[[find_track(catalog, name) for name in names]] = True
@@ -86,7 +86,7 @@ class Bans:
         self._mask: Mask | None = None
         self._waiting: list[tuple[str, str]] = []
 
-    def add(self, subject: str, name_or_id: str) -> None:
+    def add(self, subject: str, name_or_id: str, artist: str | None = None) -> None:
         """Ban a track by its id, in all its versions, or an artist, album or genre by name."""
         self._waiting.append((subject, name_or_id))
 

@@ -3,14 +3,14 @@
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from segue.core.errors import InputError, StorageError
 from segue.core.files import check_version
 from segue.core.locks import exclusive
-from segue.storage.schema import FORMAT_VERSION, SCHEMA
+from segue.storage.schema import FORMAT_VERSION, steps_after
 
 _WAIT_SECONDS = 120
 _LOG_BYTES = 32_000_000
@@ -84,12 +84,26 @@ class Database:
         )
         version = db.execute("PRAGMA user_version").fetchone()[0]
         check_version(version, FORMAT_VERSION, f"the library in {self.path.parent}")
+        if version < FORMAT_VERSION:
+            self._migrate(db)
         db.execute("PRAGMA foreign_keys = ON")
         # A log that grew under load gives its room back.
         db.execute(f"PRAGMA journal_size_limit = {_LOG_BYTES}")
         # What a listener has had removed must not linger in free pages.
         db.execute("PRAGMA secure_delete = ON")
         return db
+
+    def _migrate(self, db: sqlite3.Connection) -> None:
+        """The database is first copied aside, as it cannot be rebuilt."""
+        with exclusive(self.path.with_suffix(".lock"), "the upgrade of the library"):
+            # Whoever held the lock may have done the work.
+            (version,) = db.execute("PRAGMA user_version").fetchone()
+            if version < FORMAT_VERSION:
+                copy = self.path.with_suffix(f".v{version}.sqlite")
+                copy.touch(mode=0o600)
+                with closing(sqlite3.connect(copy)) as aside:
+                    db.backup(aside)
+                db.executescript(steps_after(version))
 
     def _create(self) -> None:
         """Build it under another name, so that no one ever opens half a schema."""
@@ -102,8 +116,7 @@ class Database:
                 draft.touch(mode=0o600)
                 db = sqlite3.connect(draft)
                 db.executescript(
-                    f"PRAGMA journal_mode = MEMORY; BEGIN; {SCHEMA};"
-                    f"PRAGMA user_version = {FORMAT_VERSION}; COMMIT; PRAGMA journal_mode = WAL;"
+                    f"PRAGMA journal_mode = MEMORY; {steps_after(0)} PRAGMA journal_mode = WAL;"
                 )
                 db.close()
                 draft.replace(self.path)

@@ -28,6 +28,9 @@ if TYPE_CHECKING:
     from segue.importing.summary import ImportSummary
     from segue.storage.removal import Removed
 
+OUTDATED = "outdated"
+"""Stands among the files after a migration that changes how the corpus is worked out."""
+
 
 class Store:
     """Safe to share among threads. Each call sees what any process has written by then."""
@@ -168,12 +171,25 @@ class _Latest:
         # Looking at a library that does not exist must not make one.
         exists = self.database.path.exists()
         files = dict(self.database.query("SELECT name, file FROM files")) if exists else {}
+        if files.pop(OUTDATED, None) is not None:
+            self._upgrade(files)
+            return self.snapshot()
         snapshot = self.latest
         if not snapshot.folder.exists():
             files = {}  # Deleting the folder is the way to start the corpus afresh.
         if files != snapshot.files:
             snapshot = self.latest = Snapshot(snapshot.folder, files)
         return snapshot
+
+    def _upgrade(self, files: dict[str, str]) -> None:
+        from segue.storage.upgrading import upgraded_tables
+
+        before = Snapshot(self.latest.folder, files)
+        after = before.written(upgraded_tables(before)) if before.folder.exists() else before
+        with self.database.transaction() as db:
+            # Another process may have got there first, and then gone on to import.
+            if db.execute("DELETE FROM files WHERE name = ?", [OUTDATED]).rowcount:
+                after.publish(db)
 
 
 def _default_path() -> Path:

@@ -107,7 +107,7 @@ class Listener:
         """The event's `artist` serves for an album, or for a track that is not here."""
         name, played = event.name_or_id or "", event.kind == "played"
         if event.kind == "banned":
-            self.bans.add(event.subject, name)
+            self.bans.add(event.subject, name, event.artist)
             self._layouts.forget()
         elif weight := WEIGHTS.get(f"{event.kind} {event.subject}"):
             track = int(self.catalog.lookup([name])[0]) if event.subject == "track" else -1

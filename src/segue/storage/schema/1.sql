@@ -1,9 +1,5 @@
-"""Every table of the library's database. Times are seconds since 1970, in UTC."""
+-- Format version 1. Times are seconds since 1970, in UTC.
 
-FORMAT_VERSION = 1
-"""Of the whole library: these tables and the Parquet files that `files` names."""
-
-SCHEMA = """
 CREATE TABLE files (name TEXT PRIMARY KEY, file TEXT NOT NULL) WITHOUT ROWID;
 
 CREATE TABLE listeners (
@@ -88,4 +84,3 @@ CREATE TABLE saved_playlists (
     tracks TEXT NOT NULL,
     UNIQUE (listener, id)
 );
-"""
