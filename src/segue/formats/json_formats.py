@@ -34,8 +34,8 @@ class JsonFormat(NamedTuple):
     """Where a document keeps its records, and their mapping. "" is the top level.
     Each part whose records fit the signature is read."""
     settle: Callable[[pl.DataFrame], pl.DataFrame] | None = None
-    about: Mapping[str, str] = {}
-    """Columns that the document gives once for all its records, and their paths."""
+    about: Mapping[str, str | pl.Expr] = {}
+    """Columns that the document gives once for all its records, and their mapping."""
 
 
 def _anywhere(paths: str, fields: Fields) -> dict[str, Fields]:
@@ -44,6 +44,11 @@ def _anywhere(paths: str, fields: Fields) -> dict[str, Fields]:
 
 def _seconds(milliseconds_field: str) -> pl.Expr:
     return number(col(milliseconds_field)) / 1000
+
+
+def private_unless(public_field: str) -> pl.Expr:
+    """A source that does not say leaves its playlist shared."""
+    return cases((~blank(public_field) & ~is_true(col(public_field)), "yes"))
 
 
 _SPOTIFY_HISTORY: Fields = {
@@ -145,7 +150,12 @@ _DEEZER_TRACK: Fields = {
     "external_id": "deezer:" + col("id"),
     "time": "time_add",
 }
-_DEEZER_PLAYLIST = {"playlist": "title", "curator": "creator.name", "date": "creation_date"}
+_DEEZER_PLAYLIST: Fields = {
+    "playlist": "title",
+    "playlist_private": private_unless("public"),
+    "curator": "creator.name",
+    "date": "creation_date",
+}
 _DEEZER_FAVOURITE: Fields = {"kind": _LIKED, "time": "time_add"}
 
 _LASTFM: Fields = {
@@ -208,8 +218,10 @@ _YOUTUBE: Fields = {
     "omit": cases((~_CHANNEL.str.ends_with(" - Topic"), "a channel that may not be the artist")),
 }
 
+MUSICBRAINZ_PLAYLIST = "https://musicbrainz.org/doc/jspf#playlist"
 XSPF: Fields = {
     "playlist": "../title",
+    "playlist_private": private_unless(f"../extension.[{MUSICBRAINZ_PLAYLIST}].public"),
     "group": "../#",
     "artist": "creator",
     "title": "title",
@@ -235,7 +247,16 @@ _ART_OF_THE_MIX: Fields = {
     "title": "0.1",
 }
 
+_SEGUE_EVENT: Fields = {
+    **{name: name for name in ("kind", "subject", "track_id", "artist", "album", "genre")},
+    # Every entry needs a name, and a genre's is all that its ban has.
+    "title": pl.coalesce("title", pl.when(col("subject") == "genre").then("genre")),
+    "time": "time",
+    "seconds": "seconds",
+}
+
 JSON_FORMATS = [
+    JsonFormat("Segue export", "../listener kind subject", {"events": _SEGUE_EVENT}),
     JsonFormat(
         "Spotify history", "endTime msPlayed", {"": _SPOTIFY_HISTORY}, histories.stamps_at_end
     ),

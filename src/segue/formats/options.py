@@ -7,6 +7,11 @@ from zoneinfo import ZoneInfo
 
 from segue.core.errors import InputError
 
+MOST_ROWS = 100_000_000
+"""For a file, folder or address. The Million Playlist data set has 66 million."""
+MOST_UPLOADED_ROWS = 750_000
+"""Twenty years of listening to a hundred tracks a day."""
+
 
 @dataclass(frozen=True)
 class ReadOptions:
@@ -26,6 +31,12 @@ class ReadOptions:
     """Whether a table with neither playlists nor times lists tracks, in no order that matters."""
     known_files: Mapping[str, tuple[int, int]] = field(default_factory=dict)
     """The size and `st_mtime_ns` of audio files that need not be opened again if they match."""
+    most_rows: int | None = None
+    """The limit on the rows of all that one source holds, in place of the two above."""
+
+    @property
+    def row_limit(self) -> int:
+        return MOST_ROWS if self.most_rows is None else self.most_rows
 
     @classmethod
     def of(cls, **options: Any) -> Self:
@@ -36,6 +47,8 @@ class ReadOptions:
     def __post_init__(self) -> None:
         if not 0 < self.gap_minutes < float("inf"):
             raise InputError("the gap between sequences must be more than 0 minutes")
+        if self.row_limit < 0:
+            raise InputError("the limit on rows cannot be negative")
         try:
             "".encode(self.encoding or "utf-8")
         except (LookupError, ValueError):

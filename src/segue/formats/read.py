@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,7 +13,8 @@ from segue.core.errors import InputError
 from segue.corpus.corpus import Corpus
 from segue.formats.classify import reading_of
 from segue.formats.entries import tidy
-from segue.formats.options import ReadOptions
+from segue.formats.limits import TooManyRowsError
+from segue.formats.options import MOST_UPLOADED_ROWS, ReadOptions
 from segue.formats.readers.json import read_parsed
 from segue.formats.reading import Failure, Reading, Skip
 from segue.formats.sources import archives
@@ -34,8 +36,17 @@ def read_sources(
 def read_upload(
     name: str, data: bytes, options: ReadOptions = _DEFAULTS
 ) -> Iterator[Reading | Failure]:
-    """As `read_sources`, for a file that is in memory. `name` is its source."""
-    found = Finder(options).in_file(archives.in_memory(name, name.rpartition("/")[2], data))
+    """As `read_sources`, for a file that is in memory. `name` is its source.
+
+    Past the limit on rows, none of it is read.
+    """
+    if options.most_rows is None:
+        options = replace(options, most_rows=MOST_UPLOADED_ROWS)
+    file = archives.in_memory(name, name.rpartition("/")[2], data)
+    try:
+        found = list(Finder(options).in_file(file))
+    except TooManyRowsError:
+        found = [Failure(name, str(TooManyRowsError(options.row_limit)))]
     return readings_of(name, found, options)
 
 

@@ -13,6 +13,7 @@ import polars as pl
 from segue.core.errors import InputError
 from segue.formats.entries import Entries, Fields, field_names, mapped
 from segue.formats.json_formats import JSON_FORMATS, JsonFormat
+from segue.formats.limits import check_lines, check_rows
 from segue.formats.options import ReadOptions
 from segue.formats.parsing.delimited import check_shape
 from segue.formats.parsing.records import descend, flatten, has, text_column
@@ -35,6 +36,8 @@ def read_json(text: str, options: ReadOptions) -> Entries:
     """One value, an array of them, or one to a line."""
     damaged: list[int] = []
     by_line = _ONE_PER_LINE.match(text)
+    if by_line:
+        check_lines(text, options)
     values = _lines(text, damaged) if by_line else enumerate(_values(text), 1)
     try:
         entries = _read(values, None, options)
@@ -109,7 +112,7 @@ def _read(values: Iterator[tuple[int, Any]], wanted: str | None, options: ReadOp
     _refuse_error_reply(items)
     for format in JSON_FORMATS:
         if wanted in (None, format.name) and (parts := _parts_in(items, format, bool(wanted))):
-            return _read_format(chain([first], batches), format, parts, items[0])
+            return _read_format(chain([first], batches), format, parts, items[0], options)
     if (path := _table_path(items, options)) is not None:
         return _read_table(chain([first], batches), path, options)
     if _is_empty(items):
@@ -137,21 +140,26 @@ def _parts_in(items: list[Any], format: JsonFormat, trusted: bool) -> dict[str, 
 
 
 def _read_format(
-    batches: Iterable[Batch], format: JsonFormat, parts: dict[str, Fields], document: Any
+    batches: Iterable[Batch],
+    format: JsonFormat,
+    parts: dict[str, Fields],
+    document: Any,
+    options: ReadOptions,
 ) -> Entries:
     frames: list[pl.DataFrame] = []
     count = 0
     for batch in batches:
         for path, fields in parts.items():
             records, parents = descend([item for _, item in batch], path)
+            check_rows(count + len(records), options)
             frame = mapped(flatten(records, field_names(fields), parents), fields)
             frame = frame.with_columns(line=_numbers(batch, path, len(records), count))
             if "group" in frame:
                 frame = frame.with_columns(group=f"{count} " + pl.col("group"))
             frames.append(frame)
             count += len(records)
-    about = flatten([document], format.about.values()).row(0, named=True)
-    constants = {column: pl.lit(about[path], pl.String) for column, path in format.about.items()}
+    about = mapped(flatten([document], field_names(format.about)), format.about).drop("line")
+    constants = {column.name: pl.lit(column.item(), pl.String) for column in about}
     rows = pl.concat(frames, how="diagonal").with_columns(**constants)
     entries = Entries(format.name, rows, settle=format.settle)
     if type(document) is dict and format.name.startswith("Deezer"):
@@ -188,6 +196,7 @@ def _read_table(batches: Iterable[Batch], path: str, options: ReadOptions) -> En
     count = filled = 0
     for batch in batches:
         found, _ = descend([item for _, item in batch], path)
+        check_rows(count + len(found), options)
         records = [record if type(record) is dict else {} for record in found]
         keys = _keys(records)
         for key in keys:

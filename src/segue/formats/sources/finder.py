@@ -6,6 +6,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import NamedTuple, TypeAlias
 from urllib.parse import unquote
@@ -14,6 +15,7 @@ from segue.core import progress
 from segue.core.errors import InputError, SegueError
 from segue.corpus.corpus import Corpus
 from segue.formats.entries import Entries
+from segue.formats.limits import TooManyRowsError, check_rows
 from segue.formats.options import ReadOptions
 from segue.formats.parsing.locations import AUDIO_SUFFIXES
 from segue.formats.parsing.text import ForeignError, UnrecognisedError
@@ -35,6 +37,7 @@ _NEVER = {
     *(".mp4", ".mkv", ".avi", ".webm", ".mov", ".m4v", *AUDIO_SUFFIXES),
 }
 _LARGEST_UNLIKELY = 64 << 20
+_YES_BYTES_A_PLAY = 4
 
 
 class Parsed(NamedTuple):
@@ -60,6 +63,8 @@ class Finder:
 
     def __init__(self, options: ReadOptions) -> None:
         self.options = options
+        """Its limit on rows is what the source may still hold."""
+        self._most_rows = options.row_limit
         self._others: dict[str, list[str]] = defaultdict(list)
 
     def find(self, source: str | os.PathLike[str]) -> Iterator[Found]:
@@ -73,6 +78,8 @@ class Finder:
                 yield from self.in_file(archives.in_memory(shown(source), name, data))
             else:
                 yield from self._at(Path(shown(source)))
+        except TooManyRowsError:
+            yield _failure(shown(source), TooManyRowsError(self._most_rows))
         except (SegueError, OSError) as error:
             yield _failure(shown(source), error)
 
@@ -148,8 +155,11 @@ class Finder:
                 else:
                     archives.check_size(file.size)
                     entries = read_entries(file.name, stream.read(), self.options)
+                    self._count(max(len(entries.rows), _members(entries)))
                     stem = _storable(PurePath(file.name).stem)
                     yield Parsed(_storable(file.source), stem, entries, named)
+        except TooManyRowsError:
+            raise
         except (InputError, OSError) as error:
             if named or not _is_no_loss(error, suffix):
                 yield _failure(file.source, error)
@@ -164,12 +174,18 @@ class Finder:
         sets = {
             name: files for name, files in folders.items() if yes_com.playlist_files_among(files)
         }
-        yield from (_yes_set(_storable(name), files) for name, files in sets.items())
+        for name, files in sets.items():
+            self._count(sum(file.size for file in files.values()) // _YES_BYTES_A_PLAY)
+            yield _yes_set(_storable(name), files)
         for member in members:
             if member.name not in sets.get(member.source.rpartition("/")[0], ()):
                 yield from self._unpack(member, allowance, depth, named=False)
             if allowance.bytes < 0 or allowance.members < 0:
                 return
+
+    def _count(self, rows: int) -> None:
+        check_rows(rows, self.options)
+        self.options = replace(self.options, most_rows=self.options.row_limit - rows)
 
     def _other_files(self, source: str) -> Iterator[Reading]:
         skipped = [
@@ -178,6 +194,10 @@ class Finder:
         ]
         if skipped:
             yield Reading(f"{source}/*", OTHER_FILES, skipped=skipped)
+
+
+def _members(entries: Entries) -> int:
+    return 0 if entries.members is None else len(entries.members)
 
 
 def _is_no_loss(error: Exception, suffix: str) -> bool:

@@ -7,6 +7,7 @@ from pathlib import PurePath
 import polars as pl
 
 from segue.core.errors import InputError
+from segue.formats import limits
 from segue.formats.entries import Entries, tidy
 from segue.formats.options import ReadOptions
 from segue.formats.parsing.text import ForeignError, UnrecognisedError, decode, lines_of
@@ -31,9 +32,10 @@ _BINARY = re.compile(r"[\0-\x08\x0e-\x1a]")
 def read_entries(name: str, data: bytes, options: ReadOptions) -> Entries:
     """`name` matters only where the content leaves doubt."""
     if data.startswith(b"PAR1"):
-        entries = user_table.read_frame(_read_parquet(data), options)
+        entries = user_table.read_frame(_read_parquet(data, options), options)
     else:
         entries = _read_text(PurePath(name).suffix.lower(), decode(data, options.encoding), options)
+    limits.check_rows(len(entries.rows), options)
     return tidy(entries, options)
 
 
@@ -46,9 +48,12 @@ def _read_text(suffix: str, text: str, options: ReadOptions) -> Entries:
     if _HTML.match(head):
         raise ForeignError("a web page; an export must be saved as JSON or CSV")
     if _JSON.match(text) or (suffix in _NO_TABLE and head.lstrip().startswith("{")):
+        limits.check_json(text, options)
         return read_json(text, options)
     if _XML.match(text):
+        limits.check_xml(text, options)
         return read_xml(text)
+    limits.check_lines(text, options)
     # A playlist's mark may follow comments, but a table's cell may hold one as well.
     mark = _M3U.search(head) or _PLS.search(head)
     opens_with_mark = mark and not head[: mark.start()].strip()
@@ -69,10 +74,11 @@ def _read_text(suffix: str, text: str, options: ReadOptions) -> Entries:
     raise UnrecognisedError("not a playlist, history or table that Segue reads")
 
 
-def _read_parquet(data: bytes) -> pl.DataFrame:
+def _read_parquet(data: bytes, options: ReadOptions) -> pl.DataFrame:
     try:
         table = pl.scan_parquet(io.BytesIO(data))
         rows = table.select(pl.len()).collect().item()
+        limits.check_rows(rows, options)
         if rows * len(table.collect_schema()) > MAX_PARQUET_CELLS:
             raise InputError(
                 f"it has over {MAX_PARQUET_CELLS:,} cells; split it into several files"
