@@ -87,11 +87,11 @@ class Catalog:
         return " - ".join(filter(None, (artist, title or track_id)))
 
     def attribute(self, name: str) -> Attribute:
-        """For "artist", the lead artist. Names that differ only in case or accents are one."""
+        """The lead artist, or the main genre. Names that differ only in case or accents are one."""
         return self.values(name).own
 
     def names(self, attribute: str) -> pl.Series:
-        """How each code is written; null for the unknown. For "artist", guests are included."""
+        """How each code is written; null for the unknown. Guests and second genres are included."""
         return self.values(attribute).names.frame["name"].alias(attribute)
 
     def codes(self, attribute: str, names: Iterable[str] | pl.Series) -> Indices:
@@ -111,6 +111,7 @@ class Catalog:
         return np.array([code for code in dict.fromkeys(codes) if code >= 0], np.int32)
 
     def values(self, attribute: str) -> Values:
+        """All of each track's values, where `attribute` gives only the first."""
         if attribute not in self._values:
             if attribute not in self.tracks:
                 known = ", ".join(self.tracks.columns)

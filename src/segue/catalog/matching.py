@@ -51,7 +51,9 @@ def find_track(catalog: Catalog, text: str) -> int:
 
 def search_values(catalog: Catalog, attribute: str, text: str, limit: int = 20) -> Indices:
     """Codes of the artists, genres or other values that fit a partly typed name, best first."""
-    return _search(catalog.values(attribute).spellings, _plays(catalog, attribute), text, limit)
+    return _search(
+        catalog.values(attribute).spellings, plays_of_values(catalog, attribute), text, limit
+    )
 
 
 def find_value(catalog: Catalog, attribute: str, text: str) -> int:
@@ -59,7 +61,7 @@ def find_value(catalog: Catalog, attribute: str, text: str) -> int:
     query = _query(text)
     if (code := catalog.codes(attribute, [text])[0]) >= 0:
         return int(code)
-    texts, plays = catalog.values(attribute).spellings, _plays(catalog, attribute)
+    texts, plays = catalog.values(attribute).spellings, plays_of_values(catalog, attribute)
     nearest = _similar(texts, plays, query, _SHORT_LIST)[0]
     names = catalog.names(attribute).gather(nearest)
     keyed = pl.DataFrame({"name": [text, *names]}).select(key_of(attribute, pl.col("name")))
@@ -78,7 +80,7 @@ def _query(text: str) -> str:
     return pl.DataFrame({"text": [text]}).select(words(pl.col("text"))).item() or ""
 
 
-def _plays(catalog: Catalog, attribute: str) -> Array:
+def plays_of_values(catalog: Catalog, attribute: str) -> Array:
     """Each value's plays. Every track counts a little, for a catalog that has no plays."""
     values = catalog.values(attribute)
     plays = np.repeat(catalog.popularity + 0.01, np.diff(values.offsets))

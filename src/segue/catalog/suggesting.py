@@ -3,7 +3,7 @@
 import numpy as np
 
 from segue.catalog.catalog import Catalog
-from segue.catalog.matching import search_tracks, search_values
+from segue.catalog.matching import plays_of_values, search_tracks, search_values
 
 
 def suggested_tracks(catalog: Catalog, text: str, limit: int) -> list[int]:
@@ -19,6 +19,5 @@ def suggested_names(catalog: Catalog, attribute: str, text: str, limit: int) -> 
     if text:
         codes = search_values(catalog, attribute, text, limit)
     else:
-        plays = np.bincount(catalog.attribute(attribute).codes, catalog.popularity + 1)
-        codes = np.argsort(-plays, kind="stable").astype(np.int32)
+        codes = np.argsort(-plays_of_values(catalog, attribute), kind="stable").astype(np.int32)
     return catalog.names(attribute).gather(codes).drop_nulls().head(limit).to_list()

@@ -1,5 +1,6 @@
 """The values of one attribute, such as artist or genre, as dense codes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple, Self
@@ -17,7 +18,13 @@ from segue.catalog.identity import (
     words,
 )
 from segue.catalog.tables import Table, as_indices, column, find_sorted, number_rows
-from segue.core.arrays import Array, Arrays, Indices, Offsets, offsets_of, take_rows
+from segue.core.arrays import Array, Arrays, Indices, Mask, Offsets, offsets_of, take_rows
+
+SEVERAL = ("genre", "mood", "composer", "label")
+"""The attributes of which a track may have several values, main one first."""
+SEPARATOR = "; "
+_COMPOUND_GENRE = r"^[^/,]{3,}(?:[/,][^/,]{3,})+$"
+_ONE_GENRE = r"(?i)^singer\W+songwriter$"
 
 
 class Attribute(NamedTuple):
@@ -54,11 +61,29 @@ def _key(attribute: str, name: str | None) -> str | None:
     return key
 
 
+def _listed(attribute: str, texts: pl.DataFrame) -> pl.DataFrame:
+    """A row for each `name` in a `row`'s text, in order, with its `key`."""
+    name = pl.col("name")
+    if attribute not in SEVERAL:
+        return texts.with_columns(key=key_of(attribute, name))
+    names = texts.select("row", name.str.split(";")).explode("name")
+    names = names.with_columns(name.str.strip_chars())
+    if attribute == "genre":
+        # "R&B/Soul" may be one genre or a list, so a track has the whole and its parts.
+        compound = names.filter(name.str.contains(_COMPOUND_GENRE), ~name.str.contains(_ONE_GENRE))
+        parts = compound.with_columns(name.str.extract_all("[^/,]+")).explode("name")
+        parts = parts.with_columns(name.str.strip_chars(" &"))
+        names = pl.concat([names, parts]).sort("row", maintain_order=True)
+    keyed = names.with_columns(key=key_of(attribute, name))
+    return keyed.unique(["row", "key"], keep="first", maintain_order=True)
+
+
 @dataclass(frozen=True, eq=False)
 class Values:
     """Track `t` has the values `members[offsets[t] : offsets[t + 1]]`, its own one first.
 
-    Values that are some track's own come first, then the unknown, then the others (guests).
+    Values that are some track's own come first, then the unknown, then the others, such as
+    guests and second genres.
     """
 
     own: Attribute
@@ -85,9 +110,7 @@ class Values:
         if attribute == "artist":
             named, joint = credited_names(distinct)
         else:
-            keyed = distinct.with_row_index("row").with_columns(
-                key=key_of(attribute, pl.col("name"))
-            )
+            keyed = _listed(attribute, distinct.with_row_index("row"))
             named, joint = keyed.drop_nulls("key"), None
 
         named = named.with_columns(code=pl.col("key").rank("dense").cast(pl.Int32) - 1)
@@ -108,6 +131,13 @@ class Values:
 
     def find(self, keys: pl.Series) -> Indices:
         return find_sorted(*self._sorted, keys)
+
+    def holders(self, codes: Array | Sequence[int]) -> Mask:
+        """The tracks that have any of these values, in any place."""
+        found = np.zeros(len(self.own.codes), np.bool_)
+        places = np.flatnonzero(np.isin(self.members, codes))
+        found[np.searchsorted(self.offsets, places, "right") - 1] = True
+        return found
 
     def is_whole(self, key: str) -> bool:
         """Whether the key is a value's own, and not that of a credit which was parted."""

@@ -20,14 +20,8 @@ _music: WeakKeyDictionary[Catalog, Mask | None] = WeakKeyDictionary()
 
 
 def tracks_with(catalog: Catalog, attribute: str, codes: Array | Sequence[int]) -> Mask:
-    """The tracks that have any of these values; for artists, as guests too."""
-    if attribute != "artist":
-        return np.isin(catalog.attribute(attribute).codes, codes)
-    credits = catalog.credits
-    found = np.zeros(len(catalog), np.bool_)
-    named = np.flatnonzero(np.isin(credits.artists, codes))
-    found[np.searchsorted(credits.offsets, named, "right") - 1] = True
-    return found
+    """The tracks that have any of these values, as a guest or a second genre too."""
+    return catalog.values(attribute).holders(codes)
 
 
 def tracks_by(catalog: Catalog, artist: str) -> Mask:
