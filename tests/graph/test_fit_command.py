@@ -23,7 +23,7 @@ def test_settings_reach_the_stored_model(imported, segue_cli):
     assert (status, out) == (0, "")
     assert "Fitted hierarchical on" in err
     assert Library().predictor("hierarchical").layers == ("decade", "artist", "track")
-    settings = Library().models.origin("hierarchical")["settings"]
+    settings = Library().models.settings("hierarchical")
     assert (settings["decay"], settings["horizon"]) == ("inverse", None)
 
 
@@ -62,4 +62,4 @@ def test_bad_options_get_one_line(imported, segue_cli, options, cause):
     status, _, err = segue_cli("fit", *options.split())
     assert status == 2
     assert cause in err.splitlines()[-1]
-    assert Library().models.origin(options.split()[1]) == {}
+    assert not (Library().models.folder / options.split()[1] / "manifest.json").exists()

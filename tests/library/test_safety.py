@@ -4,13 +4,16 @@ import signal
 import sqlite3
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from shutil import rmtree
+from shutil import copytree, rmtree
 
 import pytest
 
+from segue.core import progress
 from segue.core.errors import StorageError
+from segue.core.locks import exclusive
 from segue.library.library import Library
 
 IMPORT = """
@@ -107,3 +110,70 @@ def test_a_newer_or_damaged_database_is_refused(filled, segue_cli, tmp_path):
     outcome = segue_cli("stats", "--library", tmp_path)
     assert (outcome.status, outcome.err.count("\n")) == (2, 1)
     assert "library.sqlite" in outcome.err
+
+
+def test_a_database_that_was_moved_aside_finds_its_corpus_again(
+    filled, playlist, played, segue_cli, tmp_path
+):
+    (tmp_path / "history.csv").write_text("artist,title,time\nZ,9,1700000000\n")
+    filled.database.copy_to(tmp_path / "aside.sqlite")
+    for path in filled.path.glob("library.sqlite*"):
+        path.unlink()
+    outcome = segue_cli("import", tmp_path / "history.csv", "--listener", "ann")
+    assert (outcome.status, "was missing" in outcome.err) == (0, True)
+    # The new library comes to use some of the same files, and then to have no use for them.
+    for names in (["A - 1", "B - 2"], ["C - 3"], ["D - 4"], ["E - 5"]):
+        Library(filled.path).add([playlist("/a", *names)])
+
+    restored = tmp_path / "restored"
+    copytree(filled.path / "corpus", restored / "corpus")
+    (tmp_path / "aside.sqlite").rename(restored / "library.sqlite")
+    Library(restored).snapshot().check()
+    assert played(Library(restored)) == [["A - 1", "B - 2"]]
+
+
+def test_a_reader_outlasts_the_imports_that_delete_its_files(filled, playlist):
+    snapshot = Library(filled.path).snapshot()
+    for number in range(3):
+        filled.add([playlist(f"/{number}", f"C - {number}")])
+    assert not snapshot.path("playlists").exists()
+    assert (len(snapshot.corpus), len(snapshot.catalog)) == (1, 2)
+
+
+@pytest.mark.parametrize("settings", [{}, {"memory": "8GB"}])
+def test_a_fit_that_had_to_wait_learns_what_came_meanwhile(filled, playlist, settings, monkeypatch):
+    waiting = threading.Event()
+    monkeypatch.setattr(progress, "note", lambda message: waiting.set())
+    with ThreadPoolExecutor(1) as pool:
+        with exclusive(filled.path / "models" / "multi-hop.lock", "a test"):
+            fit = pool.submit(Library(filled.path).fit, "multi-hop", **settings)
+            assert waiting.wait(60)
+            for number in range(3):
+                filled.add([playlist(f"/{number}", f"C - {number}")])
+        assert len(fit.result().catalog) == 5
+
+
+def test_a_backup_is_a_whole_library(filled, played, segue_cli, tmp_path):
+    token = filled.listeners.add("ann", ["A"])
+    filled.bans.add("ann", artist="B")
+    filled.fit("multi-hop", decay="inverse")
+    events, copy = filled.listeners.events("ann"), tmp_path / "backups" / "monday"
+    assert segue_cli("backup", copy).status == 0
+    assert "in use" in segue_cli("backup", copy).err
+
+    rmtree(filled.path)
+    assert "no library" in segue_cli("backup", tmp_path / "tuesday").err
+    copytree(copy, filled.path)
+    restored = Library(filled.path)
+    assert played(restored) == [["A - 1", "B - 2"]]
+    assert restored.listeners.events("ann").equals(events)
+    assert restored.listeners.authenticate(token) == ("ann", "listener")
+    assert restored.models.settings("multi-hop") == {"decay": "inverse"}
+    assert (copy / "library.sqlite").stat().st_mode & 0o077 == 0
+
+
+def test_a_damaged_library_is_not_passed_off_as_a_backup(filled, tmp_path):
+    filled.snapshot().path("entries").write_bytes(b"rot")
+    with pytest.raises(StorageError, match="is damaged"):
+        filled.backup(tmp_path / "copy")
+    assert not any((tmp_path / "copy").iterdir())

@@ -4,6 +4,8 @@ import json
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from segue.library.library import Library
 from segue.live.stations import LiveStations
 from segue.radio.plan import Plan
@@ -128,3 +130,35 @@ def test_a_history_alone_makes_a_radio_that_no_one_else_hears(start_app, library
     assert (track["artist"], ann.post("/events", json=liked).status_code) == ("Band 7", 200)
     assert bob.get("/search").json()["tracks"] == []
     assert not bob.get("/me").json()["library"]["playable"]
+
+
+@pytest.mark.parametrize("damaged", ["manifest.json", "model.starts.*.npy"])
+def test_a_refit_repairs_a_damaged_model(ann, sign_in, library, damaged):
+    owner = sign_in("owner")
+    next(library.path.glob(f"models/blend/{damaged}")).write_text("rot")
+    assert finished(owner, owner.post("/refit"))["state"] == "done"
+    assert len(Library(library.path).generate(3)) == 3
+    assert len(ann.post("/generate", json={"n": 3}).json()["tracks"]) == 3
+
+
+def test_a_backup_made_while_the_server_writes_restores(ann, segue_cli, tmp_path):
+    ann.put("/stations/fm")
+
+    def listen():
+        (track,) = ann.post("/stations/fm/next").json()["tracks"]
+        event = {"id": str(track["pick"]), "kind": "played", "pick": track["pick"]}
+        ann.post("/events", json=event | {"station_id": "fm"}).raise_for_status()
+
+    listen()
+    with ThreadPoolExecutor(1) as pool:
+        backup = pool.submit(segue_cli, "backup", tmp_path / "copy")
+        while not backup.done():
+            listen()
+    assert backup.result().status == 0
+
+    restored = Library(tmp_path / "copy")
+    assert restored.database.query("PRAGMA integrity_check") == [("ok",)]
+    heard = restored.listeners.events("ann")["track_id"].to_list()
+    slots = restored.stations.history("ann", "fm", 1_000)
+    assert heard and heard == [slot.track_id for slot in slots if slot.state == "played"]
+    assert restored.stations.next("ann", "fm").slots[0].pick == len(slots) + 1

@@ -109,11 +109,12 @@ class Library(Store):
         return Model(self.predictor(name, listener))
 
     def fit(self, name: str = DEFAULT_MODEL, **settings: Any) -> Model:
-        return Model(self.models.fit(name, self.snapshot(), settings))
+        return Model(self.models.fit(name, self.snapshot, settings))
 
     def refit(self, name: str = DEFAULT_MODEL) -> Model:
-        """Fit it again, with the settings that it last had."""
-        return self.fit(name, **self.models.origin(name).get("settings", {}))
+        """Fit it again, with the settings that it last had. This also repairs a damaged one."""
+        self.models.forget_private()
+        return self.fit(name, **self.models.settings(name))
 
     def keep_up(self) -> None:
         """Take up what others have changed. While a server calls this, no pick waits for a fit."""

@@ -44,7 +44,8 @@ class ModelsInUse:
     def refresh(self) -> None:
         """Bring every model in use up to date. A failure is not tried again at once."""
         self.in_background = True
-        stamp, (failed, when) = self._store.stamp(), self._failed_at
+        stamp = self._store.stamp(), self._store.models.stamp()
+        failed, when = self._failed_at
         if stamp == failed and time.monotonic() - when < RETRY_SECONDS:
             return
         try:

@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from segue.core import progress
 from segue.core.errors import InputError, StorageError
 from segue.core.files import check_version
 from segue.core.locks import exclusive
@@ -38,6 +39,21 @@ class Database:
         """Do that bulk writing. What fails here is safe in SQLite's log meanwhile."""
         with suppress(StorageError):
             self.query("PRAGMA wal_checkpoint(PASSIVE)")
+
+    def copy_to(self, path: Path) -> None:
+        """As it is at one moment, while others go on writing."""
+        with self.connection() as db:
+            _copy(db, path)
+
+    def erase(self, sql: str, parameters: Sequence[Any]) -> None:
+        """Run a deletion that leaves no trace, here or in the copies that upgrades made."""
+        with self.transaction() as db:
+            db.execute(sql, parameters)
+            for path in self.path.parent.glob(f"{self.path.stem}.v[0-9]*.sqlite"):
+                with closing(sqlite3.connect(path, isolation_level=None)) as aside:
+                    aside.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
+                    aside.execute(sql, parameters)
+        self.query("PRAGMA wal_checkpoint(TRUNCATE)")
 
     @contextmanager
     def transaction(self, durable: bool = True) -> Iterator[sqlite3.Connection]:
@@ -99,10 +115,7 @@ class Database:
             # Whoever held the lock may have done the work.
             (version,) = db.execute("PRAGMA user_version").fetchone()
             if version < FORMAT_VERSION:
-                copy = self.path.with_suffix(f".v{version}.sqlite")
-                copy.touch(mode=0o600)
-                with closing(sqlite3.connect(copy)) as aside:
-                    db.backup(aside)
+                _copy(db, self.path.with_suffix(f".v{version}.sqlite"))
                 db.executescript(steps_after(version))
 
     def _create(self) -> None:
@@ -120,9 +133,20 @@ class Database:
                 )
                 db.close()
                 draft.replace(self.path)
+                if any(self.path.parent.glob("corpus/*.parquet")):
+                    progress.note(
+                        f"{self.path} was missing, so this is a new library. The old one's files "
+                        "are kept: put its database back to return to it."
+                    )
         except OSError as error:
             message = f"cannot make a library in {self.path.parent}: {error.strerror}"
             raise StorageError(message) from error
+
+
+def _copy(db: sqlite3.Connection, path: Path) -> None:
+    path.touch(mode=0o600)
+    with closing(sqlite3.connect(path)) as copy:
+        db.backup(copy)
 
 
 class _Connection(sqlite3.Connection):

@@ -1,52 +1,86 @@
 """The library's fitted models. Each remembers the corpus and the settings that it came from."""
 
 import json
+import shutil
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from segue.core import progress
-from segue.core.errors import InputError, NotReadyError
+from segue.core.errors import InputError, NotReadyError, StorageError
+from segue.core.files import replacing
 from segue.core.locks import exclusive
 from segue.models.base import Predictor
 from segue.models.registry import MODELS, fit_predictor
 from segue.models.storage import MANIFEST, load_predictor, read_manifest, save_predictor
 from segue.storage.snapshot import Snapshot
 
+_PRIVATE = "private"
+
+Latest: TypeAlias = Callable[[], Snapshot]
+"""Gives what to fit from. It is asked again after a wait, as the library may have changed."""
+
 
 class Models:
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._opened: dict[str, tuple[dict[str, Any], Predictor]] = {}
+        self.folder = folder
+        self._opened: dict[Path, tuple[dict[str, Any], Predictor]] = {}
 
-    def current(self, name: str, snapshot: Snapshot) -> Predictor:
+    def current(self, name: str, latest: Latest) -> Predictor:
         """The stored model; fitted first, with its last settings, if it is missing or stale."""
-        if not self.is_current(name, snapshot):
+        if not self.is_current(name, snapshot := latest()):
             _check(name, snapshot)
-            with exclusive(self._folder / f"{name}.lock", f"another fit of {name}"):
+            with self._turn(name):
                 # Whoever held the lock may have done the work.
-                if not self.is_current(name, snapshot):
-                    self._fit(name, snapshot, self.origin(name).get("settings", {}))
-        return self._open(name)
+                if not self.is_current(name, snapshot := latest()):
+                    self._fit(name, snapshot, self.settings(name))
+        return self._open(self._place(name, snapshot))
 
-    def fit(self, name: str, snapshot: Snapshot, settings: dict[str, Any]) -> Predictor:
-        _check(name, snapshot)
+    def fit(self, name: str, latest: Latest, settings: dict[str, Any]) -> Predictor:
+        _check(name, latest())
         try:
             json.dumps(settings)
         except TypeError as error:
             raise InputError(f"a library keeps a model's settings as JSON: {error}") from None
-        with exclusive(self._folder / f"{name}.lock", f"another fit of {name}"):
-            self._fit(name, snapshot, settings)
-        return self._open(name)
+        with self._turn(name):
+            self._fit(name, snapshot := latest(), settings)
+        return self._open(self._place(name, snapshot))
 
-    def origin(self, name: str) -> dict[str, Any]:
-        """The `corpus` version and `settings` of a stored model; empty if there is none."""
-        if name not in MODELS or not (self._folder / name / MANIFEST).exists():
-            return {}
-        origin = read_manifest(self._folder / name).get("origin")
-        return origin if isinstance(origin, dict) else {}
+    def settings(self, name: str) -> dict[str, Any]:
+        """Those of its last fit. They are kept outside the model too, which may be damaged."""
+        with suppress(OSError, ValueError, TypeError):
+            return dict(json.loads((self.folder / f"{name}.json").read_bytes()))
+        with suppress(StorageError):
+            return dict(_origin(self.folder / name).get("settings", {}))
+        return {}
+
+    def copy_settings(self, folder: Path) -> None:
+        for name in MODELS:
+            if settings := self.settings(name):
+                _save_settings(folder, name, settings)
 
     def is_current(self, name: str, snapshot: Snapshot) -> bool:
-        return self.origin(name).get("corpus") == snapshot.corpus_version
+        if name not in MODELS:
+            return False
+        wanted = {"corpus": snapshot.corpus_version, "settings": self.settings(name)}
+        return _origin(self._place(name, snapshot)) == wanted
+
+    def stamp(self) -> list[int]:
+        """A cheap value that changes with each fit."""
+        return [path.stat().st_mtime_ns for path in sorted(self.folder.glob("*.json"))]
+
+    def forget_private(self) -> None:
+        """Delete the models that hold anything private. Each is fitted again when it is needed."""
+        shutil.rmtree(self.folder / _PRIVATE, ignore_errors=True)
+        self._opened = {k: v for k, v in self._opened.items() if k.parent == self.folder}
+
+    def _place(self, name: str, snapshot: Snapshot) -> Path:
+        key = snapshot.private_key
+        return self.folder / _PRIVATE / key / name if key else self.folder / name
+
+    def _turn(self, name: str) -> AbstractContextManager[None]:
+        return exclusive(self.folder / f"{name}.lock", f"another fit of {name}")
 
     def _fit(self, name: str, snapshot: Snapshot, settings: dict[str, Any]) -> None:
         kept = {key: value for key, value in settings.items() if key != "cluster"}
@@ -54,28 +88,48 @@ class Models:
         if in_parts:
             # A later refit stays on disk, but never calls on a cluster unasked.
             kept.setdefault("memory", None)
-        folder, origin = self._folder / name, {"corpus": snapshot.corpus_version, "settings": kept}
+        folder = self._place(name, snapshot)
+        origin = {"corpus": snapshot.corpus_version, "settings": kept}
         with progress.task(f"Fitting {name}"):
             if in_parts:
                 from segue.graph.counting.partitions import Partitions
                 from segue.models.in_parts import fit_in_parts
 
-                playlists = Partitions(snapshot.catalog, [snapshot.path("playlists")])
-                fit_in_parts(playlists, name, folder, origin=origin, **settings)
+                # It is read by its path for a long time, and an import may delete the original.
+                copy = self.folder / f"{name}.parquet"
+                try:
+                    snapshot.copy_table("playlists", copy)
+                    playlists = Partitions(snapshot.catalog, [copy])
+                    fit_in_parts(playlists, name, folder, origin=origin, **settings)
+                finally:
+                    copy.unlink(missing_ok=True)
             else:
                 save_predictor(fit_predictor(snapshot.corpus, name, **settings), folder, origin)
+        _save_settings(self.folder, name, kept)
 
-    def _open(self, name: str) -> Predictor:
-        manifest = read_manifest(self._folder / name)
-        if name not in self._opened or self._opened[name][0] != manifest:
-            self._opened[name] = manifest, load_predictor(self._folder / name)
-        return self._opened[name][1]
+    def _open(self, folder: Path) -> Predictor:
+        manifest, opened = read_manifest(folder), self._opened.get(folder)
+        if opened is None or opened[0] != manifest:
+            opened = self._opened[folder] = manifest, load_predictor(folder)
+        return opened[1]
+
+
+def _origin(folder: Path) -> dict[str, Any]:
+    """The `corpus` version and `settings` of a stored model; empty if there is none."""
+    origin = read_manifest(folder).get("origin") if (folder / MANIFEST).exists() else None
+    return origin if isinstance(origin, dict) else {}
+
+
+def _save_settings(folder: Path, name: str, settings: dict[str, Any]) -> None:
+    folder.mkdir(exist_ok=True)
+    with replacing(folder / f"{name}.json") as file:
+        file.write(json.dumps(settings).encode())
 
 
 def _check(name: str, snapshot: Snapshot) -> None:
     if name not in MODELS:
         raise InputError(f"unknown model {name!r}; choose from {', '.join(MODELS)}")
-    if snapshot["sources"].is_empty():
+    if snapshot.is_empty:
         raise NotReadyError(
             f"the library in {snapshot.folder.parent} has no playlists or music yet; "
             "add some with `segue import PATH`"

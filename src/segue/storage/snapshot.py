@@ -5,12 +5,16 @@ current, so one transaction moves the library from one state to the next, events
 """
 
 import io
+import shutil
 import sqlite3
-from collections.abc import Mapping
+import threading
+import weakref
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -22,6 +26,7 @@ from segue.core.errors import StorageError
 from segue.core.files import replacing
 from segue.corpus.corpus import Corpus
 from segue.importing.tables import TABLES
+from segue.storage.database import Database
 
 _PLAYS_IN_A_GROUP = 1_000_000
 
@@ -34,18 +39,26 @@ class ServerIds(NamedTuple):
 
 
 class Snapshot:
-    """Reads each table when it is first asked for."""
+    """Reads each table when it is first asked for, even if later imports have deleted its file."""
+
+    private_key = ""
+    """Tells apart the views that hold something private. Each has models of its own."""
 
     def __init__(self, folder: Path, files: Mapping[str, str]) -> None:
         self.folder = folder
         self.files = dict(files)
         self._tables: dict[str, pl.DataFrame] = {}
         self._server_ids: dict[str, ServerIds] = {}
+        self._held = _HeldFiles(map(self.path, files))
 
     def __getitem__(self, name: str) -> pl.DataFrame:
         if name not in self._tables:
             self._tables[name] = self._read(name)
         return self._tables[name]
+
+    @property
+    def is_empty(self) -> bool:
+        return self["sources"].is_empty()
 
     @property
     def corpus_version(self) -> str:
@@ -87,13 +100,22 @@ class Snapshot:
     def path(self, name: str) -> Path:
         return self.folder / self.files[name]
 
+    def copy_table(self, name: str, target: Path) -> None:
+        with self._opened(name) as file, replacing(target) as copy:
+            shutil.copyfileobj(file, copy)
+
+    def check(self) -> None:
+        """Read every table, which fails if one is missing or damaged."""
+        for name in self.files:
+            self._content(name)
+
     def aliased(self, names: pl.Series) -> pl.Series:
         """The track id that each alias stands for; null for anything else."""
         aliases = self["aliases"]
         found = find_sorted(aliases["alias"], self._alias_rows, names)
         return aliases["track_id"].gather(pl.Series(found).replace(-1, None))
 
-    def written(self, tables: Mapping[str, pl.DataFrame]) -> "Snapshot":
+    def written(self, tables: Mapping[str, pl.DataFrame], database: Database) -> "Snapshot":
         """Put these tables on disk, beside the current ones."""
         files = dict(self.files)
         for name, table in tables.items():
@@ -101,6 +123,8 @@ class Snapshot:
             files[name] = _file_name(name, content)
             if files[name] != self.files.get(name):
                 self.folder.mkdir(exist_ok=True)
+                if not (self.folder / files[name]).exists():
+                    claim(database, [files[name]])
                 with replacing(self.folder / files[name]) as file:
                     file.write(content)
         return Snapshot(self.folder, files)
@@ -108,12 +132,16 @@ class Snapshot:
     def publish(self, db: sqlite3.Connection) -> None:
         db.executemany("INSERT OR REPLACE INTO files VALUES (?, ?)", self.files.items())
 
-    def sweep(self, previous: "Snapshot") -> None:
-        """Delete all files but these and the previous ones, which may still have a reader."""
-        needed = {*self.files.values(), *previous.files.values()}
-        for path in [*self.folder.glob("*.parquet"), *self.folder.glob(".*.draft")]:
-            if path.name not in needed:
+    def sweep(self, previous: "Snapshot", database: Database) -> None:
+        """Delete the database's other files. A reader may be about to open the previous ones."""
+        written = {file for (file,) in database.query("SELECT file FROM written_files")}
+        spent = written - {*self.files.values(), *previous.files.values()}
+        for path in [*(self.folder / file for file in spent), *self.folder.glob(".*.draft")]:
+            with suppress(OSError):  # Windows refuses while it is open, so the next sweep does it.
                 path.unlink(missing_ok=True)
+        if gone := [[file] for file in spent if not (self.folder / file).exists()]:
+            with database.transaction(durable=False) as db:
+                db.executemany("DELETE FROM written_files WHERE file = ?", gone)
 
     @cached_property
     def _alias_rows(self) -> Indices:
@@ -122,15 +150,58 @@ class Snapshot:
     def _read(self, name: str) -> pl.DataFrame:
         if name not in self.files:
             return pl.DataFrame(schema=TABLES[name])
-        path = self.path(name)
-        remedy = f"restore it, or delete {self.folder} and import again; listeners stay"
+        return pl.read_parquet(self._content(name)).rechunk()
+
+    def _content(self, name: str) -> bytes:
+        with self._opened(name) as file:
+            content = file.read()
+        if _file_name(name, content) != self.files[name]:
+            raise self._unusable(f"{self.path(name)} is damaged")
+        return content
+
+    @contextmanager
+    def _opened(self, name: str) -> Iterator[BinaryIO]:
         try:
-            content = path.read_bytes()
+            with self._held.open(self.path(name)) as file:
+                yield file
         except OSError as error:
-            raise StorageError(f"cannot read {path}: {error.strerror}; {remedy}") from error
-        if _file_name(name, content) != path.name:
-            raise StorageError(f"{path} is damaged; {remedy}")
-        return pl.read_parquet(content).rechunk()
+            raise self._unusable(f"cannot read {self.path(name)}: {error.strerror}") from error
+
+    def _unusable(self, cause: str) -> StorageError:
+        remedy = f"restore it, or delete {self.folder} and import again; listeners stay"
+        return StorageError(f"{cause}; {remedy}")
+
+
+class _HeldFiles:
+    """Keeps files open, so that they can be read after they are deleted."""
+
+    def __init__(self, paths: Iterable[Path]) -> None:
+        self._files: dict[Path, BinaryIO] = {}
+        self._lock = threading.Lock()
+        opened = ExitStack()
+        weakref.finalize(self, opened.close)
+        for path in paths:
+            with suppress(OSError):  # Only one who reads it needs to hear of that.
+                self._files[path] = opened.enter_context(path.open("rb", buffering=0))
+
+    @contextmanager
+    def open(self, path: Path) -> Iterator[BinaryIO]:
+        with ExitStack() as stack:
+            try:
+                file: BinaryIO = stack.enter_context(path.open("rb"))
+            except FileNotFoundError:
+                if path not in self._files:
+                    raise
+                stack.enter_context(self._lock)
+                file = self._files[path]
+                file.seek(0)
+            yield file
+
+
+def claim(database: Database, files: Iterable[str]) -> None:
+    """Make these files the database's to delete, once it has no more use for them."""
+    with database.transaction(durable=False) as db:
+        db.executemany("INSERT OR IGNORE INTO written_files VALUES (?)", zip(files))
 
 
 def _encoded(table: pl.DataFrame) -> bytes:

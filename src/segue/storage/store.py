@@ -10,7 +10,7 @@ import polars as pl
 
 from segue.catalog.catalog import Catalog
 from segue.core import progress
-from segue.core.errors import InputError
+from segue.core.errors import InputError, NotFoundError
 from segue.core.locks import exclusive
 from segue.corpus.corpus import Corpus
 from segue.models.base import Predictor
@@ -20,7 +20,7 @@ from segue.storage.listeners.bans import StoredBans
 from segue.storage.listeners.playlists import SavedPlaylists
 from segue.storage.listeners.store import Listeners, check_name
 from segue.storage.models import Models
-from segue.storage.snapshot import Snapshot
+from segue.storage.snapshot import Snapshot, claim
 
 if TYPE_CHECKING:
     from segue.corpus.curation import Limits
@@ -103,7 +103,7 @@ class Store:
 
             if corpus := listening_corpus(self.listeners.events(listener)):
                 return fit_predictor(corpus, name)
-        return self.models.current(name, snapshot)
+        return self.models.current(name, self.snapshot)
 
     def add(
         self,
@@ -123,7 +123,7 @@ class Store:
         if not work.summary.taken:
             return work.summary
         with self._changing() as before, progress.task("Adding to the library"):
-            after = before.written(work.tables(before, curated))
+            after = before.written(work.tables(before, curated), self.database)
             events = work.events(self.database, listener, after) if listener else None
             with self.database.transaction() as db:
                 after.publish(db)
@@ -145,10 +145,19 @@ class Store:
 
         with self._changing() as before:
             contents, removed = without(Contents.of(before), names, source)
-            after = before.written(Assembly(contents).tables(before))
+            after = before.written(Assembly(contents).tables(before), self.database)
             with self.database.transaction() as db:
                 after.publish(db)
         return removed
+
+    def backup(self, folder: Path | str) -> None:
+        """Copy all that cannot be worked out again to a new folder, which is itself a library."""
+        from segue.storage.backup import back_up
+
+        if not self.database.path.exists():
+            raise NotFoundError(f"there is no library in {self.path}")
+        with self._changing() as snapshot:
+            back_up(self.database, snapshot, self.models, Path(folder).expanduser().absolute())
 
     @contextmanager
     def _changing(self) -> Iterator[Snapshot]:
@@ -157,7 +166,7 @@ class Store:
             try:
                 yield before
             finally:
-                self.snapshot().sweep(before)
+                self.snapshot().sweep(before, self.database)
 
 
 class _Latest:
@@ -185,7 +194,9 @@ class _Latest:
         from segue.storage.upgrading import upgraded_tables
 
         before = Snapshot(self.latest.folder, files)
-        after = before.written(upgraded_tables(before)) if before.folder.exists() else before
+        claim(self.database, [path.name for path in before.folder.glob("*.parquet")])
+        tables = upgraded_tables(before) if before.folder.exists() else {}
+        after = before.written(tables, self.database)
         with self.database.transaction() as db:
             # Another process may have got there first, and then gone on to import.
             if db.execute("DELETE FROM files WHERE name = ?", [OUTDATED]).rowcount:

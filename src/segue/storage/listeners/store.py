@@ -153,10 +153,8 @@ class Listeners:
 
     def remove(self, name: str) -> None:
         """Erase them, and every row about them."""
-        with self._database.transaction() as db:
-            self.require(name)
-            db.execute("DELETE FROM listeners WHERE name = ?", [name])
-        self._database.query("PRAGMA wal_checkpoint(TRUNCATE)")
+        self.require(name)
+        self._database.erase("DELETE FROM listeners WHERE name = ?", [name])
 
     def _write(self, name: str, sql: str, rows: Iterable[tuple[Any, ...]]) -> int:
         with self._database.transaction() as db:
