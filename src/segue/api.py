@@ -1,16 +1,15 @@
 """What Segue does with files and frames alone, without a library."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from segue.core.errors import InputError
-from segue.core.files import replacing
 from segue.corpus.corpus import Corpus
 from segue.formats.options import ReadOptions
-from segue.formats.write import format_of, render
+from segue.formats.write import write as write_file
 from segue.models.base import Predictor
 from segue.models.registry import DEFAULT_MODEL, fit_predictor
 from segue.models.storage import load_predictor
@@ -38,14 +37,17 @@ def convert(source: Location, playlist: str | None = None, **options: Any) -> "C
 
 
 def write(
-    rows: pl.DataFrame, path: Location, format: str | None = None, name: str | None = None
+    rows: pl.DataFrame,
+    path: Location,
+    format: str | None = None,
+    name: str | None = None,
+    prefixes: Mapping[str, str] | None = None,
 ) -> None:
-    """Write tracks as a playlist file, in the format that its suffix names."""
-    if not isinstance(rows, pl.DataFrame):
-        raise InputError("write takes a Polars frame, such as the `rows` of `convert`")
-    text = render(rows, format or format_of(Path(path)), name)
-    with replacing(Path(path)) as file:
-        file.write(text.encode())
+    """Write tracks as a playlist file, in the format that its suffix names.
+
+    `prefixes` gives what the player calls each folder: `{"/srv/music": "/sdcard/Music"}`.
+    """
+    write_file(rows, Path(path), format, name, prefixes)
 
 
 def fit(corpus: Corpus, model: str | type[Predictor] = DEFAULT_MODEL, **settings: Any) -> Model:

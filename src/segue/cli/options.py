@@ -30,6 +30,14 @@ TableFormatOption = Annotated[TableFormat, Option("--format", help="How to print
 OutputOption = Annotated[
     Path | None, Option("--output", "-o", metavar="FILE", help="Write to this file.")
 ]
+PrefixOption = Annotated[
+    list[str] | None,
+    Option(
+        "--prefix",
+        metavar="OLD=NEW",
+        help="Rename a folder in the tracks' paths, for a phone or a container. Repeatable.",
+    ),
+]
 TasteOption = Annotated[
     int | None, Option(metavar="N", help="Keep to one of `segue listener tastes`.")
 ]

@@ -1,5 +1,6 @@
 """Options that take NAME=VALUE."""
 
+import os
 from dataclasses import fields
 
 from segue.core.errors import InputError
@@ -22,6 +23,17 @@ def single(option: str, texts: list[str] | None, form: str = "NAME=VALUE") -> di
     if twice := [name for name, values in found.items() if len(values) > 1]:
         raise InputError(f"{option} {twice[0]} takes one value, but was given several")
     return {name: value for name, (value,) in found.items()}
+
+
+def prefixes(texts: list[str] | None) -> dict[str, str]:
+    """Folders keep their case, and an empty new name leaves paths relative to the folder."""
+    found = {}
+    for text in texts or []:
+        old, equals, new = text.partition("=")
+        if not old or not equals:
+            raise InputError(f"--prefix takes OLD=NEW, as in /srv/music=/music, not {text!r}")
+        found[os.path.expanduser(old)] = new  # noqa: PTH111
+    return found
 
 
 def numbers(option: str, texts: list[str] | None, settings: type, noun: str) -> dict[str, int]:

@@ -11,10 +11,11 @@ from segue.cli.options import (
     LibraryOption,
     ModelOption,
     OutputOption,
+    PrefixOption,
     SeedOption,
 )
 from segue.cli.output import print_rows, print_text
-from segue.cli.pairs import numbers, pairs
+from segue.cli.pairs import numbers, pairs, prefixes
 from segue.core import progress
 from segue.core.errors import InputError
 from segue.core.wording import counted
@@ -72,6 +73,7 @@ class Request:
         ),
     ] = None
     output: OutputOption = None
+    prefix: PrefixOption = None
     model: ModelOption = DEFAULT_MODEL
     library: LibraryOption = None
 
@@ -98,11 +100,13 @@ class Request:
         format = str(self.format or (format_of(self.output) if self.output else "table"))
         if self.output and format == "table":
             raise InputError("a table is only printed; give -o another --format")
+        moved = prefixes(self.prefix)
         rows = make(n=self.n, minutes=self.minutes, to=self.to, **self.settings())
         if format == "table":
             print_rows(rows.select("position", "artist", "title", "reason"))
         elif self.output is None:
-            print_text(render(rows, format.removesuffix("8")))
+            print_text(render(rows, format.removesuffix("8"), prefixes=moved))
         else:
-            segue.write(rows, self.output, format.removesuffix("8"))
+            library = segue.Library(self.library)
+            library.write(rows, self.output, format.removesuffix("8"), prefixes=moved)
             progress.note(f"Wrote {counted(rows.height, 'track')} to {self.output}.")

@@ -12,6 +12,7 @@ from polars import col, lit
 
 from segue.formats import histories
 from segue.formats.entries import NO_TITLE, PRIVATE, SHORTEST_PLAY, Fields
+from segue.formats.generated import GENERATED, XSPF_MARK
 from segue.formats.parsing.fields import (
     blank,
     cases,
@@ -234,7 +235,10 @@ XSPF: Fields = {
     "external_id": spotify_id(col("identifier")),
     "track_id": each(col("identifier").str.extract(r"segue:track:([^;\s]+)"), unquote),
     "time": "extension.[https://musicbrainz.org/doc/jspf#track].added_at",
-    "omit": cases((col("location").str.contains(ADDRESS) & blank("creator", "duration"), STREAM)),
+    "omit": cases(
+        (is_true(col(f"../meta.{XSPF_MARK}")), GENERATED),
+        (col("location").str.contains(ADDRESS) & blank("creator", "duration"), STREAM),
+    ),
 }
 
 _ART_OF_THE_MIX: Fields = {

@@ -13,6 +13,7 @@ from segue.core.errors import InputError
 from segue.corpus.corpus import Corpus
 from segue.formats.classify import reading_of
 from segue.formats.entries import tidy
+from segue.formats.generated import GENERATED
 from segue.formats.limits import TooManyRowsError
 from segue.formats.options import MOST_UPLOADED_ROWS, ReadOptions
 from segue.formats.readers.json import read_parsed
@@ -89,6 +90,8 @@ def readings_of(
 
 
 def _is_empty(reading: Reading) -> bool:
+    if any(skip.reason == GENERATED for skip in reading.skipped):
+        return False  # Passed over on purpose, which is no failure.
     frames = (reading.plays, reading.tracks, reading.events)
     return not reading.unchanged and all(frame.is_empty() for frame in frames)
 

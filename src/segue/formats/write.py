@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -10,19 +10,47 @@ from urllib.parse import quote
 import polars as pl
 
 from segue.core.errors import InputError
+from segue.core.files import replacing
 from segue.core.wording import CONTROLS
+from segue.formats.generated import M3U_MARK, XSPF_MARK, is_generated
 from segue.formats.parsing.labels import EXACT_NAMES, FORMULA_START, NO_FILE, split_labels
-from segue.formats.parsing.locations import ADDRESS, to_uri
+from segue.formats.parsing.locations import ADDRESS, from_uri, to_uri
+from segue.formats.relocate import relative_to, with_prefixes
 
+_FOR_PLAYERS = ("m3u", "xspf", "jspf")
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _XML_ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"})
 
 
-def render(frame: pl.DataFrame, format: str, name: str | None = None) -> str:
+def render(
+    frame: pl.DataFrame,
+    format: str,
+    name: str | None = None,
+    prefixes: Mapping[str, str] | None = None,
+) -> str:
     """The text of a file in `format`, for rows with `artist`, `title` and any other columns."""
     if format not in _WRITERS:
         raise InputError(f"cannot write {format!r}; the formats are {', '.join(_WRITERS)}")
-    return _WRITERS[format](frame, name)
+    return _WRITERS[format](with_prefixes(frame, prefixes or {}), name)
+
+
+def write(
+    rows: pl.DataFrame,
+    path: Path,
+    format: str | None = None,
+    name: str | None = None,
+    prefixes: Mapping[str, str] | None = None,
+    music_folders: Iterable[str] = (),
+) -> None:
+    """Replace a file. Without `prefixes`, a playlist in a music folder gets relative paths."""
+    if not isinstance(rows, pl.DataFrame):
+        raise InputError("write takes a Polars frame, such as the `rows` of `convert`")
+    format = format or format_of(path)
+    if not prefixes and format in _FOR_PLAYERS:
+        rows = relative_to(rows, path, music_folders)
+    text = render(rows, format, name, prefixes)
+    with replacing(path) as file:
+        file.write(text.encode())
 
 
 def format_of(path: Path | str) -> str:
@@ -64,6 +92,8 @@ def _m3u(frame: pl.DataFrame, name: str | None) -> str:
     names = [(row.get("artist") or None, row.get("title") or None) for row in rows]
     labels = [_one_line(" - ".join(filter(None, pair))) for pair in names]
     lines = ["#EXTM3U", *([f"#PLAYLIST:{_one_line(name)}"] if name else [])]
+    if is_generated(frame.columns):
+        lines.append(M3U_MARK)
     for row, pair, label, split in zip(rows, names, labels, split_labels(labels), strict=True):
         location = _m3u_location(row.get("location"))
         seconds = max(1, round(row["duration"])) if row.get("duration") else -1
@@ -109,7 +139,10 @@ def _tracks(frame: pl.DataFrame) -> Iterator[dict[str, Any]]:
 
 
 def _jspf(frame: pl.DataFrame, name: str | None) -> str:
-    playlist = {**({"title": name} if name else {}), "track": list(_tracks(frame))}
+    playlist: dict[str, Any] = {"title": name} if name else {}
+    if is_generated(frame.columns):
+        playlist["meta"] = [{XSPF_MARK: "true"}]
+    playlist["track"] = list(_tracks(frame))
     return json.dumps({"playlist": playlist}, ensure_ascii=False, indent=2) + "\n"
 
 
@@ -117,11 +150,25 @@ def _element(tag: str, value: object) -> str:
     return f"<{tag}>{_NOT_IN_XML.sub(' ', str(value)).translate(_XML_ESCAPES)}</{tag}>"
 
 
+def _is_escaped(uri: str) -> bool:
+    return "%" in uri and from_uri(uri) != uri
+
+
+def _for_mpd(uri: str) -> str:
+    """MPD does not decode "%20", and takes a track's last `location` however deep it lies.
+
+    Players that follow the standard pass over an extension, and so keep to the URI.
+    """
+    path = _element("location", from_uri(uri))
+    return f'<extension application="segue:plain-path">{path}</extension>'
+
+
 def _xspf(frame: pl.DataFrame, name: str | None) -> str:
     lines = [
         '<?xml version="1.0" encoding="UTF-8"?>',
         '<playlist version="1" xmlns="http://xspf.org/ns/0/">',
         *([f"  {_element('title', name)}"] if name else []),
+        *([f'  <meta rel="{XSPF_MARK}">true</meta>'] if is_generated(frame.columns) else []),
         "  <trackList>",
     ]
     for track in _tracks(frame):
@@ -130,6 +177,7 @@ def _xspf(frame: pl.DataFrame, name: str | None) -> str:
             lines += [
                 f"      {_element(tag, v)}" for v in (value if type(value) is list else [value])
             ]
+        lines += [f"      {_for_mpd(uri)}" for uri in track.get("location", ()) if _is_escaped(uri)]
         lines.append("    </track>")
     return "\n".join([*lines, "  </trackList>", "</playlist>", ""])
 

@@ -1,6 +1,6 @@
 """`segue.Library`: every operation on a library, once, for all interfaces to call."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -158,6 +158,19 @@ class Library(Store):
                 f"{listener!r} {lack} yet; name a few with --artist, or import their history"
             )
         return self.generate(n, listener=listener, **settings)
+
+    def write(
+        self,
+        rows: pl.DataFrame,
+        path: Location,
+        format: str | None = None,
+        name: str | None = None,
+        prefixes: Mapping[str, str] | None = None,
+    ) -> None:
+        """As `segue.write`. A playlist inside an imported music folder gets relative paths."""
+        from segue.formats.write import write
+
+        write(rows, Path(path), format, name, prefixes, self.snapshot().music_folders())
 
     def plan(self, listener: str | None = None, **settings: Any) -> Plan:
         """As `Plan.of`, with the tracks of `start` and `near` given by name or by id."""

@@ -79,6 +79,9 @@ class Snapshot:
         """By track. Only what a scan of a music folder found: a playlist can claim any path."""
         return dict(self["audio"].select("track_id", "location").rows())
 
+    def music_folders(self) -> list[str]:
+        return self["holdings"].drop_nulls("file")["source"].unique().sort().to_list()
+
     def known_files(self) -> dict[str, tuple[int, int]]:
         """Each audio file's size and time of change, so that a rescan can pass over it."""
         files = self["holdings"].select("file", "size", "modified").drop_nulls()

@@ -7,8 +7,9 @@ from typing import Annotated, Any, Literal
 import typer
 
 import segue
-from segue.cli.options import OutputOption, with_options
+from segue.cli.options import OutputOption, PrefixOption, with_options
 from segue.cli.output import print_text
+from segue.cli.pairs import prefixes
 from segue.cli.reading import read_options
 from segue.core import progress
 
@@ -28,6 +29,7 @@ def convert(
         typer.Option("--format", help="By default, what the output's name ends in, or csv."),
     ] = None,
     output: OutputOption = None,
+    prefix: PrefixOption = None,
     playlist: Annotated[
         str | None, typer.Option("--playlist", metavar="NAME", help="Only this playlist.")
     ] = None,
@@ -36,11 +38,12 @@ def convert(
     from segue.formats import write
 
     wanted = format or (write.format_of(output) if output else "csv")
+    moved = prefixes(prefix)
     converted = segue.convert(file, playlist, **options)
     if output:
-        segue.write(converted.rows, output, wanted, converted.name)
+        segue.write(converted.rows, output, wanted, converted.name, moved)
     else:
-        text = write.render(converted.rows, wanted, converted.name)
+        text = write.render(converted.rows, wanted, converted.name, moved)
         print_text(
             re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", " ", text) if sys.stdout.isatty() else text
         )

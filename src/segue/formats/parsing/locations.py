@@ -15,6 +15,10 @@ _FILE = re.compile(r"file:(?://(?:localhost)?(?=/|[a-z]:))?(?:/(?=[a-z]:))?", re
 _DRIVE = re.compile(r"[a-zA-Z]:[\\/]")
 
 
+def is_uri(location: str) -> bool:
+    return bool(_URI.match(location))
+
+
 def from_file_uri(location: str) -> str:
     """The path of a `file:` URI. Anything else stays as it is."""
     start = _FILE.match(location)
@@ -23,13 +27,13 @@ def from_file_uri(location: str) -> str:
 
 def from_uri(location: str) -> str:
     """As `from_file_uri`, where relative paths are percent-encoded too."""
-    if _FILE.match(location) or _URI.match(location):
+    if _FILE.match(location) or is_uri(location):
         return from_file_uri(location)
     return unquote(location)
 
 
 def to_uri(location: str) -> str:
-    if _URI.match(location):
+    if is_uri(location):
         return location
     if _DRIVE.match(location) or location.startswith("\\\\"):
         path = quote(location.replace("\\", "/"), safe="/:")

@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from segue.formats.entries import Entries
+from segue.formats.generated import GENERATED, M3U_MARK
 from segue.formats.parsing.labels import (
     DASH,
     EXACT_NAMES,
@@ -32,6 +33,7 @@ def read_m3u(lines: Sequence[str]) -> Entries:
     entries: list[dict[str, Any]] = []
     entry: dict[str, Any] = {}
     name = None
+    generated = False
     for number, line in enumerate(lines, 1):
         line = line.strip(" \t\ufeff\0")
         if line.startswith("#"):
@@ -41,11 +43,13 @@ def read_m3u(lines: Sequence[str]) -> Entries:
                 if "line" in entry:
                     entries.append(entry)
                     entry = {}
-                found = _EXTINF.match(value)
-                entry["duration"], entry["label"] = found.groups() if found else (value, "")
+                info = _EXTINF.match(value)
+                entry["duration"], entry["label"] = info.groups() if info else (value, "")
                 entry["line"] = number
             elif directive == "#PLAYLIST":
                 name = value.strip()[:LONGEST_SHARED] or None
+            elif directive == M3U_MARK:
+                generated = True
             elif directive in _DIRECTIVES:
                 entry[_DIRECTIVES[directive]] = value
             elif line.startswith(EXACT_NAMES):
@@ -55,7 +59,10 @@ def read_m3u(lines: Sequence[str]) -> Entries:
             entry["location"] = None if line == NO_FILE else from_file_uri(line)
             entries.append(entry)
             entry = {}
-    return _entries("M3U", entries + [entry] * ("line" in entry), name)
+    found = _entries("M3U", entries + [entry] * ("line" in entry), name)
+    if generated:
+        found.rows = found.rows.with_columns(omit=pl.lit(GENERATED))
+    return found
 
 
 def read_pls(lines: Sequence[str]) -> Entries:

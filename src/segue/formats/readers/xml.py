@@ -96,7 +96,9 @@ def _xspf(root: Element) -> Entries:
 
     def as_jspf(element: Element) -> dict[str, Any]:
         record: dict[str, Any] = {_tag(child): child.text for child in reversed(element)}
-        return record | {"identifier": [c.text for c in _children(element, "identifier")]}
+        record["identifier"] = [child.text for child in _children(element, "identifier")]
+        record["meta"] = {child.get("rel"): child.text for child in _children(element, "meta")}
+        return record
 
     lists = _children(root, "trackList")
     tracks = [as_jspf(track) for found in lists for track in _children(found, "track")]

@@ -8,7 +8,8 @@ import polars as pl
 
 from segue.core.errors import InputError
 from segue.formats import limits
-from segue.formats.entries import Entries, tidy
+from segue.formats.entries import EXTRA, Entries, tidy
+from segue.formats.generated import GENERATED, is_generated
 from segue.formats.options import ReadOptions
 from segue.formats.parsing.text import ForeignError, UnrecognisedError, decode, lines_of
 from segue.formats.readers import m3u, user_table
@@ -36,6 +37,8 @@ def read_entries(name: str, data: bytes, options: ReadOptions) -> Entries:
     else:
         entries = _read_text(PurePath(name).suffix.lower(), decode(data, options.encoding), options)
     limits.check_rows(len(entries.rows), options)
+    if is_generated(column.removeprefix(EXTRA) for column in entries.rows.columns):
+        entries.rows = entries.rows.with_columns(omit=pl.lit(GENERATED))
     return tidy(entries, options)
 
 
