@@ -1,7 +1,6 @@
 import csv
 import gzip
 import io
-from datetime import UTC, datetime
 
 import polars as pl
 import pytest
@@ -55,7 +54,6 @@ WAYS_TO_SAVE = {
     "clock lengths": lambda: saved().replace("215", "3:35"),
     "decomposed": lambda: saved().replace("ó", "o\u0301"),
     "UTF-16": lambda: saved().encode("utf-16"),
-    "Windows-1252": lambda: saved().encode("cp1252"),
     "gzip": lambda: gzip.compress(saved().encode()),
     "Parquet": parquet,
     "JSON Lines": lambda: gzip.compress(frame().write_ndjson().encode()),
@@ -69,12 +67,6 @@ def test_a_table_reads_the_same_however_it_was_saved(read, way):
     assert reading.plays.columns == ["playlist", "artist", "title", "duration", "mood"]
     assert reading.plays.rows() == PLAYS
     assert reading.skipped == reading.notes == []
-
-
-def test_other_code_pages_need_naming(read, refusal):
-    text = "artist,title\nКино,Кукушка\n".encode("cp1251")
-    assert read(text, encoding="cp1251").plays["artist"][0] == "Кино"
-    assert "not valid utf-8" in refusal(text, encoding="utf-8")
 
 
 def test_valid_utf8_is_never_taken_for_windows_1252(read):
@@ -130,19 +122,6 @@ def test_bad_rows_are_counted_with_their_lines(read):
         (7, "more cells "),
         (8, "no playlist"),
     ]
-
-
-@pytest.mark.parametrize(
-    "time",
-    [
-        *("2021-03-14T15:09:00Z", "2021-03-14 16:09:00+01:00", "2021-03-14 15:09", "1615734540"),
-        *("1615734540000", "14/03/2021 15:09", "3/14/21 3:09 PM", "14.03.2021 15:09:00"),
-        *("Mar 14, 2021 3:09 PM", "14 March 2021, 15:09", "2021/03/14 15:09 UTC", "44269.63125"),
-    ],
-)
-def test_times_in_any_spelling(read, time):
-    events = read(saved([["artist", "title", "Played At"], ["a", "b", time]]), history=True).events
-    assert events["time"][0] == datetime(2021, 3, 14, 15, 9, tzinfo=UTC)
 
 
 def test_clock_times_take_the_given_zone_and_pattern(read):

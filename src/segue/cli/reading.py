@@ -13,13 +13,13 @@ def read_options(
         Option(metavar="OURS=THEIRS", help="Name a column, as in artist=Performer. Repeatable."),
     ] = None,
     encoding: Annotated[
-        str | None, Option(help="A code page other than UTF-8, UTF-16 and Windows-1252.")
+        str | None, Option(help="Such as cp1251, where names come out garbled.")
     ] = None,
     timezone: Annotated[
         str | None, Option(help="The zone of times that name none, such as Europe/Paris.")
     ] = None,
     date_format: Annotated[
-        str | None, Option(help="How a table writes its times, such as '%d/%m/%Y %H:%M'.")
+        str | None, Option(help="day-first, month-first, or a pattern such as '%d/%m/%Y %H:%M'.")
     ] = None,
     gap: Annotated[
         float, Option(metavar="MINUTES", help="A longer silence ends a play log's sequence.")

@@ -1,5 +1,22 @@
 """Every error that Segue raises on purpose. Each message is one line that names the cause."""
 
+from typing import NamedTuple
+
+
+class Choice(NamedTuple):
+    label: str
+    value: str | dict[str, str]
+
+
+class Question(NamedTuple):
+    """What a file leaves open, for any interface to ask. It names no command-line option."""
+
+    text: str
+    option: str
+    """The option of reading that takes the answer, such as "encoding"."""
+    choices: tuple[Choice, ...] = ()
+    """Empty where any value may do, as for a time zone."""
+
 
 class SegueError(Exception):
     """The root of Segue's errors."""
@@ -7,6 +24,10 @@ class SegueError(Exception):
 
 class InputError(SegueError, ValueError):
     """A file, frame or setting that cannot be used as given."""
+
+    def __init__(self, *message: object, question: Question | None = None) -> None:
+        super().__init__(*message)
+        self.question = question
 
 
 class NotFoundError(InputError, LookupError):

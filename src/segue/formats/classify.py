@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import polars as pl
 
-from segue.core.errors import InputError
+from segue.core.errors import InputError, Question
 from segue.corpus.frames import PLAYLIST_COLUMNS
 from segue.formats import sequences
 from segue.formats.entries import EXTRA, NO_TITLE, Entries, skips
@@ -47,7 +47,8 @@ def reading_of(
     """`name` is for a playlist that has none of its own."""
     if entries.wall_clock and options.timezone is None and entries.rows.height:
         raise InputError(
-            "its times are local and it names no zone; give --timezone Europe/Paris or the like"
+            "its times are local and it names no zone; give --timezone Europe/Paris or the like",
+            question=Question("In which time zone was the player's clock?", "timezone"),
         )
     rows = entries.settle(entries.rows) if entries.settle else entries.rows
     rows = pl.DataFrame([c for c in rows if c.null_count() < rows.height or c.name == "line"])

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from segue.core.errors import InputError, NotFoundError
+from segue.core.errors import NotFoundError
 from segue.corpus.frames import PLAYLIST_COLUMNS
 from segue.formats import histories
 from segue.formats.classify import TRACK_COLUMNS
@@ -44,7 +44,7 @@ def convert(source: Source, options: ReadOptions, playlist: str | None = None) -
             remarks += [f"{found.source}: {r}" for r in found.entries.notes + found.entries.skipped]
     frames = [frame for frame in frames if frame.height]
     if failures and not frames:
-        raise InputError(str(failures[0]))
+        raise failures[0].as_error()
     rows = pl.concat(frames, how="diagonal_relaxed") if frames else pl.DataFrame()
     playlists = rows.get_column("playlist", default=pl.Series())
     names = playlists.drop_nulls().unique(maintain_order=True).to_list()

@@ -18,11 +18,11 @@ class ReadOptions:
     columns: Mapping[str, str] = field(default_factory=dict)
     """Segue's name for a column, and the table's own: `{"artist": "Performer"}`."""
     encoding: str | None = None
-    """A code page other than UTF-8, UTF-16 and Windows-1252."""
+    """The encoding of text, where it is not recognised rightly."""
     timezone: str | None = None
     """The zone of times that name none, such as "Europe/Paris"."""
     date_format: str | None = None
-    """A strftime pattern for the times and dates of a table."""
+    """A strftime pattern for a table's times, or "day-first", "month-first" or "year-first"."""
     gap_minutes: float = 30
     """A play log is cut into sequences at silences longer than this."""
     history: bool = False

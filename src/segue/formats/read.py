@@ -101,7 +101,7 @@ def _reading(found: Found, options: ReadOptions) -> Reading | Failure:
         try:
             return reading_of(found.entries, found.source, found.name, options, named=found.named)
         except InputError as error:
-            return Failure(found.source, str(error))
+            return Failure(found.source, str(error), error.question)
     if isinstance(found, DataSet):
         corpus = found.corpus
         plays = data_set_plays(corpus)

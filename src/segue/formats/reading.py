@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import polars as pl
 
+from segue.core.errors import InputError, Question
+
 MUSIC_FOLDER = "music folder"
 OTHER_FILES = "other files"
 
@@ -29,9 +31,14 @@ class Failure(NamedTuple):
 
     source: str
     message: str
+    question: Question | None = None
+    """Where an answer would let it be read."""
 
     def __str__(self) -> str:
         return f"{self.source}: {self.message}"
+
+    def as_error(self) -> InputError:
+        return InputError(str(self), question=self.question)
 
 
 @dataclass

@@ -52,7 +52,7 @@ def _staged(sources: Source | Iterable[Source], options: ReadOptions) -> Staging
     staging = Staging()
     for reading in (r for name, items in found.items() for r in readings_of(name, items, options)):
         if isinstance(reading, Failure):
-            raise InputError(str(reading))
+            raise reading.as_error()
         for remark in [*reading.notes, *reading.skipped]:
             progress.note(f"{reading.source}: {remark}")
         if reading.format != OTHER_FILES:

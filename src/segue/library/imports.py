@@ -45,7 +45,9 @@ def import_upload(
 
 def checked(summary: ImportSummary) -> ImportSummary:
     if not summary.taken:
-        raise InputError(str(summary.failures[0]) if summary.failures else "it holds no music")
+        raise (
+            summary.failures[0].as_error() if summary.failures else InputError("it holds no music")
+        )
     return summary
 
 

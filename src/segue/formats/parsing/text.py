@@ -1,13 +1,28 @@
 """Bytes as text, and text as lines."""
 
 import re
+from typing import NamedTuple
 
-import charset_normalizer
+import chardet
 
-from segue.core.errors import InputError
+from segue.core.errors import Choice, InputError, Question
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
+_ENCODINGS = {
+    "utf-8": "Unicode (UTF-8)",
+    "cp1252": "Western European (Windows)",
+    "mac-roman": "Western European (Mac)",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp932": "Japanese",
+    "cp949": "Korean",
+    "gb18030": "Simplified Chinese",
+    "big5hkscs": "Traditional Chinese",
+}
+_CANDIDATES = [*_ENCODINGS, "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
 _LINE_END = re.compile(r"\r\r?\n|\r|\n")
+_BEYOND_ASCII = re.compile(r"[^\0-\x7f]")
+_NAME_END = re.compile(r'[\r\n\t,;|"<>/\\]')
+_UNDECODED = "\ufffd"
 
 
 class UnrecognisedError(InputError):
@@ -18,19 +33,73 @@ class ForeignError(UnrecognisedError):
     """A sound table or document about something else, as accounts' exports have many."""
 
 
+class Decoded(NamedTuple):
+    text: str
+    notes: list[str]
+
+
 def decode(data: bytes, encoding: str | None = None) -> str:
+    return decoded(data, encoding).text
+
+
+def decoded(data: bytes, encoding: str | None = None) -> Decoded:
+    """The text, with a note of any code page that was guessed and any bytes that were lost."""
     if encoding:
-        try:
-            return data.decode(encoding).removeprefix("\ufeff")
-        except UnicodeError:
-            raise InputError(f"the text is not valid {encoding}") from None
-    # Names of music look like noise to the library, so it must not reject a text for that, nor
-    # prefer Windows-1252 to valid UTF-8. Only UTF-16 has zero bytes.
-    matches = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=100)
-    best = min(matches, key=lambda m: m.encoding != "utf_8" or b"\0" in data, default=None)
-    if best is None:
-        raise UnrecognisedError("not text in UTF-8, UTF-16 or Windows-1252; try --encoding")
-    return str(best).removeprefix("\ufeff")
+        return _in_encoding(data, encoding, InputError)
+    guess = chardet.detect(
+        data, max_bytes=len(data) or 1, prefer_superset=True, include_encodings=_CANDIDATES
+    )["encoding"]
+    if guess is None or guess.lower().startswith("utf") or data.isascii():
+        return _in_encoding(data, guess or "utf-8", InputError if guess else UnrecognisedError)
+    _refuse_damaged_utf8(data)
+    text, notes = _in_encoding(data, guess, InputError)
+    line, name = _first_name(text, _BEYOND_ASCII)
+    return Decoded(text, [f"read as {guess}, so line {line} has {name!r}; see --encoding", *notes])
+
+
+def _in_encoding(data: bytes, encoding: str, error: type[InputError]) -> Decoded:
+    try:
+        return Decoded(data.decode(encoding).removeprefix("\ufeff"), [])
+    except UnicodeDecodeError:
+        text = data.decode(encoding, "replace").removeprefix("\ufeff")
+    except UnicodeError:
+        raise error(f"the text is not valid {encoding}") from None
+    line, name = _first_name(text, re.compile(_UNDECODED))
+    problem = f"line {line} is not valid {encoding}: {name!r}"
+    lost = text.count(_UNDECODED)
+    if 100 * lost > text.count("\n") and not _is_mostly_sound(text):
+        raise error(f"{problem}; name another with --encoding", question=_which_encoding(problem))
+    return Decoded(text, [f"{problem}; marked {lost:,} such with {_UNDECODED}"])
+
+
+def _refuse_damaged_utf8(data: bytes) -> None:
+    """A code page would accept the few bad bytes of such a file, and garble every sound name."""
+    text = data.decode(errors="replace")
+    if _UNDECODED in text and _is_mostly_sound(text):
+        line, name = _first_name(text, re.compile(_UNDECODED))
+        problem = f"line {line} is not valid UTF-8, though most is: {name!r}"
+        raise InputError(
+            f"{problem}; mend it, or read past it with --encoding utf-8",
+            question=_which_encoding(problem),
+        )
+
+
+def _is_mostly_sound(text: str) -> bool:
+    beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
+    return 4 * text.count(_UNDECODED) <= beyond_ascii
+
+
+def _which_encoding(problem: str) -> Question:
+    choices = tuple(Choice(label, name) for name, label in _ENCODINGS.items())
+    return Question(f"Which encoding does the file have? Its {problem}.", "encoding", choices)
+
+
+def _first_name(text: str, having: re.Pattern[str]) -> tuple[int, str]:
+    """The line of the first match, and the name or cell around it."""
+    at = match.start() if (match := having.search(text)) else 0
+    line = max(text.count("\n", 0, at), text.count("\r", 0, at)) + 1
+    before, after = text[max(at - 30, 0) : at], text[at : at + 30]
+    return line, (_NAME_END.split(before)[-1] + _NAME_END.split(after)[0]).strip()
 
 
 def lines_of(text: str) -> list[str]:

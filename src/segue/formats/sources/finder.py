@@ -237,7 +237,8 @@ def _storable(name: str) -> str:
 
 
 def _failure(source: str, error: Exception) -> Failure:
-    return Failure(_storable(source), getattr(error, "strerror", None) or str(error))
+    message = getattr(error, "strerror", None) or str(error)
+    return Failure(_storable(source), message, getattr(error, "question", None))
 
 
 def shown(source: str | os.PathLike[str]) -> str:

@@ -11,7 +11,7 @@ from segue.formats import limits
 from segue.formats.entries import EXTRA, Entries, tidy
 from segue.formats.generated import GENERATED, is_generated
 from segue.formats.options import ReadOptions
-from segue.formats.parsing.text import ForeignError, UnrecognisedError, decode, lines_of
+from segue.formats.parsing.text import ForeignError, UnrecognisedError, decoded, lines_of
 from segue.formats.readers import m3u, user_table
 from segue.formats.readers.csv import header_of, read_table
 from segue.formats.readers.json import read_json
@@ -35,7 +35,9 @@ def read_entries(name: str, data: bytes, options: ReadOptions) -> Entries:
     if data.startswith(b"PAR1"):
         entries = user_table.read_frame(_read_parquet(data, options), options)
     else:
-        entries = _read_text(PurePath(name).suffix.lower(), decode(data, options.encoding), options)
+        text, notes = decoded(data, options.encoding)
+        entries = _read_text(PurePath(name).suffix.lower(), text, options)
+        entries.notes += notes
     limits.check_rows(len(entries.rows), options)
     if is_generated(column.removeprefix(EXTRA) for column in entries.rows.columns):
         entries.rows = entries.rows.with_columns(omit=pl.lit(GENERATED))
