@@ -145,7 +145,7 @@ def _reason_to_omit(columns: tuple[str, ...], is_log: bool) -> pl.Expr:
 
 
 def _extras(rows: pl.DataFrame) -> tuple[str, ...]:
-    ours = PLAYLIST_COLUMNS + TRACK_COLUMNS
+    ours = (*PLAYLIST_COLUMNS, *(c for c in TRACK_COLUMNS if c in rows))
     return tuple(c for c in rows.columns if c.startswith(EXTRA) and c[1:] not in ours)
 
 

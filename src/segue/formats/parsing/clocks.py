@@ -94,6 +94,7 @@ def _offsets(zone: str | None) -> dict[str, float]:
 
 
 def _read(clock: str, offsets: dict[str, float]) -> tuple[float | None, float | None]:
+    offset: float | None
     if signed := _OFFSET.search(clock):
         clock = clock[: signed.start()]
         offset = int(signed[1] + "1") * (int(signed[2]) * 3600.0 + int(signed[3] or 0) * 60)

@@ -45,30 +45,37 @@ def decode(data: bytes, encoding: str | None = None) -> str:
 def decoded(data: bytes, encoding: str | None = None) -> Decoded:
     """The text, with a note of any code page that was guessed and any bytes that were lost."""
     if encoding:
-        return _in_encoding(data, encoding, InputError)
+        return _in_encoding(data, encoding)
     guess = chardet.detect(
         data, max_bytes=len(data) or 1, prefer_superset=True, include_encodings=_CANDIDATES
     )["encoding"]
-    if guess is None or guess.lower().startswith("utf") or data.isascii():
-        return _in_encoding(data, guess or "utf-8", InputError if guess else UnrecognisedError)
+    if guess is None:  # Binary, or else text that is padded with zero bytes.
+        try:
+            return _in_encoding(data, "utf-8")
+        except InputError:
+            raise UnrecognisedError("not text, nor any other format that Segue reads") from None
+    if guess.lower().startswith("utf") or data.isascii():
+        return _in_encoding(data, guess)
     _refuse_damaged_utf8(data)
-    text, notes = _in_encoding(data, guess, InputError)
+    text, notes = _in_encoding(data, guess)
     line, name = _first_name(text, _BEYOND_ASCII)
     return Decoded(text, [f"read as {guess}, so line {line} has {name!r}; see --encoding", *notes])
 
 
-def _in_encoding(data: bytes, encoding: str, error: type[InputError]) -> Decoded:
+def _in_encoding(data: bytes, encoding: str) -> Decoded:
     try:
         return Decoded(data.decode(encoding).removeprefix("\ufeff"), [])
     except UnicodeDecodeError:
         text = data.decode(encoding, "replace").removeprefix("\ufeff")
     except UnicodeError:
-        raise error(f"the text is not valid {encoding}") from None
+        raise InputError(f"the text is not valid {encoding}") from None
     line, name = _first_name(text, re.compile(_UNDECODED))
     problem = f"line {line} is not valid {encoding}: {name!r}"
     lost = text.count(_UNDECODED)
     if 100 * lost > text.count("\n") and not _is_mostly_sound(text):
-        raise error(f"{problem}; name another with --encoding", question=_which_encoding(problem))
+        raise InputError(
+            f"{problem}; name another with --encoding", question=_which_encoding(problem)
+        )
     return Decoded(text, [f"{problem}; marked {lost:,} such with {_UNDECODED}"])
 
 
