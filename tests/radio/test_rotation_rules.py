@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import segue
+from segue.radio.rules import Breach
 from segue.radio.station import Airing
 from tests.rule_checker import Play, breaches, plays_of
 
@@ -102,7 +103,8 @@ def test_an_outside_version_of_a_song_keeps_the_song_off_the_air():
     station = model.station()
     station.replay([Airing(None, artist="Star", title="hit 20 (Live at Leeds)")])
     tracks = station.catalog.indices([model.find("Star - hit 20"), model.find("Star - hit 21")])
-    assert [bool(bits & 128) for bits in station.rotation.breaches(tracks)] == [True, False]
+    repeats = station.rotation.breaches(tracks) & int(Breach.SONG_REPEAT)
+    assert repeats.astype(bool).tolist() == [True, False]
 
 
 def test_the_window_runs_on_air_time():

@@ -14,7 +14,8 @@ MOST_STRAYS = 10
 
 def airing_of(slot: Slot) -> Airing:
     skipped = slot.state == SlotState.SKIPPED
-    return Airing(slot.track_id, slot.air_seconds, skipped, slot.artist, slot.title, slot.album)
+    names = slot.artist, slot.title, slot.album
+    return Airing(slot.track_id, slot.air_seconds, skipped, *names, bool(slot.requested))
 
 
 def margin(log: Sequence[Slot], window: float, now: float) -> float:

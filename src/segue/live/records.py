@@ -63,6 +63,8 @@ class Batch(NamedTuple):
     slots: list[Slot]
     shortfall: str | None = None
     """Why there are fewer than were asked for."""
+    notice: str | None = None
+    """What to tell a person, once: that the start is banned, say."""
 
 
 class Receipt(NamedTuple):

@@ -45,7 +45,7 @@ class Replay:
         if self.version != stored.version:
             slots = self._current(log.within_reach(self.plan.rules))
             self._review(slots, now)
-            steered = sum(slot.pick > stored.opened and not slot.requested for slot in slots)
+            steered = sum(slot.pick > stored.opened for slot in slots)
             self.station.replay([airtime.airing_of(slot) for slot in slots], since=steered)
             self.version = stored.version
         else:

@@ -142,7 +142,8 @@ class Reservations:
         Log(db, stored.key, self._clock()).append(slots)
         replay.version = stored.version + 1
         self._replays.put(stored.key, replay)
-        return Batch(slots, replay.station.shortfall)
+        notices, replay.station.notices = replay.station.notices, []
+        return Batch(slots, replay.station.shortfall, " ".join(notices) or None)
 
     def _is_warm(self, who: str, stored: Stored) -> bool:
         replay = self._replays.peek(stored.key)

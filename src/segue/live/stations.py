@@ -54,10 +54,12 @@ class LiveStations:
         return station_id
 
     def steer(self, who: str, station_id: str, **changes: Any) -> None:
-        """Change only these settings. A `start` or `artists` among them opens the next picks."""
+        """Change only these settings. A `start` or `artists` replaces the old direction."""
+        if reopen := bool(changes.get("start") or changes.get("artists")):
+            changes = {"start": (), "near": (), "artists": ()} | changes
         with self.profiles.lock(who):
             plan = self.summary(who, station_id).plan.changed(**changes)
-            self._save(who, station_id, plan, bool(changes.get("start") or changes.get("artists")))
+            self._save(who, station_id, plan, reopen)
 
     def close(self, who: str, station_id: str) -> None:
         with self.profiles.lock(who):

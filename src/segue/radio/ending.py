@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from segue.catalog.catalog import Catalog
-from segue.core.arrays import Array
-from segue.radio.rotation import Rotation
+from segue.core.arrays import Array, Indices
+from segue.radio.rotation import UNREPORTED, Rotation
 from segue.radio.rules import Breach, Rules
 
 
@@ -15,11 +15,12 @@ class Ending:
         self._rules = rules
         after_target = Rotation(catalog, Rules(artist_limit=1, album_limit=1))
         after_target.play(target)
-        self._kin = after_target.breaches(np.arange(len(catalog), dtype=np.int32))
+        breaches = after_target.breaches(np.arange(len(catalog), dtype=np.int32))
+        self._kin = breaches & ~np.uint16(UNREPORTED)
 
-    def repeats(self, track: int) -> bool:
-        """Whether this is a version of the song that the path ends on."""
-        return bool(self._kin[track] & Breach.SONG_REPEAT)
+    def others(self, tracks: Indices) -> Indices:
+        """Those that are no version of the song that the path ends on."""
+        return tracks.compress(self._kin[tracks] & int(Breach.SONG_REPEAT) == 0)
 
     def reserved(self, played: Sequence[int], between: float) -> Array:
         """For each track, the rules that playing it now could make the last track break.

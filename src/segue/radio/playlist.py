@@ -9,7 +9,6 @@ import polars as pl
 from segue.catalog.catalog import UNKNOWN_DURATION, Catalog
 from segue.core import progress
 from segue.core.errors import InputError
-from segue.radio.filters import tracks_by
 from segue.radio.station import Pick, Station
 
 USUAL_LENGTH = 30
@@ -78,14 +77,7 @@ def _for_seconds(station: Station, seconds: float) -> list[Pick]:
 
 
 def _note_surprises(station: Station, picks: Sequence[Pick]) -> None:
-    catalog, steering, playable = station.catalog, station.steering, station.playable()
-    if playable is not None:
-        starts = catalog.indices(steering.start)
-        absent = [catalog.label(track) for track in starts[~playable[starts]]]
-        absent += [
-            name for name in steering.artists if not playable[tracks_by(catalog, name)].any()
-        ]
-        for name in absent:
-            progress.note(f"{name} is filtered out: it steers the playlist but is not in it.")
+    for notice in station.notices:
+        progress.note(notice)
     if relaxed := sum(1 for pick in picks if pick.relaxed):
         progress.note(f"{relaxed} of {len(picks)} tracks relax a rotation rule; see their reasons.")

@@ -11,12 +11,14 @@ import numpy as np
 from segue.catalog.catalog import Catalog
 from segue.core.arrays import Array, Floats, Indices, Offsets
 from segue.core.jit import kernel
+from segue.radio.rests import Rests, Tempo, begin_rest, fresh_rests, tiredness
 from segue.radio.rules import Breach, Rules
 
 TRACK, SONG, ALBUM, ARTIST = range(4)
 KINDS = 4
 BUCKETS = 2048
 IN_MARGIN = int(Breach.MARGIN)
+UNREPORTED = int(Breach.TIRED | Breach.CROWDED | Breach.MARGIN)
 KEY, PLACE, END, EARLIER = range(4)  # Columns of `Ledger.entries`; times are in milliseconds.
 USED, PLAYED, NOW, WINDOW, MARGIN = range(5)  # Cells of `Ledger.counters`.
 LIMIT, LIMIT_BREACH, RUN, RUN_BREACH, GAP, GAP_BREACH = range(6)  # Columns of `Ledger.bounds`.
@@ -36,6 +38,7 @@ class Ledger(NamedTuple):
     credit_offsets: Offsets
     credited: Indices
     durations: Floats
+    rests: Rests
 
 
 class Rotation:
@@ -61,11 +64,12 @@ class Rotation:
             catalog.credits.offsets,
             catalog.credits.artists,
             catalog.durations,
+            fresh_rests(len(catalog), rules.track_gap, rules.artist_gap > 0, Tempo()),
         )
 
     def breaches(self, tracks: Indices) -> Array:
         """For each track, the `Breach` bits of playing it next."""
-        found = np.empty(len(tracks), np.uint8)
+        found = np.empty(len(tracks), np.uint16)
         _check_each(self.ledger, tracks, found)
         return found
 
@@ -158,6 +162,7 @@ def _enter_play(
             key = int(code * KINDS + min(place, ARTIST))
             _enter(ledger, key, ledger.counters[PLAYED], ledger.counters[NOW])
     ledger.counters[PLAYED] += 1
+    begin_rest(ledger.rests, track, int(np.int64(artists[0])) if len(artists) else -1)
 
 
 @kernel
@@ -165,7 +170,8 @@ def breaches_of(ledger: Ledger, track: int) -> int:
     entries, bounds, counters = ledger.entries, ledger.bounds, ledger.counters
     codes = (np.int64(track), np.int64(ledger.songs[track]), np.int64(ledger.albums[track]))
     first_credit = ledger.credit_offsets[track]
-    broken = 0
+    lead = ledger.credited[first_credit] if ledger.credit_offsets[track + 1] > first_credit else -1
+    broken = tiredness(ledger.rests, track, lead)
     for place in range(ARTIST + ledger.credit_offsets[track + 1] - first_credit):
         code = codes[place] if place < ARTIST else ledger.credited[first_credit + place - ARTIST]
         if code < 0:
@@ -206,7 +212,7 @@ def try_play(ledger: Ledger, track: int, seconds: float) -> int:
     artists = ledger.credited[ledger.credit_offsets[track] : ledger.credit_offsets[track + 1]]
     if ledger.counters[USED] + KINDS + len(artists) > len(ledger.entries):
         return -1
-    broken = breaches_of(ledger, track) & ~IN_MARGIN
+    broken = breaches_of(ledger, track) & ~UNREPORTED
     _enter_play(ledger, track, ledger.songs[track], ledger.albums[track], artists, seconds)
     return broken
 

@@ -1,7 +1,7 @@
 """Rotation rules: how often an artist, album or song may come back."""
 
 from dataclasses import dataclass, fields
-from enum import IntFlag
+from enum import IntFlag, auto
 from numbers import Real
 
 from segue.core.errors import InputError
@@ -12,15 +12,19 @@ MOST = 1_000_000
 class Breach(IntFlag):
     """The rules, in the order in which they give way when no track keeps them all."""
 
-    TRACK_REST = 1
-    ARTIST_SPACING = 2
-    MARGIN = 4
+    TIRED = auto()
+    """Its track or artist could do with a longer rest. Like the next, it is never reported."""
+    CROWDED = auto()
+    """Its artist would leave the last picks with too few others."""
+    TRACK_REST = auto()
+    ARTIST_SPACING = auto()
+    MARGIN = auto()
     """No breach yet, but one if the queued tracks are cut short. It is never reported."""
-    ALBUM_LIMIT = 8
-    ARTIST_LIMIT = 16
-    ALBUM_RUN = 32
-    ARTIST_RUN = 64
-    SONG_REPEAT = 128
+    ALBUM_LIMIT = auto()
+    ARTIST_LIMIT = auto()
+    ALBUM_RUN = auto()
+    ARTIST_RUN = auto()
+    SONG_REPEAT = auto()
 
     @property
     def labels(self) -> tuple[str, ...]:

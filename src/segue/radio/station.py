@@ -15,6 +15,7 @@ from segue.radio.bridge import Bridge
 from segue.radio.chain_player import ChainPlayer
 from segue.radio.ending import Ending
 from segue.radio.filters import Playable
+from segue.radio.opening import openers
 from segue.radio.outsiders import Kinship, kinship
 from segue.radio.plan import Plan
 from segue.radio.rotation import Rotation
@@ -50,6 +51,8 @@ class Airing(NamedTuple):
     artist: str | None = None
     title: str | None = None
     album: str | None = None
+    requested: bool = False
+    """Whether it was chosen elsewhere."""
 
 
 class Station:
@@ -72,6 +75,8 @@ class Station:
         self.steering, self.rules = plan.steering, plan.rules
         self.shortfall: str | None = None
         """Why the last request was not filled, if it was not."""
+        self.notices: list[str] = []
+        """What a person should be told, such as that the start is banned. Clear it when told."""
         self.margin = 0.0
         """Seconds of air time in doubt, by which the window grows if the catalog allows it."""
         self.avoid: Indices = np.empty(0, np.int32)
@@ -81,7 +86,7 @@ class Station:
         self._tilt = tilt
         self._rng = np.random.default_rng(plan.seed)
         self.playable = playable or Playable(self.catalog, self.steering)
-        self._anchors = Anchors(predictor, self.steering, self.playable(), self._rng)
+        self._anchors = Anchors(predictor, self.steering, self.playable())
         self._chain_player = (
             ChainPlayer(self._source, self.steering.sharpness)
             if isinstance(self._source, Hmm)
@@ -92,24 +97,23 @@ class Station:
     def replay(self, log: Sequence[Airing], since: int | None = None) -> None:
         """Go on from this history, oldest first, in place of what the station has picked.
 
-        Its last `since` airings, by default all, were made under this steering. If they are fewer
-        than the start tracks, the station first plays those that they lack.
+        Its last `since` airings, by default all, were made under this steering. The rules count
+        the others, but nothing follows from them. Start tracks that are lacking play first.
         """
         self.rotation = Rotation(self.catalog, self.rules)
-        self._heard: list[int] = []
-        self._played = len(log)
         tracks = self.catalog.lookup([airing.track_id or "" for airing in log]).tolist()
         for airing, track in zip(log, tracks, strict=True):
             if track < 0:
                 self._play_outsider(airing)
-                continue
-            self.rotation.play(track, airing.seconds)
-            if not airing.skipped:
-                self._heard.append(track)
-        steered = tracks if since is None else tracks[max(0, len(tracks) - since) :]
-        opening = self._anchors.start + self._anchors.of_artists
-        begun = len(steered) >= len(opening)
-        self._opening = [] if begun else [track for track in opening if track not in steered]
+            else:
+                self.rotation.play(track, airing.seconds)
+        first = 0 if since is None else max(0, len(log) - since)
+        steered = list(zip(log[first:], tracks[first:], strict=True))
+        self._played = len(steered)
+        self._heard = [track for airing, track in steered if track >= 0 and not airing.skipped]
+        self._unheard = set(self._anchors.tracks.difference(tracks[first:]))
+        own = [track for airing, track in steered if not airing.requested]
+        self._opening = openers(self.catalog, self.steering, self._anchors, own)
 
     def next(self, n: int = 1) -> list[Pick]:
         """The next `n` tracks; none if nothing is playable, and then `shortfall` says why."""
@@ -136,11 +140,10 @@ class Station:
                 f"a path needs {len(self._opening) + 1} tracks to hold its start and end"
             )
         ending, played = Ending(self.catalog, self.rules, target), self._heard[:]
-        self._opening = [
-            track
-            for track in self._opening
-            if track in self._anchors.start or not ending.repeats(track)
-        ]
+        for place, opener in enumerate(self._opening):
+            if opener.tracks[0] not in self._anchors.start:
+                self._opening[place] = opener._replace(tracks=ending.others(opener.tracks))
+        self._opening = [opener for opener in self._opening if len(opener.tracks)]
         picks = self._open(len(self._opening), playable)
         # The distance left is counted in tracks or in seconds, whichever was asked for.
         lengths = self.catalog.durations if n is None else np.ones(len(self.catalog))
@@ -165,21 +168,20 @@ class Station:
     def _open(self, n: int, playable: Mask | None) -> list[Pick]:
         picks: list[Pick] = []
         while self._opening and len(picks) < n:
-            track = self._opening.pop(0)
-            if playable is not None and not playable[track]:
-                continue
-            if track in self._anchors.start:
-                picks.append(self._play(track, "where you asked to start"))
-            elif not self.rotation.breaches(np.array([track], np.int32))[0]:
-                picks.append(self._play(track, "by an artist you asked for"))
+            opener = self._opening.pop(0)
+            if (track := opener.choose(self.rotation, playable, self._rng)) >= 0:
+                picks.append(self._play(track, opener.reason))
+            else:
+                self.notices.append(opener.absence(self.catalog, self.steering))
         return picks
 
     def _run_chain(self, history: Indices, n: int, playable: Mask | None) -> list[Pick]:
         if self._chain_player is None:
             return []
         n = min(n, self._anchors.picks_until_return(self._played) or n)
+        tilt = self._tilt and (lambda tracks: self._appeal(tracks, np.ones(len(tracks))))
         tracks, reasons = self._chain_player.play(
-            history, n, self.rotation, playable, self._tilt, self._rng
+            history, n, self.rotation, playable, tilt, self._rng
         )
         self._remember(tracks)
         return list(map(Pick, tracks, reasons))
@@ -188,7 +190,7 @@ class Station:
         self, source: Source, history: Indices, playable: Mask | None, reserved: Array | None = None
     ) -> Pick:
         tracks, chances, drawn = source.propose(history, self._rng)
-        appeal = self._appeal(tracks)
+        appeal = self._appeal(tracks, chances)
         if playable is not None:
             appeal *= playable[tracks]
         if reserved is not None:
@@ -197,9 +199,17 @@ class Station:
         track = self.rotation.draw(tracks, chances, power - drawn, appeal, mark)
         if track < 0:
             tracks, chances = self._search_catalog(source.scores(history), playable, reserved)
-            appeal = np.maximum(self._appeal(tracks), LEAST_CHANCE)
+            appeal = np.maximum(self._appeal(tracks, chances), LEAST_CHANCE)
             track = self.rotation.draw(tracks, chances, power, appeal, mark, strictly=False)
-        return self._play(track, source.explain(history, track))
+        return self._play(track, self._reason(source, history, track))
+
+    def _reason(self, source: Source, history: Indices, track: int) -> str:
+        if self._unheard:
+            # An anchor that is only woven into the history must not be named as if it had played.
+            history = np.array([t for t in history.tolist() if t not in self._unheard], np.int32)
+            if not len(history):
+                return "close to what you asked for"
+        return source.explain(history, track)
 
     def _search_catalog(
         self, scores: Floats, playable: Mask | None, reserved: Array | None
@@ -226,10 +236,10 @@ class Station:
         recent = [track for track in dict.fromkeys(reversed(self._heard)) if track in among]
         return tracks[~np.isin(tracks, recent[: len(tracks) * 2 // 3])]
 
-    def _appeal(self, tracks: Indices) -> Floats:
+    def _appeal(self, tracks: Indices, chances: Floats) -> Floats:
         if self._tilt is None:
             return np.ones(len(tracks))
-        return np.array(self._tilt(tracks), np.float64)
+        return self._anchors.confine(tracks, chances, np.array(self._tilt(tracks), np.float64))
 
     def _play(self, track: int, reason: str) -> Pick:
         broken = self.rotation.play(track)
@@ -243,9 +253,10 @@ class Station:
         self._heard += tracks
         del self._heard[:-REMEMBERED]
         self._played += len(tracks)
+        self._unheard.difference_update(tracks)
 
     def _play_outsider(self, airing: Airing) -> None:
-        names = airing._replace(seconds=None, skipped=False)
+        names = airing._replace(seconds=None, skipped=False, requested=False)
         if names not in self._outsiders:
             self._outsiders[names] = kinship(self.catalog, names.artist, names.title, names.album)
         seconds = UNKNOWN_DURATION if airing.seconds is None else airing.seconds

@@ -61,7 +61,7 @@ class Picks:
         return [self._entry(slot) for slot in aired[-1:] if slot.state == SlotState.STARTED]
 
     def next(self) -> Entry | None:
-        slots, shortfall = self._live.next(self._who, STATION)
+        slots, shortfall, _ = self._live.next(self._who, STATION)
         if not slots and self._shunned:
             self._shunned.clear()
             self._steer()

@@ -38,6 +38,8 @@ class Queue(Reply):
     tracks: list[Reservation]
     shortfall: str | None = None
     """Why there are fewer tracks than were asked for."""
+    notice: str | None = None
+    """What to tell a person, once: that the start is banned or not owned, say."""
 
 
 class StationLog(Reply):
@@ -115,7 +117,7 @@ def put_station(
 def steer_station(
     id: StationId, changes: Settings, caller: CallerDep, library: LibraryDep
 ) -> Station:
-    """Change only the settings given. A `start` or `artists` given here opens the next picks.
+    """Change only the settings given. A `start` or `artists` replaces the old direction.
 
     The queue stays; withdraw it to hear the change at once.
     """
@@ -182,7 +184,7 @@ def _station(summary: StationInfo) -> Station:
 
 def _queue(library: Library, who: str, batch: Batch) -> dict[str, Any]:
     tracks = [_reservation(library, who, slot) for slot in batch.slots]
-    return {"tracks": tracks, "shortfall": batch.shortfall}
+    return {"tracks": tracks, "shortfall": batch.shortfall, "notice": batch.notice}
 
 
 def _reservation(library: Library, who: str, slot: Slot) -> dict[str, Any]:
