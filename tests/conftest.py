@@ -22,9 +22,11 @@ settings.load_profile("segue")
 def shared():
     """The folder of real corpora and exports, which cannot be shipped."""
     path = Path(os.environ.get("SEGUE_SHARED", Path(__file__).parents[2] / "shared"))
-    if not (path / "corpora").is_dir():
-        pytest.skip("SEGUE_SHARED does not point to the real corpora")
-    return path
+    if not path.is_dir():
+        if "SEGUE_SHARED" in os.environ:
+            pytest.fail(f"SEGUE_SHARED is {path}, which is no folder")
+        pytest.skip("there is no folder of real corpora and exports; see SEGUE_SHARED")
+    return path.resolve()
 
 
 @pytest.fixture(scope="session")

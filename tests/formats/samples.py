@@ -36,6 +36,26 @@ PLAYLISTS = {
     "M3U": lines("#EXTM3U\n", "#EXTINF:200,{a} - {t}\n{i}.mp3"),
     "PLS": lines("[playlist]\n", "File{i}={i}.mp3\nTitle{i}={a} - {t}\nLength{i}=200"),
     "artist and title lines": lines("", "{i}. {a} – {t}"),
+    "artist and title lines, with by": lines("", "[0{i}:00] {t} by {a}"),
+    "M3U, from VirtualDJ": lines("", "#EXTVDJ:<artist>{a}</artist><title>{t}</title>\n{i}.mp3"),
+    "CUE sheet": lines(
+        'PERFORMER "A DJ"\nFILE "set.wav" WAVE\n',
+        '  TRACK 0{i} AUDIO\n    TITLE "{t}"\n    PERFORMER "{a}"\n    INDEX 01 0{i}:00:00',
+    ),
+    "WPL or ZPL": lines(
+        '<?zpl version="2.0"?>\n<smil><head><title>Mix</title></head><body><seq>\n',
+        '<media src="..\\{i}.wma" trackArtist="{a}" trackTitle="{t}" duration="200000"/>',
+    )
+    + "</seq></body></smil>",
+    "Traktor NML": lines(
+        '<NML VERSION="19"><COLLECTION>\n',
+        '<ENTRY ARTIST="{a}" TITLE="{t}"><LOCATION VOLUME="C:" DIR="/:M/:" FILE="{i}"/></ENTRY>',
+    )
+    + lines(
+        '</COLLECTION><PLAYLISTS><NODE NAME="$ROOT"><SUBNODES><NODE NAME="Mix"><PLAYLIST>\n',
+        '<ENTRY><PRIMARYKEY TYPE="TRACK" KEY="C:/:M/:{i}"/></ENTRY>',
+    )
+    + "</PLAYLIST></NODE></SUBNODES></NODE></PLAYLISTS></NML>",
     "XSPF": lines(
         '<x:playlist xmlns:x="http://xspf.org/ns/0/"><x:creator>Me</x:creator><x:trackList>',
         "<x:track><x:creator>{a}</x:creator><x:title>{t}</x:title></x:track>",
@@ -132,6 +152,20 @@ HISTORIES = {
     "Last.fm JSON, in pages": [{"track": [scrobble]} for scrobble in _SCROBBLES],
     "ListenBrainz listens": "\n".join(map(json.dumps, _LISTENS)),
     "ListenBrainz listens, from the API": {"payload": {"listens": _LISTENS}},
+    "Maloja": {
+        "scrobbles": records(
+            lambda a, t, i: {"time": 1_600_000_000 + i, "track": {"artists": [a], "title": t}}
+        )
+    },
+    "Koito": {
+        "listens": records(
+            lambda a, t, i: {
+                "listened_at": f"2020-09-13T12:3{i}:00Z",
+                "track": {"aliases": [{"alias": "Other"}, {"alias": t, "is_primary": True}]},
+                "artists": [{"aliases": [{"alias": a, "is_primary": True}]}],
+            }
+        )
+    },
     "Rockbox": lines("#AUDIOSCROBBLER/1.1\n#TZ/UTC\n", "{a}\t\t{t}\t{i}\t200\tL\t160000{i}000\t"),
     "Apple Play Activity": lines(
         "Artist Name,Content Name,End Reason Type,Event Start Timestamp,"
@@ -152,7 +186,20 @@ HISTORIES = {
     "Deezer history": {"data": deezer(timestamp=1_600_000_000)},
 }
 
+PATHS_ONLY = {
+    "Jellyfin playlist": lines(
+        "<Item><LocalTitle>Mix</LocalTitle><PlaylistItems>\n",
+        "<PlaylistItem><Path>/music/{a}/{t}.mp3</Path></PlaylistItem>",
+    )
+    + "</PlaylistItems><PlaylistMediaType>Audio</PlaylistMediaType></Item>",
+    "Rhythmbox playlists": lines(
+        '<rhythmdb-playlists><playlist name="Mix" type="static">\n',
+        "<location>file:///music/{a}/{t}.mp3</location>",
+    ).replace("Song 2", "Song%202")
+    + "</playlist></rhythmdb-playlists>",
+}
+
 TEXTS = {
     name: content if isinstance(content, str) else json.dumps(content, indent=1, ensure_ascii=False)
-    for name, content in (PLAYLISTS | HISTORIES).items()
+    for name, content in (PLAYLISTS | PATHS_ONLY | HISTORIES).items()
 }

@@ -11,6 +11,7 @@ from segue.formats.options import ReadOptions
 from segue.formats.read import read_sources
 from segue.formats.reading import Failure
 from segue.formats.write import render
+from segue.formats.xml_formats import EMPTY, UNORDERED
 from segue.importing.read import read_corpus
 
 
@@ -35,6 +36,20 @@ def test_every_export_converts_to_its_expected_values(shared, segue_cli):
         if row["kind"] != "history" and time[:4] in ("", "0001"):
             time = found[name][3]
         expected[name] = (row["music_entries"], row["first_artist"], row["first_title"], time)
+    assert found == expected
+
+
+def test_every_playlist_is_imported_or_counted_as_left_out(shared):
+    found, expected = {}, {}
+    for row in expectations(shared):
+        readings = list(read_sources(shared / "formats" / row["file"], ReadOptions(timezone="UTC")))
+        if isinstance(readings[0], Failure):
+            continue  # The test of refusals, below, names these.
+        taken = sum(r.plays["playlist"].n_unique() for r in readings if r.plays.height)
+        left = sum(s.rows for r in readings for s in r.skipped if s.reason in (EMPTY, UNORDERED))
+        found[row["file"]], expected[row["file"]] = taken + left, int(row["playlists"])
+    expected["spotify-playlists/Playlist1_2025_episodes.json"] -= 1  # One has only podcasts.
+    assert len(found) > 60
     assert found == expected
 
 

@@ -4,7 +4,7 @@ Fields are paths, as `records` describes them.
 """
 
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 import polars as pl
@@ -24,6 +24,7 @@ from segue.formats.parsing.fields import (
     spotify_id,
 )
 from segue.formats.parsing.locations import ADDRESS, STREAM, from_uri
+from segue.formats.parsing.records import descend
 from segue.formats.table_formats import SOUNDIIZ
 
 
@@ -37,6 +38,8 @@ class JsonFormat(NamedTuple):
     settle: Callable[[pl.DataFrame], pl.DataFrame] | None = None
     about: Mapping[str, str | pl.Expr] = {}
     """Columns that the document gives once for all its records, and their mapping."""
+    reshape: Callable[[Any], Any] | None = None
+    """Changes each record, for a field that no path can reach."""
 
 
 def _anywhere(paths: str, fields: Fields) -> dict[str, Fields]:
@@ -196,6 +199,54 @@ _LISTENBRAINZ_FEEDBACK: Fields = {
     "skip": cases((_NAMELESS, "no artist or title"), (col("score") == "0", "withdrawn feedback")),
 }
 
+
+def _credited(names_field: str) -> Fields:
+    """From a list of artists, which a path gives with "; " between them."""
+    names = col(names_field)
+    return {
+        "artist": names.str.replace_all("; ", ", ", literal=True),
+        "artists": pl.when(names.str.contains("; ", literal=True)).then(names),
+    }
+
+
+_MALOJA: Fields = {
+    "kind": lit("played"),
+    **_credited("track.artists"),
+    "title": "track.title",
+    "album": first("track.album.albumtitle", "track.album.name", "track.album"),
+    "duration": "track.length",
+    "time": "time",
+    "seconds": "duration",
+}
+_KOITO: Fields = {
+    "kind": lit("played"),
+    **_credited("names.artists"),
+    "title": "names.track",
+    "album": "names.album",
+    "duration": "track.duration",
+    "mbid": "track.mbid",
+    "time": "listened_at",
+}
+
+
+def _primary_first(holder: Any, key: str) -> list[dict[str, Any]]:
+    found = [item for item in descend([holder], key)[0] if type(item) is dict]
+    return sorted(found, key=lambda item: not item.get("is_primary"))
+
+
+def _with_koito_names(listen: Any) -> Any:
+    """Koito lists all the aliases of a track, album or artist, and marks the one that it shows."""
+
+    def name(thing: Any) -> Any:
+        return next((found.get("alias") for found in _primary_first(thing, "aliases")), None)
+
+    if type(listen) is not dict:
+        return listen
+    artists = [name(artist) for artist in _primary_first(listen, "artists")]
+    names = {key: name(listen.get(key)) for key in ("track", "album")}
+    return listen | {"names": names | {"artists": artists}}
+
+
 _CHANNEL = col("subtitles.name")
 # Takeout words "Watched X" in the account's language.
 _WATCHED = (
@@ -293,6 +344,10 @@ JSON_FORMATS = [
         "ListenBrainz feedback",
         "score created recording_mbid",
         _anywhere("feedback", _LISTENBRAINZ_FEEDBACK),
+    ),
+    JsonFormat("Maloja", "time track.artists track.title", _anywhere("scrobbles list", _MALOJA)),
+    JsonFormat(
+        "Koito", "listened_at track.aliases", {"listens": _KOITO}, reshape=_with_koito_names
     ),
     JsonFormat(
         "Last.fm loved tracks", "name artist", {"lovedtracks.track": {**_LASTFM, "kind": _LIKED}}

@@ -152,6 +152,8 @@ def _read_format(
         for path, fields in parts.items():
             records, parents = descend([item for _, item in batch], path)
             check_rows(count + len(records), options)
+            if format.reshape:
+                records = [format.reshape(record) for record in records]
             frame = mapped(flatten(records, field_names(fields), parents), fields)
             frame = frame.with_columns(line=_numbers(batch, path, len(records), count))
             if "group" in frame:

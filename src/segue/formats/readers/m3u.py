@@ -1,5 +1,6 @@
-"""Playlists that are lines of text: M3U, PLS and plain "Artist - Title"."""
+"""Playlists that are lines of text: M3U and PLS."""
 
+import html
 import json
 import re
 from collections.abc import Sequence
@@ -10,12 +11,10 @@ import polars as pl
 from segue.formats.entries import Entries
 from segue.formats.generated import GENERATED, M3U_MARK
 from segue.formats.parsing.labels import (
-    DASH,
     EXACT_NAMES,
     NO_FILE,
     nearly_all,
     split_labels,
-    unnumbered,
 )
 from segue.formats.parsing.locations import ADDRESS, AUDIO_SUFFIXES, STREAM, from_file_uri
 from segue.formats.parsing.records import LONGEST_SHARED, text_column
@@ -25,7 +24,7 @@ _ADDRESS = re.compile(ADDRESS)
 _EXTINF = re.compile(r'\s*+([-\d.]*+)(?:[^",]++|"[^"]*+")*+,(.*)')
 _PLS_KEY = re.compile(r"(file|title|length)(\d{1,9})\s*=(.*)", re.IGNORECASE)
 _DIRECTIVES = {"#EXTALB": "album", "#EXTGENRE": "genre", "#EXTART": "album_artist"}
-_NUMBERING = re.compile(r"(?:\d{1,4}[.)]|\[?\d\d?:\d\d(?::\d\d)?\]?|[-*•])\s+(?:- )?")
+_VIRTUAL_DJ = re.compile(r"<(artist|title|remix|songlength)>([^<]*)")
 _VOTERS = 20
 
 
@@ -48,6 +47,8 @@ def read_m3u(lines: Sequence[str]) -> Entries:
                 entry["line"] = number
             elif directive == "#PLAYLIST":
                 name = value.strip()[:LONGEST_SHARED] or None
+            elif directive == "#EXTVDJ":
+                entry |= _virtual_dj(value)
             elif directive == M3U_MARK:
                 generated = True
             elif directive in _DIRECTIVES:
@@ -76,30 +77,6 @@ def read_pls(lines: Sequence[str]) -> Entries:
     return _entries("PLS", [entries[key] for key in sorted(entries)], None)
 
 
-def read_labels(lines: Sequence[str]) -> Entries | None:
-    """None unless nearly every line is "Artist - Title"."""
-    texts = {n: line.strip() for n, line in enumerate(lines, 1) if line.strip()}
-    # "#1 Dads" is an artist, and "# side two" a comment.
-    texts = {n: text for n, text in texts.items() if not text.startswith(("# ", "//"))}
-    numbered = nearly_all([bool(_NUMBERING.match(text)) for text in texts.values()])
-    if not numbered:
-        texts = dict(zip(texts, unnumbered(list(texts.values())), strict=True))
-    rows: list[tuple[int, str | None, str, str | None]] = []
-    for number, text in texts.items():
-        start = _NUMBERING.match(text) if numbered else None
-        artist, *title = DASH.split(text[start.end() if start else 0 :], maxsplit=1)
-        rows.append(
-            (number, artist, title[0], None)
-            if title
-            else (number, None, text, 'not "Artist - Title"')
-        )
-    # Numbered titles and the time stamps of a log have the same dash.
-    if not nearly_all([bool(row[1] and row[1].strip("0123456789 :.,-/[]T")) for row in rows]):
-        return None
-    schema = {"line": pl.Int64, "artist": pl.String, "title": pl.String, "skip": pl.String}
-    return Entries("artist and title lines", pl.DataFrame(rows, schema, orient="row"))
-
-
 def lists_audio(lines: Sequence[str]) -> bool:
     """Whether these are the paths of an M3U file that has no header."""
     paths = [line.strip().lower() for line in lines[:200] if line.strip()[:1] not in ("", "#")]
@@ -109,6 +86,14 @@ def lists_audio(lines: Sequence[str]) -> bool:
             for path in paths
         ]
     )
+
+
+def _virtual_dj(tags: str) -> dict[str, Any]:
+    found = {name: html.unescape(text) for name, text in _VIRTUAL_DJ.findall(tags)}
+    if not (title := found.get("title")):
+        return {}
+    title += f" ({found['remix']})" if found.get("remix") else ""
+    return {"names": (found.get("artist"), title), "duration": found.get("songlength", "")}
 
 
 def _exact_names(text: str) -> tuple[Any, Any] | None:

@@ -19,23 +19,19 @@ from segue.formats.limits import TooManyRowsError, check_rows
 from segue.formats.options import ReadOptions
 from segue.formats.parsing.locations import AUDIO_SUFFIXES
 from segue.formats.parsing.text import ForeignError, UnrecognisedError
-from segue.formats.readers import yes_com
+from segue.formats.readers import cue, yes_com
 from segue.formats.readers.audio_tags import read_music
 from segue.formats.reading import OTHER_FILES, Failure, Reading, Skip
 from segue.formats.sources import archives
 from segue.formats.sources.archives import Allowance, File
 from segue.formats.sources.folders import contents_of
 from segue.formats.sources.recognise import read_entries
+from segue.formats.strangers import KINDS_BY_SUFFIX, UnreadPlaylistError, kind_of
 
 _ADDRESS = re.compile(r"(https?://)(?:[^/?#]*@)?([^?#]*)([^#]*)", re.IGNORECASE)
-# In a folder or archive: files that must be readable, and files that are not worth opening.
-_MEANT = {".m3u", ".m3u8", ".pls", ".xspf", ".jspf", ".parquet"}
+# In a folder or archive: files that must be readable, and files that may well be.
+_MEANT = {".m3u", ".m3u8", ".pls", ".xspf", ".jspf", ".wpl", ".zpl", ".nml", ".parquet"}
 _LIKELY = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xml", ".gz", ".zip", *_MEANT}
-_NEVER = {
-    *(".jpg", ".jpeg", ".png", ".gif", ".webp", ".bmp", ".pdf", ".html", ".htm", ".md", ".db"),
-    *(".cue", ".lrc", ".nfo", ".sfv", ".md5", ".accurip", ".ini", ".m4b"),
-    *(".mp4", ".mkv", ".avi", ".webm", ".mov", ".m4v", *AUDIO_SUFFIXES),
-}
 _LARGEST_UNLIKELY = 64 << 20
 _YES_BYTES_A_PLAY = 4
 
@@ -138,7 +134,9 @@ class Finder:
         suffix = PurePath(file.name).suffix.lower()
         unlikely = not named and suffix not in _LIKELY
         try:
-            if unlikely and (suffix in _NEVER or file.size > _LARGEST_UNLIKELY):
+            if unlikely and suffix in KINDS_BY_SUFFIX:
+                raise ForeignError(KINDS_BY_SUFFIX[suffix])
+            if unlikely and file.size > _LARGEST_UNLIKELY:
                 raise UnrecognisedError
             with file.open() as stream:
                 magic = stream.read(4)
@@ -155,6 +153,8 @@ class Finder:
                 else:
                     archives.check_size(file.size)
                     entries = read_entries(file.name, stream.read(), self.options)
+                    if entries.format == cue.ALBUM and not named:
+                        raise ForeignError("an album's CUE sheet")  # Its files tell its order.
                     self._count(max(len(entries.rows), _members(entries)))
                     stem = _storable(PurePath(file.name).stem)
                     yield Parsed(_storable(file.source), stem, entries, named)
@@ -164,7 +164,7 @@ class Finder:
             if named or not _is_no_loss(error, suffix):
                 yield _failure(file.source, error)
             else:
-                self._others[suffix].append(file.name)
+                self._others[kind_of(error)].append(file.name)
 
     def _in_archive(self, members: list[File], allowance: Allowance, depth: int) -> Iterator[Found]:
         folders: dict[str, dict[str, File]] = defaultdict(dict)
@@ -189,8 +189,8 @@ class Finder:
 
     def _other_files(self, source: str) -> Iterator[Reading]:
         skipped = [
-            Skip(f"a file with no playlist or history in it, such as {names[0]!r}", rows=len(names))
-            for names in self._others.values()
+            Skip(f"{kind}, such as {names[0]!r}", rows=len(names))
+            for kind, names in self._others.items()
         ]
         if skipped:
             yield Reading(f"{source}/*", OTHER_FILES, skipped=skipped)
@@ -202,6 +202,8 @@ def _members(entries: Entries) -> int:
 
 def _is_no_loss(error: Exception, suffix: str) -> bool:
     """Whether a file that came with others, and cannot be read, was never meant to hold music."""
+    if isinstance(error, UnreadPlaylistError):
+        return False
     if suffix in _LIKELY:
         return isinstance(error, ForeignError) and suffix not in _MEANT
     return isinstance(error, UnrecognisedError) or suffix not in (".txt", ".log")

@@ -7,24 +7,26 @@ from pathlib import PurePath
 import polars as pl
 
 from segue.core.errors import InputError
-from segue.formats import limits
+from segue.formats import limits, strangers
 from segue.formats.entries import EXTRA, Entries, tidy
 from segue.formats.generated import GENERATED, is_generated
 from segue.formats.options import ReadOptions
 from segue.formats.parsing.text import ForeignError, UnrecognisedError, decoded, lines_of
-from segue.formats.readers import m3u, user_table
+from segue.formats.readers import cue, m3u, user_table
 from segue.formats.readers.csv import header_of, read_table
 from segue.formats.readers.json import read_json
+from segue.formats.readers.tracklist import read_tracklist
 from segue.formats.readers.xml import read_xml
 
 MAX_PARQUET_CELLS = 2_000_000_000
 
 _NO_TABLE = (".json", ".jsonl", ".ndjson", ".xml")
 _HEAD = 20_000
-_M3U = re.compile(r"(?im)(?:^|\r)[ \t]*#(?:EXTM3U|EXTINF:|PLAYLIST:)")
+_M3U = re.compile(r"(?im)(?:^|\r)[ \t]*#(?:EXTM3U|EXTINF:|EXTVDJ:|PLAYLIST:)")
 _PLS = re.compile(r"(?im)(?:^|\r)[ \t]*(?:\[playlist\]\s*?$|file\d+=)")
 _JSON = re.compile(r'\s*+(?:\[\s*+)*+(?:\{\s*+["}]|\]\s*+\Z)')
-_XML = re.compile(r"\s*+<(?:[?!]|(?:\w+:)?playlist|plist|DJ_PLAYLISTS)")
+# A bare name in angle brackets may be a cell, as Rockbox's "<Untagged>" is.
+_XML = re.compile(r"\s*+<(?:[?!]|[\w:.-]++(?:\s++[\w:]++\s*+=|\s*+/?>\s*+(?:<|\Z)))")
 _HTML = re.compile(r"(?i)\s*+<(?:!doctype )?html")
 _PATH = re.compile(r"(?m)://|[/\\][^/\\\n]{1,255}\.\w{2,4}\r?$")
 _BINARY = re.compile(r"[\0-\x08\x0e-\x1a]")
@@ -35,8 +37,10 @@ def read_entries(name: str, data: bytes, options: ReadOptions) -> Entries:
     if data.startswith(b"PAR1"):
         entries = user_table.read_frame(_read_parquet(data, options), options)
     else:
+        suffix = PurePath(name).suffix.lower()
+        strangers.refuse_known_kinds(suffix, data)
         text, notes = decoded(data, options.encoding)
-        entries = _read_text(PurePath(name).suffix.lower(), text, options)
+        entries = _read_text(suffix, text, options)
         entries.notes += notes
     limits.check_rows(len(entries.rows), options)
     if is_generated(column.removeprefix(EXTRA) for column in entries.rows.columns):
@@ -59,6 +63,8 @@ def _read_text(suffix: str, text: str, options: ReadOptions) -> Entries:
         limits.check_xml(text, options)
         return read_xml(text)
     limits.check_lines(text, options)
+    if cue.MARK.search(head):
+        return cue.read_cue(lines_of(text))
     # A playlist's mark may follow comments, but a table's cell may hold one as well.
     mark = _M3U.search(head) or _PLS.search(head)
     opens_with_mark = mark and not head[: mark.start()].strip()
@@ -69,14 +75,9 @@ def _read_text(suffix: str, text: str, options: ReadOptions) -> Entries:
         return m3u.read_pls(lines)
     if mark or m3u.lists_audio(lines) or (suffix in (".m3u", ".m3u8") and _PATH.search(head)):
         return m3u.read_m3u(lines)
-    if labels := m3u.read_labels(lines):
-        return labels
-    if len(header := header_of(text)) > 1 and suffix not in _NO_TABLE:
-        raise ForeignError(
-            f"no artist, title or track_id column among {', '.join(map(repr, header)):.200}; "
-            "name them with --column artist=NAME --column title=NAME"
-        )
-    raise UnrecognisedError("not a playlist, history or table that Segue reads")
+    if tracklist := read_tracklist(lines):
+        return tracklist
+    raise strangers.unknown_text(lines, [] if suffix in _NO_TABLE else header_of(text))
 
 
 def _read_parquet(data: bytes, options: ReadOptions) -> pl.DataFrame:
