@@ -130,19 +130,25 @@ def test_previews(deezer, sync, library, api, segue_cli, tmp_path):
         return api().get("/api/v1/audio", params={"track_id": track_id})
 
     assert play("Hit").status_code == 404 and not deezer.requests
-    sync(*IVY)
+    # Neither a sync nor another listener's choice is hers.
+    sync(*IVY, "--listener", "ada"), sync(*IVY, "--listener", "bob", "--previews")
+    deezer.recover()
+    assert play("Evening 3").status_code == 404 and not deezer.requests
+    assert "--listener" in segue_cli("sync", *IVY, "--previews").err
+
+    sync("deezer", "--listener", "ada", "--previews")
     assert play("Evening 3").content == play("Evening 3").content == b"Evening 3"
     assert len({request.get("hdnea") for request in deezer.asked("/preview/")}) == 2
     assert play("Hit").content == b"HIT"
     assert play("Rarity").status_code == 404
 
-    sync("deezer", "--no-previews")
+    sync("deezer", "--listener", "ada", "--no-previews")
     deezer.recover()
     assert play("Evening 3").status_code == 404 and not deezer.requests
 
 
 def test_a_preview_elsewhere_is_not_fetched(deezer, navidrome, sync, library, api):
-    sync(*IVY)
+    sync(*IVY, "--listener", "ada", "--previews")
     deezer.tracks[1000]["preview"] = f"{navidrome.address}/private"
     track_id = library.catalog().tracks.filter(title="Evening 0")["track_id"][0]
     assert api().get("/api/v1/audio", params={"track_id": track_id}).status_code == 502

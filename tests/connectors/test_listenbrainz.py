@@ -30,7 +30,7 @@ def listened(service):
 def test_every_listen_once_and_then_only_recent_ones(listenbrainz, sync, library):
     listenbrainz.first_reply_with(Reply({"code": 429}, 429, {"X-RateLimit-Reset-In": 0.01}))
     assert sync(*ADA) == {"new events": 60}
-    assert heard(library) == listened(listenbrainz) and library.sources().is_empty()
+    assert heard(library) == listened(listenbrainz) and library.playlists().is_empty()
 
     listenbrainz.recover()
     listenbrainz.listen(START + 50 * DAY, "Ivy", "New")

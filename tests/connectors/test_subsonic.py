@@ -248,3 +248,13 @@ def test_remembered_syncs(navidrome, listenbrainz, sync, segue_cli, library):
     assert [job["service"] for job in listed] == ["subsonic"]
     library.listeners.remove("ada")
     assert segue_cli("sync", "list", "--format", "json").out.strip() == "[]"
+
+
+def test_a_private_playlist_is_its_owners_and_anothers_is_not_read(navidrome, sync, library):
+    ids = [song["id"] for song in navidrome.songs[:3]]
+    navidrome.add_playlist("Hers", ids, public=False)
+    navidrome.add_playlist("His", ids, owner="bob", public=False)
+    navidrome.add_playlist("His, shared", ids, owner="bob")
+    sync("subsonic", "--listener", "ada")
+    whose = dict(library.playlists().select("playlist", "private").rows())
+    assert whose == {"All": None, "Hers": "ada", "His, shared": None}

@@ -1,10 +1,14 @@
+import io
 from datetime import UTC, datetime, timedelta
 
 import polars as pl
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from segue.core.errors import InputError, NotFoundError
 from segue.formats.reading import Reading
+from segue.library.library import Library
 from segue.radio.personal.event import Event
 
 START = datetime(2024, 5, 1, tzinfo=UTC)
@@ -58,12 +62,12 @@ def test_overlapping_exports_add_no_duplicate_plays(library):
     def add(*readings):
         return library.add(readings, "ann").events
 
-    assert add(history("/1", ("x", 0), ("x", 0), ("y", 300))) == 3
+    assert add(history("/1", ("x", 0), ("x", 0), ("y", 300))) == 2
     assert add(history("/2", ("x", 0), ("x", 0), ("Y", 300), ("y", 330), ("x", 600))) == 2
     assert add(history("/3", ("z", 900)), history("/4", ("z", 900))) == 1
     # Another service has the same plays, to within a minute, and one more.
     other = history("/5", ("x", 20), ("x", 45), ("z", 860), ("z", 880), format="Spotify")
-    assert [add(other), add(other)] == [1, 0]
+    assert [add(other), add(other)] == [2, 0]
     assert library.listeners.events("ann").height == 7
 
 
@@ -114,3 +118,64 @@ def test_a_history_alone_gives_its_listener_a_model(library):
     for listener in ("bob", None):
         with pytest.raises(InputError, match="no playlists"):
             library.predictor("multi-hop", listener)
+
+
+def test_a_play_repeated_at_one_instant_counts_once(library):
+    assert library.add([history("/h", *[("x", 0)] * 5_000, ("y", 0))], "ann").events == 2
+    assert library.add([history("/counts", *[("x", None)] * 5_000)], "ann").events == 1_000
+
+
+@settings(max_examples=12)
+@given(st.data())
+def test_removing_a_history_leaves_what_the_others_have(tmp_path_factory, data):
+    plays = st.sets(st.tuples(st.sampled_from("xy"), st.sampled_from([0, 600, 1200])), min_size=1)
+    files = {f"/{name}": data.draw(plays) for name in "abc"}
+    library = Library(tmp_path_factory.mktemp("library"))
+    for source, held in files.items():
+        # Another service has the same plays a little later.
+        late = 20 * data.draw(st.booleans())
+        heard = [(title, at + late) for title, at in sorted(held)]
+        library.add([history(source, *heard, format=f"late by {late}")], "ann")
+    for source in data.draw(st.permutations(list(files))):
+        before = library.listeners.events("ann").height
+        removed = library.remove(source)
+        del files[source]
+        left = library.listeners.events("ann").select("title", "time").rows()
+        kept = [(title, (time - START).seconds // 600 * 600) for title, time in left]
+        assert sorted(kept) == sorted(set().union(*files.values()))
+        assert removed.events == before - len(kept)
+        assert sorted(library.sources()["source"]) == list(files)
+
+
+def test_a_history_is_removed_for_one_listener_and_what_they_did_stays(library, segue_cli):
+    for name in ("ann", "bob"):
+        library.add([history("/exports/h.csv", ("x", 0), ("y", 300))], name)
+    library.listeners.record("ann", Event("liked", artist="A", title="z"))
+    assert "--listener" in segue_cli("playlists", "remove", "/exports").err
+    outcome = segue_cli("playlists", "remove", "/exports", "--listener", "ann")
+    assert outcome.out == "Removed 2 events.\n"
+    assert library.listeners.table().select("name", "events").rows() == [("ann", 1), ("bob", 2)]
+
+
+@pytest.mark.parametrize("command", [("playlists", "remove", "/"), ("listener", "remove", "ann")])
+@pytest.mark.parametrize(
+    ("typed", "options", "goes"),
+    [
+        ("\n", [], False),
+        ("", [], False),
+        ("y\n", [], True),
+        ("", ["--yes"], True),
+        (None, [], True),
+    ],
+    ids=["enter", "end of input", "yes", "--yes", "no terminal"],
+)
+def test_a_removal_asks_at_a_terminal(
+    library, segue_cli, monkeypatch, command, typed, options, goes
+):
+    library.add([history("/h", ("x", 0))], "ann")
+    keyboard = io.StringIO(typed)
+    keyboard.isatty = lambda: typed is not None
+    monkeypatch.setattr("sys.stdin", keyboard)
+    outcome = segue_cli(*command, *options)
+    assert ("[y/N]" in outcome.err) == (typed is not None and not options)
+    assert (outcome.status, library.sources().height) == ((0, 0) if goes else (1, 1))

@@ -162,3 +162,47 @@ def test_a_backup_made_while_the_server_writes_restores(ann, segue_cli, tmp_path
     slots = restored.stations.history("ann", "fm", 1_000)
     assert heard and heard == [slot.track_id for slot in slots if slot.state == "played"]
     assert restored.stations.next("ann", "fm").slots[0].pick == len(slots) + 1
+
+
+def test_the_page_does_not_ask_for_a_history_that_it_has(start_app, library_path):
+    owner = start_app(Library(library_path))("owner")
+    upload(owner, "StreamingHistory0.json", HISTORY)
+    upload(owner, "small.csv", NEWCOMER)
+    me = owner.get("/me").json()
+    assert (me["has_history"], me["library"]["tracks"]) == (True, 5)
+
+
+def test_a_private_playlist_is_hidden_from_a_new_listener_at_once(start_app, library_path):
+    sign_in = start_app(Library(library_path))
+    owner = sign_in("owner")
+    upload(owner, "open.csv", NEWCOMER)
+    names = [("Newcomer", "First"), ("Secret", "Song")]
+    diary = {
+        "extension": {"https://musicbrainz.org/doc/jspf#playlist": {"public": False}},
+        "track": [{"creator": artist, "title": title} for artist, title in names],
+    }
+    upload(owner, "diary.jspf", json.dumps({"playlist": diary}))
+    first, secret = (
+        owner.get("/search", params={"q": q}).json()["tracks"][0]["track_id"] for q, _ in names
+    )
+
+    def replies(client):
+        return [
+            client.get("/search").text,
+            client.get("/similar", params={"track_id": first}).text,
+            client.get("/track", params={"track_id": secret}).text,
+            client.post("/generate", json={"start": [first], "n": 3}).text,
+        ]
+
+    assert not any("Secret" in reply for reply in replies(sign_in("bob")))
+    assert all("Secret" in reply for reply in replies(owner))
+
+
+def test_an_upload_does_not_replace_an_earlier_one_unasked(start_app, library_path):
+    library = Library(library_path)
+    owner = start_app(library)("owner")
+    for text in ("A - 1\nB - 2\n", "C - 3\nD - 4\n", "C - 3\nD - 4\n", "A - 1\nB - 2\n"):
+        upload(owner, "mix.txt", text)
+    assert library.playlists()["source"].to_list() == ["uploads/mix.txt", "uploads/2/mix.txt"]
+    finished(owner, owner.post("/imports?name=mix.txt&replace=true", content="E - 5\nF - 6\n"))
+    assert sorted(library.catalog().tracks["artist"]) == list("CDEF")

@@ -1,5 +1,6 @@
 import re
 import wave
+from pathlib import Path
 
 import pytest
 
@@ -126,3 +127,22 @@ def test_only_scanned_audio_is_served_and_it_can_be_sought(ann, library, tmp_pat
         assert ann.get("/audio", params={"track_id": track_id}).status_code == 404
     song.unlink()
     assert "gone" in ann.get(address).json()["detail"]
+
+
+@pytest.mark.parametrize("link", [Path.symlink_to, Path.hardlink_to])
+def test_a_link_is_followed_only_to_audio(ann, library, tmp_path, link):
+    real, song = tmp_path / "kept elsewhere", tmp_path / "music" / "Tone Band - Hum.wav"
+    with wave.open(str(real), "wb") as file:
+        file.setparams((1, 2, 8000, 0, "NONE", ""))
+        file.writeframes(bytes(16_000))
+    song.parent.mkdir()
+    link(song, real)
+    library.import_(song.parent)
+    (track_id,) = library.snapshot().audio_files
+    assert ann.get("/audio", params={"track_id": track_id}).content == real.read_bytes()
+
+    for encoding in ("utf-8", "utf-16"):
+        (secret := tmp_path / encoding).write_text("password = hunter2", encoding)
+        song.unlink()
+        link(song, secret)
+        assert ann.get("/audio", params={"track_id": track_id}).status_code == 404

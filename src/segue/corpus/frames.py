@@ -15,7 +15,7 @@ from segue.core.errors import InputError
 from segue.corpus.columns import HEADERS, epoch_times, find_columns
 
 PLAYLIST_COLUMNS = (
-    *("playlist", "playlist_name", "playlist_genre", "playlist_private"),
+    *("playlist", "playlist_name", "playlist_genre", "playlist_private", "playlist_listener"),
     *("date", "curator", "weight"),
 )
 """The columns that describe a playlist. `position` describes a play, and all others a track."""

@@ -14,6 +14,7 @@ from segue.corpus.frames import merge
 from segue.importing.albums import album_playlists
 from segue.importing.contents import Contents
 from segue.importing.paths import file_title, find_files
+from segue.importing.privacy import owner, owners
 from segue.importing.tables import Tables
 
 
@@ -69,6 +70,7 @@ class Assembly:
         return vars(self._contents) | {
             "tracks": self.tracks,
             "playlists": self._with_albums(self.playlists()),
+            "owners": owners(self._contents.imported),
             "aliases": self._aliases(before, audio),
             "external": self.external(),
             "audio": audio,
@@ -80,7 +82,7 @@ class Assembly:
         playlists = corpus.playlists.with_columns(tracks=nested(corpus.offsets, corpus.plays))
         if playlists["playlist"].is_duplicated().any():
             # The same playlist under the same name from a second source is a copy of the file.
-            original = pl.col("source").first().over("playlist", "tracks")
+            original = pl.col("source").first().over("playlist", "tracks", owner(playlists))
             playlists = playlists.filter(pl.col("source") == original)
         return playlists
 
@@ -90,7 +92,9 @@ class Assembly:
         held = self._contents.entries[rows].with_columns(
             holdings["owned"], holdings["file"], track=self._numbers[rows]
         )
-        albums = album_playlists(held, self.corpus.play_counts > 0)
+        shared = playlists.filter(owner(playlists).is_null())["tracks"]
+        played = np.bincount(flattened(shared)[1], minlength=self.tracks.height) > 0
+        albums = album_playlists(held, played)
         return pl.concat([playlists, albums], how="diagonal") if albums.height else playlists
 
     def external(self) -> pl.DataFrame:

@@ -21,6 +21,7 @@ TABLES: dict[str, dict[str, pl.DataType]] = {
     # What follows from it.
     "tracks": {"track_id": _TEXT, "artist": _TEXT, "title": _TEXT, "owned": pl.Boolean()},
     "playlists": {"source": _TEXT, "playlist": _TEXT, "tracks": _NUMBERS},
+    "owners": {"owner": _TEXT},
     "aliases": {"alias": _TEXT, "track_id": _TEXT},
     "external": {"track_id": _TEXT, "external_id": _TEXT},
     "audio": {"track_id": _TEXT, "location": _TEXT},

@@ -1,6 +1,8 @@
 """The catalog as one listener meets it in a player. Nothing here waits for a fit."""
 
 from collections.abc import Iterable
+from contextlib import ExitStack
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from segue.catalog.catalog import Catalog
@@ -12,6 +14,8 @@ from segue.library.audio import Audio
 from segue.storage.listeners.playlists import SavedPlaylist, SavedPlaylists
 
 if TYPE_CHECKING:
+    from httpx import Response
+
     from segue.live.profiles import Profiles
 
 
@@ -34,7 +38,11 @@ class Browser:
             if isinstance(track, str):
                 raise
             return track._asdict() | dict.fromkeys(("location", "duration", "audio"))
-        return fields | {"audio": self._audio.kind(fields["track_id"])}
+        return fields | {"audio": self._audio.kind(fields["track_id"], self._who)}
+
+    def sound(self, track_id: str, headers: dict[str, str], opened: ExitStack) -> "Path | Response":
+        """As `Audio.open`, for a track that this listener can see."""
+        return self._audio.open(describe(*self._locate(track_id)), self._who, headers, opened)
 
     def search(self, text: str, limit: int = 10) -> dict[str, list[str]]:
         """The ids of `tracks`, and the `artists` and `genres`, that fit a partly typed name."""

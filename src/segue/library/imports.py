@@ -1,7 +1,9 @@
 """From paths and uploads to what the library takes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from hashlib import sha256
+from itertools import chain, count
 from typing import Any
 
 import polars as pl
@@ -11,10 +13,12 @@ from segue.corpus.curation import Limits
 from segue.formats.options import ReadOptions
 from segue.formats.read import Source, read_sources, read_upload
 from segue.formats.reading import Failure, Reading, Skip
-from segue.importing.staging import as_owned
+from segue.importing.staging import as_owned, inside
 from segue.importing.summary import ImportSummary
 from segue.storage.store import Store
+from segue.storage.sync_state import SyncState
 
+UPLOADS = "uploads"
 OWNER_ONLY = "playlists, which only the owner may add"
 
 
@@ -36,11 +40,24 @@ def import_paths(
 
 
 def import_upload(
-    store: Store, name: str, data: bytes, listener: str, shared: bool, **options: Any
+    store: Store,
+    name: str,
+    data: bytes,
+    listener: str,
+    shared: bool,
+    replacing: bool,
+    **options: Any,
 ) -> ImportSummary:
     store.listeners.require(listener)  # An import would bring back one who was removed.
-    readings = read_upload(f"uploads/{name}", data, ReadOptions.of(**options))
-    return store.add(readings if shared else _private(readings), listener)
+    earlier, digest = SyncState(store.database, UPLOADS, listener), sha256(data).hexdigest()
+    source = f"{UPLOADS}/{name}"
+    if not replacing:
+        source = _free_source(store, name, listener, shared, lambda s: earlier.get(s) == digest)
+    readings = read_upload(source, data, ReadOptions.of(**options))
+    summary = store.add(readings if shared else _histories(readings), listener)
+    if summary.taken:
+        earlier.update({source: digest})
+    return summary
 
 
 def checked(summary: ImportSummary) -> ImportSummary:
@@ -51,7 +68,20 @@ def checked(summary: ImportSummary) -> ImportSummary:
     return summary
 
 
-def _private(readings: Iterable[Reading | Failure]) -> Iterator[Reading | Failure]:
+def _free_source(
+    store: Store, name: str, listener: str, shared: bool, is_same: Callable[[str], bool]
+) -> str:
+    """A name for an upload that holds nothing yet, or else this very file."""
+    used = store.sources().filter((pl.col("listener") == listener).fill_null(shared))
+    further = (f"{UPLOADS}/{number}/{name}" for number in count(2))
+    return next(
+        source
+        for source in chain([f"{UPLOADS}/{name}"], further)
+        if is_same(source) or used.filter(inside(pl.col("source"), source)).is_empty()
+    )
+
+
+def _histories(readings: Iterable[Reading | Failure]) -> Iterator[Reading | Failure]:
     """Only the events: nothing that would reach the corpus."""
     for reading in readings:
         if isinstance(reading, Failure):

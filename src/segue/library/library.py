@@ -19,6 +19,7 @@ from segue.radio.personal.profile import History
 from segue.radio.plan import Plan, check_count
 from segue.radio.playlist import make_playlist
 from segue.radio.similar import following, layer_of
+from segue.storage.listeners.store import OWNER as OWNER
 from segue.storage.store import Store
 
 if TYPE_CHECKING:
@@ -81,12 +82,21 @@ class Library(Store):
         return checked(summary) if check else summary
 
     def upload(
-        self, name: str, data: bytes, listener: str, shared: bool = True, **options: Any
+        self,
+        name: str,
+        data: bytes,
+        listener: str,
+        shared: bool = True,
+        replace: bool = False,
+        **options: Any,
     ) -> "ImportSummary":
-        """Import a file from memory. Unless it may be `shared`, only its history is taken."""
+        """Import a file from memory. Unless it may be `shared`, only its history is taken.
+
+        An earlier upload of the same name is kept, unless this one is to `replace` it.
+        """
         from segue.library.imports import checked, import_upload
 
-        return checked(import_upload(self, name, data, listener, shared, **options))
+        return checked(import_upload(self, name, data, listener, shared, replace, **options))
 
     def import_demo(self) -> "ImportSummary":
         """Add the bundled, model-made playlists. `remove("demo")` takes them out."""
@@ -109,7 +119,7 @@ class Library(Store):
         return Model(self.predictor(name, listener))
 
     def fit(self, name: str = DEFAULT_MODEL, **settings: Any) -> Model:
-        return Model(self.models.fit(name, self.snapshot, settings))
+        return Model(self.models.fit(name, self.view, settings))
 
     def refit(self, name: str = DEFAULT_MODEL) -> Model:
         """Fit it again, with the settings that it last had. This also repairs a damaged one."""

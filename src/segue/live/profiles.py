@@ -9,11 +9,11 @@ from segue.catalog.describing import Names, names_of
 from segue.core.errors import InputError, NotFoundError, NotReadyError
 from segue.live.cache import Recent
 from segue.live.models import ModelsInUse
-from segue.models.base import Predictor
 from segue.models.registry import DEFAULT_MODEL
 from segue.radio.personal.event import Event
 from segue.radio.personal.listener import Listener
 from segue.storage.store import Store
+from segue.storage.views import Audience
 
 LISTENERS_IN_MEMORY = 256
 
@@ -21,8 +21,7 @@ LISTENERS_IN_MEMORY = 256
 class _Known(NamedTuple):
     listener: Listener
     revision: int
-    shared: Predictor | None
-    """The library's model, or None if the listener's is made from their own history."""
+    audience: Audience
 
 
 class Profiles:
@@ -41,38 +40,49 @@ class Profiles:
         with self.lock(who):
             if revision is None:
                 revision = self._store.listeners.revision(who)
-            shared = self._models.shared(model)
+            audience = self._models.audience(who, revision)
+            predictor = self._models.get(model, audience)
             listener = self.at_hand(who, model, revision)
             by_model = self._known.take(who) or {}
-            if listener is None:
-                predictor = shared or self._store.predictor(model, who)
+            if listener is None or listener.predictor is not predictor:
                 listener = Listener(predictor, self._store.listeners.events(who))
-                by_model[model] = _Known(listener, revision, shared)
+            by_model[model] = _Known(listener, revision, audience)
             self._known.put(who, by_model)
             return listener
 
     def at_hand(self, who: str, model: str, revision: int) -> Listener | None:
         """The listener, if they are in memory and up to date."""
         known = (self._known.peek(who) or {}).get(model)
-        if known and known.revision == revision and known.shared is self._models.peek(model):
-            return known.listener
+        if known is None or known.revision != revision:
+            return None
+        current = known.listener.predictor is self._models.peek(model, known.audience)
+        return known.listener if current else None
+
+    def if_ready(self, who: str) -> Listener | None:
+        """The listener; None if they have no model, or must wait for the library's first fit."""
+        audience = self._models.audience(who)
+        if self._models.peek(DEFAULT_MODEL, audience) or audience != self._store.audiences.of(None):
+            with suppress(NotReadyError):
+                return self.listener(who, DEFAULT_MODEL)
         return None
 
     def catalog(self, who: str) -> Catalog:
         """The tracks that they can play, without waiting for the library's model."""
-        if self._models.in_background and (predictor := self._models.peek()):
+        audience = self._models.audience(who)
+        if self._models.in_background and (predictor := self._models.peek(DEFAULT_MODEL, audience)):
             return predictor.catalog
-        catalog = self._store.catalog()
-        if not len(catalog):
-            with suppress(NotReadyError):
-                return self.listener(who, DEFAULT_MODEL).catalog
-        return catalog
+        if audience.listener is not None:
+            return self._models.get(DEFAULT_MODEL, audience).catalog
+        return self._store.audiences.view(audience).catalog
 
     def locate(self, who: str, track_id: str) -> tuple[Catalog, int]:
         """A catalog that has the track, by this id or a former one, and its number; else -1."""
         catalog = self.catalog(who)
         if (track := catalog.lookup([track_id])[0]) < 0:
-            catalog = self._store.catalog()
+            # The model may be older than the library.
+            catalog = self._store.audiences.view(
+                Audience(self._models.audience(who).owners)
+            ).catalog
             track = catalog.lookup(self._store.resolve([track_id]))[0]
         return catalog, int(track)
 
@@ -95,4 +105,6 @@ class Profiles:
             if event.name_or_id and known.revision == revision - 1:
                 known.listener.learn(event)
                 current[model] = known._replace(revision=revision)
+                if not event.track_id or known.listener.catalog.lookup([event.track_id])[0] >= 0:
+                    self._models.pass_over(who, revision)
         self._known.put(who, current)

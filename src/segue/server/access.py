@@ -4,7 +4,8 @@ from typing import Annotated, NamedTuple
 
 from fastapi import Depends, HTTPException, Request
 
-OWNER = "owner"
+from segue.library.library import OWNER
+
 CHALLENGE = {"WWW-Authenticate": "Bearer"}
 NO_TOKEN = "this call needs a valid token, as `Authorization: Bearer TOKEN`"
 

@@ -12,8 +12,7 @@ import uvicorn
 from segue.connectors.schedule import Schedule
 from segue.core import progress
 from segue.core.errors import InputError
-from segue.library.library import Library
-from segue.server.access import OWNER
+from segue.library.library import OWNER, Library
 from segue.server.app import create_app
 
 BACKLOG = 2048

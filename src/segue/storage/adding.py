@@ -15,7 +15,7 @@ from segue.importing.contents import Contents
 from segue.importing.staging import Staging
 from segue.importing.summary import ImportSummary, Taken
 from segue.storage.database import Database
-from segue.storage.listeners.histories import as_events, unrecorded
+from segue.storage.listeners.histories import Unrecorded, as_events, unrecorded
 from segue.storage.snapshot import Snapshot
 
 _NO_LISTENER = "a history or favourites, which need --listener NAME"
@@ -71,19 +71,19 @@ class Import:
             )
         if self._listener and self.summary.playlists:
             self.summary.notes.append(
-                "Playlists are shared: every listener's radio learns from them."
+                "Playlists are shared by all listeners, unless their source marks them private."
             )
         return tables
 
-    def events(self, database: Database, listener: str, snapshot: Snapshot) -> pl.DataFrame | None:
+    def events(self, database: Database, listener: str, snapshot: Snapshot) -> Unrecorded | None:
         """The events that are new to the listener; None if no history was read."""
         if not self._histories:
             return None
         usable = as_events(self._histories, snapshot)
-        new = unrecorded(usable, database, listener, snapshot)
+        found = unrecorded(usable, database, listener, snapshot)
         usable_counts, new_counts = (
             np.bincount(events["reading"].to_numpy(), minlength=len(self._histories)).tolist()
-            for events in (usable, new)
+            for events in (usable, found.new)
         )
         for reading, named, added in zip(self._histories, usable_counts, new_counts, strict=True):
             self.summary.taken[reading.source].events += added
@@ -91,7 +91,7 @@ class Import:
             self.summary.skipped += [
                 (reading.source, Skip(reason, None, n)) for reason, n in left_out.items() if n
             ]
-        return new
+        return found
 
     def _take(self, reading: Reading, listener: str | None) -> None:
         summary, source = self.summary, reading.source

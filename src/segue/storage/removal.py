@@ -1,4 +1,4 @@
-"""Take playlists or whole sources out of what was imported."""
+"""Take playlists, histories or whole sources out of what was imported."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -10,7 +10,9 @@ import polars as pl
 from segue.catalog.identity import name_key
 from segue.catalog.tables import column
 from segue.core.errors import InputError, NotFoundError
+from segue.core.wording import counted
 from segue.importing.contents import Contents
+from segue.importing.privacy import owner
 from segue.importing.staging import inside
 
 
@@ -18,35 +20,66 @@ class Removed(NamedTuple):
     playlists: int
     tracks: int
     """Those that were listed outside any playlist, such as audio files."""
+    events: int
+
+    def __str__(self) -> str:
+        counts = zip(self, ("playlist", "listed track", "event"), strict=True)
+        return " and ".join(counted(n, noun) for n, noun in counts if n) or "nothing"
+
+
+class Removal(NamedTuple):
+    kept: Contents
+    playlists: int
+    tracks: int
+    histories: dict[str, list[str]]
+    """The sources whose events go, by listener."""
 
 
 def without(
-    contents: Contents, names: Iterable[str], source: str | None
-) -> tuple[Contents, Removed]:
+    contents: Contents, histories: pl.DataFrame, names: Iterable[str], source: str | None
+) -> Removal:
     """Each name is a source, or else a playlist's name, or else a folder of sources."""
-    playlists, holdings = pl.lit(False), pl.lit(False)
+    playlists = holdings = sources = pl.lit(False)
     for name in names:
-        is_source = source is None and name in contents.sources["source"]
+        is_source = source is None and (
+            name in contents.sources["source"] or name in histories["source"]
+        )
         if not is_source and (named := _playlist(contents, name, source)) is not None:
             playlists |= named
             continue
         held = _within("source", name) | _within("file", name)
-        found = contents.sources.filter(_within("source", name)), contents.holdings.filter(held)
+        found = [table.filter(_within("source", name)) for table in (contents.sources, histories)]
+        found.append(contents.holdings.filter(held))
         if source is not None or not any(rows.height for rows in found):
             raise NotFoundError(
-                f"no playlist or source is named {name!r}; see `segue playlists list`"
+                f"no playlist or source is named {name!r}; see `segue playlists list --sources`"
             )
-        playlists, holdings = playlists | _within("source", name), holdings | held
+        sources, holdings = sources | _within("source", name), holdings | held
     kept = replace(
         contents,
-        imported=contents.imported.filter(~playlists.fill_null(False)),
+        imported=contents.imported.filter(~(playlists | sources).fill_null(False)),
         holdings=contents.holdings.filter(~holdings.fill_null(False)),
     )
-    removed = Removed(
+    return Removal(
+        kept.settled(),
         contents.imported.height - kept.imported.height,
         contents.holdings.height - kept.holdings.height,
+        _by_listener(histories.filter(sources)),
     )
-    return kept.settled(), removed
+
+
+def without_private(contents: Contents, listener: str) -> Contents:
+    others = contents.imported.filter(owner(contents.imported).ne_missing(listener))
+    return replace(contents, imported=others).settled()
+
+
+def _by_listener(histories: pl.DataFrame) -> dict[str, list[str]]:
+    for clash in histories.filter(pl.col("source").is_duplicated()).iter_rows(named=True):
+        raise InputError(
+            f"several listeners have a history from {clash['source']}; "
+            f"choose one, as in --listener {clash['listener']}"
+        )
+    return dict(histories.group_by("listener").agg("source").rows())
 
 
 def _playlist(contents: Contents, name: str, source: str | None) -> pl.Expr | None:

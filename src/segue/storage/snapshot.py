@@ -103,6 +103,10 @@ class Snapshot:
     def path(self, name: str) -> Path:
         return self.folder / self.files[name]
 
+    def size(self, name: str) -> int:
+        """The bytes of a table's file, without reading it."""
+        return self._held.sizes.get(self.files.get(name, ""), 0)
+
     def copy_table(self, name: str, target: Path) -> None:
         with self._opened(name) as file, replacing(target) as copy:
             shutil.copyfileobj(file, copy)
@@ -180,12 +184,14 @@ class _HeldFiles:
 
     def __init__(self, paths: Iterable[Path]) -> None:
         self._files: dict[Path, BinaryIO] = {}
+        self.sizes: dict[str, int] = {}
         self._lock = threading.Lock()
         opened = ExitStack()
         weakref.finalize(self, opened.close)
         for path in paths:
             with suppress(OSError):  # Only one who reads it needs to hear of that.
                 self._files[path] = opened.enter_context(path.open("rb", buffering=0))
+                self.sizes[path.name] = path.stat().st_size
 
     @contextmanager
     def open(self, path: Path) -> Iterator[BinaryIO]:

@@ -13,10 +13,13 @@ from segue.core import progress
 from segue.core.errors import InputError, NotFoundError
 from segue.core.locks import exclusive
 from segue.corpus.corpus import Corpus
+from segue.importing.privacy import claimed, owner
 from segue.models.base import Predictor
-from segue.models.registry import DEFAULT_MODEL, fit_predictor
+from segue.models.registry import DEFAULT_MODEL
+from segue.storage.audiences import Audiences
 from segue.storage.database import Database
 from segue.storage.listeners.bans import StoredBans
+from segue.storage.listeners.history_sources import HistorySources
 from segue.storage.listeners.playlists import SavedPlaylists
 from segue.storage.listeners.store import Listeners, check_name
 from segue.storage.models import Models
@@ -25,6 +28,7 @@ from segue.storage.snapshot import Snapshot, claim
 if TYPE_CHECKING:
     from segue.corpus.curation import Limits
     from segue.formats.reading import Failure, Reading
+    from segue.importing.contents import Contents
     from segue.importing.summary import ImportSummary
     from segue.storage.removal import Removed
 
@@ -42,7 +46,9 @@ class Store:
             raise InputError(f"{self.path} is a file, and a library is a folder")
         self._corpus = _Latest(Database(self.path / "library.sqlite"), self.path / "corpus")
         self.database = self._corpus.database
-        self.listeners = Listeners(self.database, self._corpus.snapshot)
+        self.listeners = Listeners(self.database, self._corpus.snapshot, self._forget)
+        self.histories = HistorySources(self.database)
+        self.audiences = Audiences(self.listeners, self._corpus.snapshot)
         self.bans = StoredBans(self.listeners, self._corpus.snapshot)
         self.saved = SavedPlaylists(self.database)
         self.models = Models(self.path / "models")
@@ -60,13 +66,17 @@ class Store:
         """A cheap value that changes with anything but listeners and models."""
         return tuple(self.snapshot().files.values())
 
+    def view(self, listener: str | None = None) -> Snapshot:
+        """The same, with only the tracks and playlists that are there for this listener."""
+        return self.audiences.view(self.audiences.of(listener))
+
     def catalog(self) -> Catalog:
         """Every track, with the column `owned`."""
-        return self.snapshot().catalog
+        return self.view().catalog
 
     def corpus(self) -> Corpus:
         """Every playlist, and album order as weak playlists, whose `source` is null."""
-        return self.snapshot().corpus
+        return self.view().corpus
 
     def resolve(self, track_ids: Iterable[str] | pl.Series) -> list[str]:
         """The id that each track has now. Any other text comes back as it is."""
@@ -74,36 +84,41 @@ class Store:
         return self.snapshot().aliased(ids).fill_null(ids).to_list()
 
     def playlists(self) -> pl.DataFrame:
-        """Each imported `playlist`, with its number of `tracks` and its `source`."""
-        imported = self.snapshot()["imported"]
+        """Each imported `playlist`, with its number of `tracks` and its `source`.
+
+        Where any is private, `private` says to whom, or is "yes" if no listener has it.
+        """
+        snapshot = self.snapshot()
+        imported = snapshot["imported"]
+        private = (
+            {"private": owner(imported).replace("", "yes")} if snapshot["owners"].height else {}
+        )
         return imported.select(
             playlist=pl.coalesce(pl.col("^playlist_name$"), "playlist"),
             tracks=pl.col("entries").list.len(),
             source="source",
+            **private,
         )
 
     def sources(self) -> pl.DataFrame:
-        """Each `source` and `format`, with its numbers of `playlists` and of listed `tracks`."""
+        """Each `source` and `format`, with its numbers of `playlists` and of listed `tracks`.
+
+        A history has a row of its own, with its `listener` and number of `events`.
+        """
         snapshot = self.snapshot()
         sources = snapshot["sources"]
         for table, name in (("imported", "playlists"), ("holdings", "tracks")):
             counts = snapshot[table]["source"].value_counts(name=name)
             sources = sources.join(counts, on="source", how="left", maintain_order="left")
-        return sources.fill_null(0)
+        return pl.concat([sources, self.histories.table()], how="diagonal").fill_null(0)
 
     def predictor(self, name: str = DEFAULT_MODEL, listener: str | None = None) -> Predictor:
         """Fitted first, with the settings that it last had, if it is missing or stale.
 
-        While the library has no playlists, a `listener` gets a model of their own history, which
-        is neither stored nor shared.
+        A `listener`'s also learns from what is private to them.
         """
-        snapshot = self.snapshot()
-        if listener is not None and snapshot["sources"].is_empty():
-            from segue.storage.listeners.own_corpus import listening_corpus
-
-            if corpus := listening_corpus(self.listeners.events(listener)):
-                return fit_predictor(corpus, name)
-        return self.models.current(name, self.snapshot)
+        audience = self.audiences.of(listener)
+        return self.models.current(name, lambda: self.audiences.view(audience))
 
     def add(
         self,
@@ -119,7 +134,7 @@ class Store:
 
         if listener is not None:
             check_name(listener)
-        work = Import(readings, listener)
+        work = Import((claimed(reading, listener) for reading in readings), listener)
         if not work.summary.taken:
             return work.summary
         with self._changing() as before, progress.task("Adding to the library"):
@@ -127,28 +142,46 @@ class Store:
             events = work.events(self.database, listener, after) if listener else None
             with self.database.transaction() as db:
                 after.publish(db)
+                has_own = events is not None or listener in after["owners"]["owner"].to_list()
+                if listener and has_own and self.listeners.ensure(listener):
+                    work.summary.notes.append(f"Added the listener {listener}.")
                 if listener and events is not None:
-                    if self.listeners.ensure(listener):
-                        work.summary.notes.append(f"Added the listener {listener}.")
-                    self.listeners.insert(listener, events)
+                    self.listeners.insert(listener, events.new)
+                    self.histories.add_repeats(listener, events.repeats)
         work.summary.changed = after.files != before.files
         return work.summary
 
-    def remove(self, *names: str, source: str | None = None) -> "Removed":
+    def remove(
+        self,
+        *names: str,
+        source: str | None = None,
+        listener: str | None = None,
+        dry_run: bool = False,
+    ) -> "Removed":
         """Remove playlists by name, or all that came from a file, folder or address.
 
-        `source` says whose playlist is meant, where several have the name.
+        `source` says whose playlist is meant, where several have the name, and `listener` whose
+        history. A `dry_run` only counts.
         """
-        from segue.importing.assembly import Assembly
         from segue.importing.contents import Contents
-        from segue.storage.removal import without
+        from segue.storage.removal import Removed, without
 
         with self._changing() as before:
-            contents, removed = without(Contents.of(before), names, source)
-            after = before.written(Assembly(contents).tables(before), self.database)
-            with self.database.transaction() as db:
-                after.publish(db)
-        return removed
+            histories = self.histories.table()
+            if listener is not None:
+                self.listeners.require(listener)
+                histories = histories.filter(listener=listener)
+            removal = without(Contents.of(before), histories, names, source)
+            events = sum(self.histories.count(*whose) for whose in removal.histories.items())
+            if not dry_run:
+                changed = removal.playlists or removal.tracks
+                after = self._holding(removal.kept, before) if changed else before
+                with self.database.transaction() as db:
+                    after.publish(db)
+                    for whose in removal.histories.items():
+                        self.histories.remove(*whose)
+                self.models.forget_private()
+        return Removed(removal.playlists, removal.tracks, events)
 
     def backup(self, folder: Path | str) -> None:
         """Copy all that cannot be worked out again to a new folder, which is itself a library."""
@@ -159,6 +192,24 @@ class Store:
         with self._changing() as snapshot:
             back_up(self.database, snapshot, self.models, Path(folder).expanduser().absolute())
 
+    def _forget(self, listener: str) -> None:
+        """Erase their private playlists and their models."""
+        if listener in self.snapshot()["owners"]["owner"]:
+            from segue.importing.contents import Contents
+            from segue.storage.removal import without_private
+
+            with self._changing() as before:
+                after = self._holding(without_private(Contents.of(before), listener), before)
+                with self.database.transaction() as db:
+                    after.publish(db)
+                after.sweep(after, self.database)
+        self.models.forget_private()
+
+    def _holding(self, contents: "Contents", before: Snapshot) -> Snapshot:
+        from segue.importing.assembly import Assembly
+
+        return before.written(Assembly(contents).tables(before), self.database)
+
     @contextmanager
     def _changing(self) -> Iterator[Snapshot]:
         with exclusive(self.path / "import.lock", "another import"):
@@ -166,7 +217,8 @@ class Store:
             try:
                 yield before
             finally:
-                self.snapshot().sweep(before, self.database)
+                if self.database.path.exists():
+                    self.snapshot().sweep(before, self.database)
 
 
 class _Latest:

@@ -34,10 +34,11 @@ class Navidrome(StandIn):
         self.api_keys = {}
         self._numbers = count(1)
 
-    def add_playlist(self, name, ids, owner="ada", comment=""):
+    def add_playlist(self, name, ids, owner="ada", comment="", public=True):
         id = f"pl-{next(self._numbers)}"
         self.lists[id] = {"id": id, "name": name, "owner": owner, "comment": comment}
         self.lists[id] |= {"created": f"2026-01-01T00:00:{len(self.lists):02}Z", "ids": list(ids)}
+        self.lists[id]["public"] = public
         return id
 
     def answer(self, request):

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 import typer
 
 import segue
+from segue.cli.asking import YesOption, confirm
 from segue.cli.options import (
     LibraryOption,
     ModelOption,
@@ -136,7 +137,10 @@ def export(
 
 
 @app.command()
-def remove(name: Name, library: LibraryOption = None) -> None:
+def remove(name: Name, yes: YesOption = False, library: LibraryOption = None) -> None:
     """Erase them and all that is stored about them. This cannot be undone."""
-    segue.Library(library).listeners.remove(name)
+    listeners = segue.Library(library).listeners
+    listeners.require(name)
+    confirm(lambda: f"Erase {name}, with their history, bans, stations and playlists?", yes)
+    listeners.remove(name)
     progress.note(f"Removed {name} and all that was stored about them.")

@@ -1,13 +1,14 @@
 """`segue playlists`"""
 
+from functools import partial
 from typing import Annotated
 
 import typer
 
 import segue
+from segue.cli.asking import YesOption, confirm
 from segue.cli.options import LibraryOption, TableFormatOption
 from segue.cli.output import print_rows
-from segue.core.wording import counted
 
 app = typer.Typer(help="List and remove what was imported.", no_args_is_help=True)
 
@@ -15,7 +16,8 @@ app = typer.Typer(help="List and remove what was imported.", no_args_is_help=Tru
 @app.command("list")
 def list_(
     sources: Annotated[
-        bool, typer.Option("--sources", help="A row for each file, folder or service instead.")
+        bool,
+        typer.Option("--sources", help="A row for each file, folder, service or history instead."),
     ] = False,
     format: TableFormatOption = "table",
     library: LibraryOption = None,
@@ -35,10 +37,17 @@ def remove(
     source: Annotated[
         str | None, typer.Option(metavar="PATH", help="Whose playlist, if several share a name.")
     ] = None,
+    listener: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Whose history, if several imported it.")
+    ] = None,
+    yes: YesOption = False,
     library: LibraryOption = None,
 ) -> None:
-    """Take playlists, or all that came from a source, out of the library. Your files stay."""
+    """Take playlists, or all that came from a source, out of the library. Your files stay.
 
-    removed = segue.Library(library).remove(*names, source=source)
-    tracks = f" and {counted(removed.tracks, 'listed track')}" if removed.tracks else ""
-    print(f"Removed {counted(removed.playlists, 'playlist')}{tracks}.")
+    The source may be a history, whose plays, likes and bans then go.
+    """
+
+    remove = partial(segue.Library(library).remove, *names, source=source, listener=listener)
+    confirm(lambda: f"Remove {remove(dry_run=True)}?", yes)
+    print(f"Removed {remove()}.")

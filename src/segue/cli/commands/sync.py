@@ -95,7 +95,8 @@ def deezer(
         Option(metavar="NAME=NUMBER", help="Change a curation limit, as in min_minutes=60."),
     ] = None,
     previews: Annotated[
-        bool | None, Option(help="Play previews in the web player, as by default.")
+        bool | None,
+        Option(help="Play previews to this listener, which tells Deezer what they hear."),
     ] = None,
     url: Annotated[str | None, _url("DEEZER")] = None,
     full: Full = False,

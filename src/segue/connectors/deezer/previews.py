@@ -16,25 +16,28 @@ from segue.storage.store import Store
 _NETWORK = ".dzcdn.net"
 
 
-def address(store: Store) -> str | None:
-    """Deezer's, if it is synced and no sync turned previews off."""
-    settings = [sync.settings for sync in Syncs(store).remembered("deezer")]
-    return settings[-1]["url"] if settings and all(s["previews"] for s in settings) else None
+def addresses(store: Store) -> dict[str, str]:
+    """Deezer's, for each listener who has chosen previews."""
+    syncs = Syncs(store).remembered("deezer")
+    return {s.listener: s.settings["url"] for s in syncs if s.listener and s.settings["previews"]}
 
 
-def preview(store: Store, track_id: str, headers: dict[str, str], opened: ExitStack) -> Response:
-    there = link(store, track_id, store.snapshot().ids_on("deezer").ids.get(track_id))
+def preview(
+    api: str,
+    deezer_id: str | None,
+    artist: str | None,
+    title: str | None,
+    headers: dict[str, str],
+    opened: ExitStack,
+) -> Response:
+    there = _link(api, deezer_id, artist or "", title or "")
     return opened.enter_context(Client("Deezer", there)).stream(there, headers)
 
 
-def link(store: Store, track_id: str, deezer_id: str | None) -> str:
+def _link(api: str, deezer_id: str | None, artist: str, title: str) -> str:
     """A signed address. It lasts only minutes, so it is never stored."""
-    api = address(store)
-    track = store.catalog().tracks.filter(track_id=track_id)
-    if api is None or track.is_empty():
-        raise NotFoundError("this track has no audio")
     with Deezer(api) as deezer:
-        preview = _by_id(deezer, deezer_id) or _by_name(deezer, track)
+        preview = _by_id(deezer, deezer_id) or _by_name(deezer, artist, title)
     if not preview:
         raise NotFoundError("Deezer has no preview of this track")
     there, home = parse_address(preview), parse_address(api)
@@ -55,15 +58,11 @@ def _by_id(deezer: Deezer, id: str | None) -> str | None:
         raise
 
 
-def _by_name(deezer: Deezer, track: pl.DataFrame) -> str | None:
+def _by_name(deezer: Deezer, artist: str, title: str) -> str | None:
     """Only the same recording will do: a search also finds covers and live takes."""
-    artist, title = (
-        str(name or "").replace('"', " ") for name in track.select("artist", "title").row(0)
-    )
-    found: list[Json] = (
-        deezer.get("search/track", q=f'artist:"{artist}" track:"{title}"').get("data") or []
-    )
-    wanted = track.select(recording_key(pl.col("artist"), pl.col("title"))).item()
+    query = 'artist:"{}" track:"{}"'.format(*(name.replace('"', " ") for name in (artist, title)))
+    found: list[Json] = deezer.get("search/track", q=query).get("data") or []
+    wanted = pl.select(recording_key(pl.lit(artist), pl.lit(title))).item()
     same = flatten(found, ["artist.name", "title", "preview"]).filter(
         recording_key(pl.col("artist.name"), pl.col("title")) == pl.lit(wanted),
         pl.col("preview") != "",

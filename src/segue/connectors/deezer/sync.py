@@ -33,12 +33,14 @@ class Settings:
     top: int = 30
     per_artist: int = 20
     limits: dict[str, int] = field(default_factory=dict)
-    previews: bool = True
+    previews: bool = False
 
 
 def sync(run: Run, settings: Settings) -> None:
     if settings.user:
         run.needs_listener("--user")
+    if settings.previews:
+        run.needs_listener("--previews")
     with Deezer(settings.url, run.secret("TOKEN") if run.listener else None) as deezer:
         try:
             account = _account(run, deezer, settings.user)
@@ -101,7 +103,8 @@ def _read_playlists(run: Run, deezer: Deezer, artists: list[str], settings: Sett
             if refusal.code in (NOT_FOUND, FORBIDDEN):
                 return None
             raise
-        playlist = {"title": found[id].get("title"), "creator": found[id].get("user")}
+        playlist = {name: found[id].get(name) for name in ("title", "public")}
+        playlist["creator"] = found[id].get("user")
         return read_document(playlist | {"tracks": {"data": tracks}}, source, "Deezer playlist")
 
     # What one set of limits rejected, another may keep.

@@ -54,6 +54,9 @@ class Subsonic(Client):
         )
         return listed(found.get("searchResult3"), "song")
 
+    def owns(self, playlist: Json) -> bool:
+        return str(playlist.get("owner", self.user)).lower() == self.user.lower()
+
     def playlists(self) -> list[Json]:
         return listed(self.call("getPlaylists").get("playlists"), "playlist")
 

@@ -13,9 +13,8 @@ from segue.formats.parsing.fields import ordinal
 from segue.formats.parsing.records import flatten
 from segue.formats.parsing.times import parse_times
 from segue.formats.reading import Reading
+from segue.radio.personal.event import MOST_PLAYS
 
-MOST_PLAYS = 1_000
-"""Of one track. A player that was left on repeat should not become the whole profile."""
 SAME_PLAY = 120
 """Seconds, beyond a track's length, within which two reports are of one play."""
 
@@ -68,6 +67,7 @@ def top_up_plays(run: Run, listener: str, songs: pl.DataFrame) -> None:
             subject=pl.lit("track"),
             time=pl.when(pl.col("dated") & (pl.col("nth") == 0)).then("last"),
             origin=pl.lit("subsonic"),
+            source=pl.lit("subsonic:plays"),
         )
     )
     run.tally["new events"] += listeners.insert(listener, plays)

@@ -36,8 +36,7 @@ def _find(run: Run, server: Subsonic, name: str) -> Json | None:
     namesakes = [
         playlist
         for playlist in server.playlists()
-        if playlist["name"] == name
-        and playlist.get("owner", server.user).lower() == server.user.lower()
+        if playlist["name"] == name and server.owns(playlist)
     ]
     if run.state.get("creating") == name:
         # The last call to make it may have worked although its reply never came.

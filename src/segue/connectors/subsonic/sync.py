@@ -15,7 +15,7 @@ from segue.connectors.subsonic.client import NOT_FOUND, Subsonic, listed
 from segue.connectors.subsonic.songs import SONG, song_rows, with_credits
 from segue.connectors.syncs import Syncs
 from segue.core.errors import InputError, ServiceError
-from segue.core.http import RefusedError
+from segue.core.http import Json, RefusedError
 from segue.formats.entries import skips
 from segue.formats.reading import Reading
 from segue.models.registry import DEFAULT_MODEL
@@ -65,9 +65,9 @@ def sync(run: Run, settings: Settings) -> None:
         run.shared_state.update({ARTISTS: dict(artists.iter_rows())})
 
         # Learning from its own picks would only deepen the model's habits.
-        playlists = [
-            playlist for playlist in server.playlists() if not radio.is_ours(run, playlist)
-        ]
+        playlists = [p for p in server.playlists() if not radio.is_ours(run, p)]
+        # An administrator's account is shown everyone's private playlists.
+        playlists = [p for p in playlists if server.owns(p) or not _is_private(p)]
         # A playlist's time of change misses a song that was retagged or removed.
         versions = dict.fromkeys(str(playlist["id"]) for playlist in playlists)
         sync_playlists(run, run.state, versions, partial(_playlist, server), complete=True)
@@ -80,6 +80,10 @@ def sync(run: Run, settings: Settings) -> None:
             radio.write_radio(run, server, settings.playlist.strip(), settings.n, settings.model)
 
 
+def _is_private(playlist: Json) -> bool:
+    return playlist.get("public") is False
+
+
 def _playlist(server: Subsonic, id: str, source: str) -> Reading | None:
     try:
         playlist = server.call("getPlaylist", id=id)["playlist"]
@@ -90,4 +94,6 @@ def _playlist(server: Subsonic, id: str, source: str) -> Reading | None:
     rows = song_rows(listed(playlist, "entry"))
     plays = collection.described("subsonic", rows.filter(pl.col("skip").is_null()))
     plays = plays.with_columns(playlist=pl.lit(str(playlist["name"])))
+    if _is_private(playlist):
+        plays = plays.with_columns(playlist_private=pl.lit("yes"))
     return Reading(source, "subsonic", plays, skipped=skips(rows, "skip", "entry"))

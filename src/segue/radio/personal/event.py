@@ -6,6 +6,8 @@ from typing import Any, Self
 
 from segue.core.errors import InputError
 
+MOST_PLAYS = 1_000
+"""Of one track without a time. A player left on repeat should not become the whole profile."""
 KINDS = ("played", "skipped", "liked", "banned")
 """Those that are stored. `started` only tells a live station what is on air."""
 AIRINGS = ("started", "played", "skipped")

@@ -11,6 +11,7 @@ from fastapi.concurrency import iterate_in_threadpool
 from fastapi.responses import FileResponse, StreamingResponse
 
 from segue.core.errors import ServiceError
+from segue.server.access import CallerDep
 from segue.server.schemas import Text
 from segue.server.service import LibraryDep
 
@@ -32,14 +33,17 @@ MEDIA_TYPES = {
 
 @router.get("/audio", response_class=Response, responses={200: {"content": {"audio/*": {}}}})
 def play_audio(
-    track_id: Text, library: LibraryDep, range: Annotated[str | None, Header()] = None
+    track_id: Text,
+    caller: CallerDep,
+    library: LibraryDep,
+    range: Annotated[str | None, Header()] = None,
 ) -> Response:
     """From the music folder, else a synced server, else a preview. `Range` allows seeking."""
     headers = {"Accept-Encoding": "identity"} | (
         {"Range": range} if range and range.isascii() else {}
     )
     with ExitStack() as opened:
-        source = library.audio.open(track_id, headers, opened)
+        source = library.browse(caller.name).sound(track_id, headers, opened)
         if isinstance(source, Path):
             media_type = MEDIA_TYPES.get(source.suffix.lower(), "application/octet-stream")
             return FileResponse(source, media_type=media_type)

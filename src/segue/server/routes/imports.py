@@ -31,7 +31,10 @@ async def upload_file(
     request: Request,
     caller: CallerDep,
     service: ServiceDep,
-    name: Annotated[Text, Query(description="A later upload of this name replaces its playlists.")],
+    name: Annotated[Text, Query(description="The file's name.")],
+    replace: Annotated[
+        bool, Query(description="Whether it takes the place of the first upload of this name.")
+    ] = False,
     timezone: Annotated[Text | None, Query(description="Of times that name none.")] = None,
     history: Annotated[
         bool, Query(description="Whether a table of times and tracks is the caller's listening.")
@@ -44,7 +47,9 @@ async def upload_file(
     def work(job: Job) -> None:
         with spool:
             data = spool.read()
-        summary = service.library.upload(name, data, caller.name, caller.is_owner, **options)
+        summary = service.library.upload(
+            name, data, caller.name, caller.is_owner, replace, **options
+        )
         job.notes += [*summary.lines(), *map(str, summary.failures)]
 
     try:

@@ -1,11 +1,9 @@
 """Signing in, and the state of the server."""
 
 import secrets
-from contextlib import suppress
 
 from fastapi import APIRouter, Request, Response
 
-from segue.core.errors import NotReadyError
 from segue.server.access import CallerDep, cookie_name
 from segue.server.schemas import Reply
 from segue.server.service import ServiceDep
@@ -50,10 +48,7 @@ async def check_health(service: ServiceDep, response: Response) -> Health:
 def who_am_i(caller: CallerDep, service: ServiceDep) -> Me:
     busy = not service.ready or any(job.unfinished for job in service.jobs.of(caller.name))
     catalog = service.library.browse(caller.name).catalog
-    listener = None
-    if service.library.stations.models.peek() or not len(service.library.catalog()):
-        with suppress(NotReadyError):
-            listener = service.library.listener(caller.name)
+    listener = service.library.stations.profiles.if_ready(caller.name)
     playable = listener is not None
     owned = catalog.has("owned") and catalog.tracks["owned"].any()
     return Me(

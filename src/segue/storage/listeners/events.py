@@ -14,9 +14,10 @@ _TEXTS = ("id", "kind", "subject", "track_id", "artist", "title", "album", "genr
 STORED = pl.Schema(
     dict.fromkeys(_TEXTS, pl.String())
     | dict.fromkeys(("time", "seconds"), pl.Float64())
-    | dict.fromkeys(("station_id", "model", "reference", "origin"), pl.String())
+    | dict.fromkeys(("station_id", "model", "reference", "origin", "source"), pl.String())
 )
-"""`reference` is an MBID, ISRC or service's id of the track; `origin` is the imported format."""
+"""`reference` is an MBID, ISRC or service's id of the track. An imported event has the format of
+its `source` as its `origin`."""
 
 INSERT = (
     f"INSERT INTO events (listener, {', '.join(STORED)}) VALUES (?{', ?' * len(STORED)}) "
@@ -25,10 +26,14 @@ INSERT = (
 ROWS_AT_ONCE = 20_000
 
 
-def as_rows(events: pl.DataFrame) -> Iterator[tuple[Any, ...]]:
+def with_ids(events: pl.DataFrame) -> pl.DataFrame:
     # Ids that ascend are appended to their index, which is much the fastest way to grow it.
     ids = f"{secrets.token_hex(4)}-" + pl.int_range(pl.len()).cast(pl.String).str.zfill(7)
-    events = events.with_columns(id=ids)
+    return events.with_columns(id=ids)
+
+
+def as_rows(events: pl.DataFrame) -> Iterator[tuple[Any, ...]]:
+    events = events if "id" in events else with_ids(events)
     events = events.select(column(events, name) for name in STORED)
     for batch in events.cast(STORED).iter_slices(ROWS_AT_ONCE):
         yield from zip(*(values.to_list() for values in batch), strict=True)

@@ -1,16 +1,19 @@
 """Imported histories and favourites, less what the listener's record already holds."""
 
+from typing import NamedTuple
+
 import numpy as np
 import polars as pl
 
 from segue.catalog.identity import album_key, artist_key, name_key
 from segue.catalog.linking import CODES, IDENTIFYING, NAMES, links_of, tidied
 from segue.catalog.tables import column, number_rows
+from segue.core.arrays import Array
 from segue.formats.reading import Reading
 from segue.importing.staging import stacked
-from segue.radio.personal.event import KINDS, SUBJECTS
+from segue.radio.personal.event import KINDS, MOST_PLAYS, SUBJECTS
 from segue.storage.database import Database
-from segue.storage.listeners.events import current_ids, fetch_events
+from segue.storage.listeners.events import current_ids, fetch_events, with_ids
 from segue.storage.snapshot import Snapshot
 
 SAME_PLAY_SECONDS = 90
@@ -18,6 +21,12 @@ SAME_PLAY_SECONDS = 90
 
 _ROUNDS = 10
 _HEARD = pl.col("kind").is_in(["played", "skipped"])
+
+
+class Unrecorded(NamedTuple):
+    new: pl.DataFrame
+    repeats: pl.DataFrame
+    """The id of each `event` that a further `source` has too."""
 
 
 def as_events(readings: list[Reading], snapshot: Snapshot) -> pl.DataFrame:
@@ -47,6 +56,7 @@ def as_events(readings: list[Reading], snapshot: Snapshot) -> pl.DataFrame:
         reference=pl.coalesce(links[name] for name in CODES),
     )
     formats = pl.Series([reading.format for reading in readings])
+    sources = pl.Series([reading.source for reading in readings])
     time = pl.col("time").dt.epoch("us") / 1e6 if "time" in rows else pl.lit(None, pl.Float64)
     of_track = pl.col("subject") == "track"
     named = pl.any_horizontal(
@@ -61,6 +71,7 @@ def as_events(readings: list[Reading], snapshot: Snapshot) -> pl.DataFrame:
             pl.col("seconds") if "seconds" in rows else pl.lit(None, pl.Float64).alias("seconds"),
             time=time,
             origin=formats.gather(rows["reading"]),
+            source=sources.gather(rows["reading"]),
         )
         .hstack(described[numbers])
         .with_columns(pl.when(of_track).then(pl.col("track_id", "reference")))
@@ -70,7 +81,7 @@ def as_events(readings: list[Reading], snapshot: Snapshot) -> pl.DataFrame:
 
 def unrecorded(
     events: pl.DataFrame, database: Database, listener: str, snapshot: Snapshot
-) -> pl.DataFrame:
+) -> Unrecorded:
     """The events that neither the store nor an earlier reading has."""
     first, last = events.select(
         first=pl.col("time").min() - SAME_PLAY_SECONDS,
@@ -83,25 +94,53 @@ def unrecorded(
     with database.connection() as db:
         stored = current_ids(fetch_events(db, near, listener, first, last), snapshot)
     everything = pl.concat(
-        [stored.with_columns(reading=pl.lit(-1, pl.Int32)), events], how="diagonal"
-    ).with_columns(pl.col("origin").fill_null(""))
-    everything = everything.with_columns(about=_subjects(everything))
+        [stored.with_columns(reading=pl.lit(-1, pl.Int32)), events], how="diagonal", rechunk=False
+    ).with_row_index("row")
+    everything = everything.with_columns(twin=_twins(everything))
+    read = everything.slice(stored.height)
+    is_new = pl.col("twin") == pl.col("row")
+    new = with_ids(read.filter(is_new).sort("time", maintain_order=True))
 
-    # Liking twice says no more than liking once.
-    opinions = everything.filter(~_HEARD).unique(
-        ["kind", "about"], keep="first", maintain_order=True
+    kept = [rows.select("row", "id", "source") for rows in (everything.head(stored.height), new)]
+    repeats = (
+        read.filter(~is_new)
+        .select("twin", "source")
+        .unique()
+        .join(pl.concat(kept), left_on="twin", right_on="row", suffix="_kept")
+        .filter(pl.col("source") != pl.col("source_kept"))
     )
-    # One file may rightly have a track twice in a minute, so equal plays are counted off.
-    plays = (
-        everything.filter(_HEARD)
-        .with_columns(second=pl.col("time").floor())
-        .with_columns(nth=pl.int_range(pl.len()).over("reading", "about", "second"))
-        .unique(["about", "second", "nth"], keep="first", maintain_order=True)
+    return Unrecorded(new, repeats.select("source", event="id"))
+
+
+def _twins(events: pl.DataFrame) -> Array:
+    """For each event, the `row` of the one that stands for it, which may be its own."""
+    time = pl.col("time")
+    events = events.select(
+        "row",
+        "time",
+        "reading",
+        pl.col("origin").fill_null(""),
+        about=_subjects(events),
+        heard=_HEARD,
+        # Liking twice says no more than liking once, and nor does a play at the same instant.
+        opinion=pl.when(~_HEARD).then("kind"),
+        second=pl.when(_HEARD).then(time.floor()),
     )
-    for origin in events["origin"].unique(maintain_order=True).reverse():
-        plays = _without_echoes(plays, origin)
-    new = pl.concat([plays, opinions], how="diagonal").filter(pl.col("reading") >= 0)
-    return new.sort("time", maintain_order=True)
+    # Plays without a time stand for a count, so equal ones are counted off.
+    counted = pl.col("heard") & time.is_null()
+    nth = pl.when(counted).then(counted.cum_sum().over("reading", "about").clip(1, MOST_PLAYS))
+    numbers, first = number_rows(events.select("about", "opinion", "second", nth=nth))
+    twins = first[numbers]
+
+    plays = events[first].filter("heard").select("row", "about", "time", "origin", "reading")
+    plays = plays.drop_nulls().sort("time", maintain_order=True)
+    for origin in events.filter(pl.col("reading") >= 0)["origin"].unique(maintain_order=True)[::-1]:
+        echoes = _echoes(plays, origin)
+        stands_for = np.arange(len(twins), dtype=np.int32)
+        stands_for[echoes["row"].to_numpy()] = echoes["other"].to_numpy()
+        twins = stands_for[twins]
+        plays = plays.join(echoes, on="row", how="anti", maintain_order="left")
+    return twins.astype(np.uint32)
 
 
 def _if_known(names: pl.Series, snapshot: Snapshot) -> pl.Series:
@@ -125,13 +164,11 @@ def _subjects(events: pl.DataFrame) -> pl.Series:
     return pl.Series(number_rows(keys)[0][numbers])
 
 
-def _without_echoes(plays: pl.DataFrame, origin: str) -> pl.DataFrame:
-    """Drop the new plays of this format that another format has too, each standing for one."""
-    dated = plays.select("about", "time", "origin", "reading").with_row_index("row").drop_nulls()
-    dated = dated.sort("time", maintain_order=True)
-    ours = dated.filter(pl.col("origin") == origin, pl.col("reading") >= 0)
-    others = dated.filter(pl.col("origin") != origin).select("about", "time", other="row")
-    echo = np.zeros(plays.height, bool)
+def _echoes(plays: pl.DataFrame, origin: str) -> pl.DataFrame:
+    """The `row` of each new play of this format that another format has, and that `other` row."""
+    ours = plays.filter(pl.col("origin") == origin, pl.col("reading") >= 0)
+    others = plays.filter(pl.col("origin") != origin).select("about", "time", other="row")
+    echoes = []
     # Two of ours may be nearest to one of theirs; the loser may still have another within reach.
     for _ in range(_ROUNDS):
         near = ours.join_asof(
@@ -143,9 +180,9 @@ def _without_echoes(plays: pl.DataFrame, origin: str) -> pl.DataFrame:
             check_sortedness=False,
         ).drop_nulls("other")
         pairs = near.unique("other", keep="first")
-        echo[pairs["row"].to_numpy()] = True
+        echoes.append(pairs.select("row", "other"))
         if pairs.height == near.height:
             break
         ours = near.join(pairs, on="row", how="anti", maintain_order="left").drop("other")
         others = others.join(pairs, on="other", how="anti", maintain_order="left")
-    return plays.filter(~echo)
+    return pl.concat(echoes)

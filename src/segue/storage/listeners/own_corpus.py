@@ -1,4 +1,4 @@
-"""A corpus of one person's own listening, for a library that has nothing else to learn from."""
+"""A corpus of one person's own listening, for a library that has little else to learn from."""
 
 import polars as pl
 
@@ -7,10 +7,9 @@ from segue.formats.options import ReadOptions
 from segue.formats.sequences import cut
 
 
-def listening_corpus(events: pl.DataFrame) -> Corpus | None:
-    """Their unbroken stretches of listening, and their favourites; None if there are too few."""
-    tracks = events.filter(pl.col("subject") == "track", pl.col("kind").is_in(["played", "liked"]))
-    if tracks["track_id"].n_unique() < 2:
+def listening_corpus(tracks: pl.DataFrame) -> Corpus | None:
+    """From plays and likes of tracks: unbroken stretches of listening, and the favourites."""
+    if tracks.is_empty():
         return None
     heard = (pl.col("kind") == "played") & pl.col("time").is_not_null()
     sequences = cut(tracks.filter(heard), ReadOptions().gap_minutes, "listening")

@@ -19,12 +19,18 @@ from segue.storage.listeners.naming import meanings
 from segue.storage.snapshot import Snapshot
 
 MAX_NAME_LENGTH = 64
+OWNER = "owner"
+"""The label of the server's owner's tokens begins with this."""
 
 
 class Listeners:
-    def __init__(self, database: Database, snapshot: Callable[[], Snapshot]) -> None:
+    def __init__(
+        self, database: Database, snapshot: Callable[[], Snapshot], forget: Callable[[str], None]
+    ) -> None:
+        """`forget` erases what the library holds of a listener outside the database."""
         self._database = database
         self._snapshot = snapshot
+        self._forget = forget
 
     def add(self, name: str, artists: Iterable[str] = ()) -> str:
         """Add them, with artists that they like, and return their first token.
@@ -56,10 +62,19 @@ class Listeners:
 
     def revision(self, name: str) -> int:
         """Goes up by one with each write to their events."""
-        rows = self._database.query("SELECT revision FROM listeners WHERE name = ?", [name])
-        if not rows:
-            raise NotFoundError(f"there is no listener named {name!r}")
-        return int(rows[0][0])
+        return int(self._field(name, "revision"))
+
+    def created(self, name: str) -> float:
+        return float(self._field(name, "created"))
+
+    def is_owner(self, name: str) -> bool:
+        sql = "SELECT 1 FROM tokens WHERE listener = ? AND instr(label, ?) = 1"
+        return bool(self._database.query(sql, [name, OWNER]))
+
+    def unaired(self, name: str) -> list[tuple[str | None, int]]:
+        """How many of their events no station picked, by the source that brought them."""
+        sql = "SELECT source, count(*) FROM events WHERE listener = ? AND model IS NULL GROUP BY 1"
+        return self._database.query(sql, [name])
 
     def table(self) -> pl.DataFrame:
         """`name`, their number of `events`, and the time of the `last`."""
@@ -124,20 +139,22 @@ class Listeners:
         *,
         kind: str | None = None,
         origin: str | None = None,
+        aired: bool = True,
     ) -> pl.DataFrame:
         """Oldest first, and undated before dated; `limit` keeps the newest.
 
-        `origin` keeps those that came from one format or service.
+        `origin` keeps those that came from one format or service. Without `aired`, those about a
+        station's picks are left out.
         """
         self.require(name)
         newest = (
             "listener = ?1 AND kind = coalesce(?2, kind) AND (?3 IS NULL OR origin = ?3) "
-            "ORDER BY time DESC, rowid DESC LIMIT coalesce(?4, -1)"
+            "AND (?5 OR model IS NULL) ORDER BY time DESC, rowid DESC LIMIT coalesce(?4, -1)"
         )
         with self._database.connection() as db:
-            events = fetch_events(db, newest, name, kind, origin, limit).reverse()
+            events = fetch_events(db, newest, name, kind, origin, limit, aired).reverse()
         events = current_ids(events, self._snapshot())
-        return events.drop("reference", "origin").with_columns(_as_time("time"))
+        return events.drop("reference", "origin", "source").with_columns(_as_time("time"))
 
     def export(self, name: str) -> dict[str, Any]:
         """Every row about them, by table, but for the hashes of their tokens."""
@@ -154,7 +171,15 @@ class Listeners:
     def remove(self, name: str) -> None:
         """Erase them, and every row about them."""
         self.require(name)
+        self._forget(name)
         self._database.erase("DELETE FROM listeners WHERE name = ?", [name])
+
+    def _field(self, name: str, field: str) -> Any:
+        for (value,) in self._database.query(
+            f"SELECT {field} FROM listeners WHERE name = ?", [name]
+        ):
+            return value
+        raise NotFoundError(f"there is no listener named {name!r}")
 
     def _write(self, name: str, sql: str, rows: Iterable[tuple[Any, ...]]) -> int:
         with self._database.transaction() as db:
