@@ -40,6 +40,12 @@ def test_encodings_and_line_ends_change_nothing(read, encoding, end):
         assert saved.plays.equals(clean.plays) and saved.events.equals(clean.events), format
 
 
+def test_a_copy_from_a_chat_reads_the_same(read):
+    for format in ("JSPF", "XSPF", "M3U", "artist and title lines"):
+        assert names(read(f"```text\n{TEXTS[format]}\n```\n").plays) == SONGS
+    assert names(read("// my mix\n" + TEXTS["JSPF"]).plays) == SONGS
+
+
 def test_spotify_plays_start_before_their_stamp_and_private_ones_stay_out(read):
     def play(**fields):
         return HISTORIES["Spotify extended history"][0] | fields

@@ -67,6 +67,11 @@ def test_a_set_with_a_title_overlays_and_unknown_tracks(read):
     assert "record labels" in reading.notes[0]
 
 
+def test_a_web_pages_spaces_and_a_terminals_colours_are_dropped(read):
+    text = "1.\u00a0Amon\u00a0Düül - Kanaan\n\x1b[32m2. Can - Spoon\x1b[0m"
+    assert names(read(text)) == [("Amon Düül", "Kanaan"), ("Can", "Spoon")]
+
+
 def test_a_lone_bracket_is_part_of_its_title(read):
     songs = [("Can", "Spoon"), ("Burial", "Untitled [Grey]"), ("Oasis", "Story (Morning Glory)")]
     assert names(read("\n".join(map(" - ".join, songs)))) == songs

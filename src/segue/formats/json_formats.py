@@ -247,7 +247,7 @@ def _with_koito_names(listen: Any) -> Any:
     return listen | {"names": names | {"artists": artists}}
 
 
-_CHANNEL = col("subtitles.name")
+_CHANNEL = first("subtitles.name")
 # Takeout words "Watched X" in the account's language.
 _WATCHED = (
     r"^(?:Watched|Listened to|Has visto|Vous avez regardé|Hai guardato|Assistiu a|Obejrzano:?"
@@ -256,7 +256,7 @@ _WATCHED = (
 _YOUTUBE: Fields = {
     "kind": lit("played"),
     "artist": _CHANNEL.str.strip_suffix(" - Topic"),
-    "title": col("title").str.replace(_WATCHED, ""),
+    "title": first("title").str.replace(_WATCHED, ""),
     "external_id": "youtube:" + col("titleUrl").str.extract(r"[?&]v=([\w-]+)"),
     "time": "time",
     "skip": cases(

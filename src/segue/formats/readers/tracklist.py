@@ -55,12 +55,14 @@ _BRACKETS = r"\([^()]*\)|\[[^\[\]]*\]"
 _DASH = re.compile(rf"{_BRACKETS}|(\s(?:--?|[–—−])\s|(?<=\S)—(?=\S))")
 _BY = re.compile(rf"{_BRACKETS}|(\sby\s)", re.IGNORECASE)
 _QUOTED = re.compile(r'["“„«]([^"“”«»]+)["”“»]')
-_QUOTED_BY = re.compile(rf"({_QUOTED.pattern}[^\"“]*?),?\s+by\s+(.+)", re.IGNORECASE)
+_QUOTED_BY = re.compile(rf"({_QUOTED.pattern}[^\"“]*?),?\sby\s(.+)", re.IGNORECASE)
 _CREDIT = re.compile(
     r"(?i)\b(?:ripped|encoded|uploaded|produced|written|composed|arranged|recorded|engineered"
     r"|mixed|mastered|compiled|created|generated|powered|hosted|artwork|design|photo\w*|lyrics)$"
 )
 _UNKNOWN = re.compile(r"ID(?: \(.*\))?|\?{2,}")
+# What a copy from a web page or a terminal brings along.
+_UNSEEN = re.compile(r"[\ufeff\u200b\u200e]|\x1b\[[\d;]*m")
 _UNDERLINE = re.compile(r"[-=_*~]{4,}")
 
 
@@ -97,7 +99,7 @@ def read_tracklist(texts: Sequence[str]) -> Entries | None:
 
 def _lines(texts: Sequence[str]) -> list[_Line]:
     """All but blank lines, comments and underlined headings."""
-    texts = [text.strip().lstrip("\ufeff") for text in texts]
+    texts = [_UNSEEN.sub("", text).replace("\u00a0", " ").strip() for text in texts]
     # "#1 Dads" is an artist, and "# side two" a comment, unless a wiki numbers its lines so.
     is_wiki = nearly_all([text.startswith("# ") for text in texts if text])
     comments = ("//", "##") if is_wiki else ("//", "##", "# ")

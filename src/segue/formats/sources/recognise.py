@@ -29,6 +29,8 @@ _JSON = re.compile(r'\s*+(?:\[\s*+)*+(?:\{\s*+["}]|\]\s*+\Z)')
 _XML = re.compile(r"\s*+<(?:[?!]|[\w:.-]++(?:\s++[\w:]++\s*+=|\s*+/?>\s*+(?:<|\Z)))")
 _HTML = re.compile(r"(?i)\s*+<(?:!doctype )?html")
 _PATH = re.compile(r"(?m)://|[/\\][^/\\\n]{1,255}\.\w{2,4}\r?$")
+_FENCED = re.compile(r"(\s*+)```\w*+(?=[\r\n])")
+_COMMENTS_ABOVE_JSON = re.compile(r"(?:\s*+//[^\r\n]*+)++(?=\s*+(?:\{|\[\s*+[\[{]))")
 _BINARY = re.compile(r"[\0-\x08\x0e-\x1a]")
 
 
@@ -40,12 +42,21 @@ def read_entries(name: str, data: bytes, options: ReadOptions) -> Entries:
         suffix = PurePath(name).suffix.lower()
         strangers.refuse_known_kinds(suffix, data)
         text, notes = decoded(data, options.encoding)
-        entries = _read_text(suffix, text, options)
+        entries = _read_text(suffix, _unwrapped(text), options)
         entries.notes += notes
     limits.check_rows(len(entries.rows), options)
     if is_generated(column.removeprefix(EXTRA) for column in entries.rows.columns):
         entries.rows = entries.rows.with_columns(omit=pl.lit(GENERATED))
     return tidy(entries, options)
+
+
+def _unwrapped(text: str) -> str:
+    """Without the fence or comment that comes with a copy from a chat. Lines keep their numbers."""
+    if fence := _FENCED.match(text):
+        text = fence[1] + text[fence.end() :].rstrip().removesuffix("```")
+    if comments := _COMMENTS_ABOVE_JSON.match(text):
+        text = re.sub(r"[^\r\n]", "", comments[0]) + text[comments.end() :]
+    return text
 
 
 def _read_text(suffix: str, text: str, options: ReadOptions) -> Entries:
