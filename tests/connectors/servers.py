@@ -76,6 +76,7 @@ class Mpd:
             music_directory "{music}"
             playlist_directory "{self.playlists}"
             db_file "{folder}/db"
+            sticker_file "{folder}/stickers"
             state_file "{folder}/state"
             bind_to_address "127.0.0.1"
             port "{self.port}"

@@ -2,7 +2,6 @@ import gzip
 import io
 import json
 import os
-import struct
 import zipfile
 
 import numpy as np
@@ -15,6 +14,7 @@ from segue.formats.readers import million_playlists
 from segue.formats.reading import MUSIC_FOLDER, Failure
 from segue.formats.sources import archives
 from segue.importing.read import read_corpus
+from tests.audio_files import flac
 from tests.formats.samples import MBID, TEXTS
 
 
@@ -30,13 +30,6 @@ def write(folder, files):
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-
-
-def flac(*tags):
-    stream = bytes(10) + (44_100 << 44 | 1 << 41 | 15 << 36 | 200 * 44_100).to_bytes(8) + bytes(16)
-    block = struct.pack("<II", 0, len(tags))
-    block += b"".join(struct.pack("<I", len(tag.encode())) + tag.encode() for tag in tags)
-    return b"fLaC\0\0\0\x22" + stream + b"\x84" + len(block).to_bytes(3) + block
 
 
 def test_one_bad_file_does_not_stop_the_others(tmp_path):

@@ -11,12 +11,15 @@ from segue.catalog.identity import artist_key, compact, main_credit, song_key, t
 from segue.catalog.tables import as_indices, column
 from segue.catalog.values import key_of
 from segue.core.arrays import Array, Floats, Indices
-from segue.core.errors import NotFoundError
+from segue.core.errors import InputError, NotFoundError
 
 MAX_QUERY_LENGTH = 500
 _COMPARED = 2_000
 """How many names are compared letter by letter, once fragments have narrowed the catalog."""
 _SHORT_LIST = 50
+_NAMESAKES = 500
+_OTHER_VERSION = 0.5
+"""Counts for less than one typo."""
 _SUGGESTED = 3
 _ALIKE = 75
 _DASH = re.compile(r"\s+[-–—]\s+")
@@ -49,6 +52,27 @@ def find_track(catalog: Catalog, text: str) -> int:
     return int(nearest[np.lexsort((-catalog.popularity[nearest], slips))[0]])
 
 
+def exact_tracks(catalog: Catalog, text: str) -> Indices:
+    """The track with this id, or all that have this name. Only case and punctuation may differ.
+
+    A title that several artists share names none of them.
+    """
+    query = _query(text)
+    if (number := catalog.lookup([text]))[0] >= 0:
+        return number
+    texts, plays = catalog.spellings["text"], catalog.popularity
+    nearest = np.concatenate(
+        [_fitting(texts, plays, query, _NAMESAKES), _similar(texts, plays, query, _SHORT_LIST)[0]]
+    )
+    slips = _track_slips(catalog, nearest, text) if len(nearest) else np.empty(0)
+    if slips.min(initial=np.inf) > _OTHER_VERSION:
+        raise _not_found("track", text, map(catalog.label, nearest))
+    found = np.unique(nearest[slips == slips.min()])
+    if len(np.unique(catalog.attribute("artist").codes[found])) > 1:
+        raise ambiguous("track", text, map(catalog.label, found))
+    return found
+
+
 def search_values(catalog: Catalog, attribute: str, text: str, limit: int = 20) -> Indices:
     """Codes of the artists, genres or other values that fit a partly typed name, best first."""
     return _search(
@@ -70,6 +94,21 @@ def find_value(catalog: Catalog, attribute: str, text: str) -> int:
     if np.isinf(slips).all():
         raise _not_found(attribute, text, names.drop_nulls())
     return int(nearest[np.lexsort((-plays[nearest], slips))[0]])
+
+
+def no_such(catalog: Catalog, attribute: str, text: str) -> NotFoundError:
+    """The error for a value that no track has, which names those spelled most like it."""
+    if not catalog.has(attribute):
+        return _not_found(attribute, text, ())
+    texts, plays = catalog.values(attribute).spellings, plays_of_values(catalog, attribute)
+    nearest = _similar(texts, plays, _query(text), _SUGGESTED)[0]
+    return _not_found(attribute, text, catalog.names(attribute).gather(nearest).drop_nulls())
+
+
+def ambiguous(what: str, text: str, meanings: Iterable[str]) -> InputError:
+    return InputError(
+        f"several artists have the {what} {text!r}; name one, such as {_listed(meanings)}"
+    )
 
 
 def _query(text: str) -> str:
@@ -191,8 +230,8 @@ def _track_slips(catalog: Catalog, tracks: Indices, text: str) -> Floats:
     found = []
     for *credits, recording, song in known.iter_rows():
         artists = set(filter(None, credits))
-        found.append(min(slips(artists, recording), slips(artists, song) + 0.5))
-    return np.array(found)
+        found.append(min(slips(artists, recording), slips(artists, song) + _OTHER_VERSION))
+    return np.array(found, np.float64)
 
 
 def _slips(typed: str | None, key: str | None) -> float:
@@ -208,6 +247,10 @@ def _slips(typed: str | None, key: str | None) -> float:
     return distance
 
 
+def _listed(names: Iterable[str]) -> str:
+    return ", ".join(map(repr, list(dict.fromkeys(names))[:_SUGGESTED]))
+
+
 def _not_found(what: str, text: str, nearest: Iterable[str]) -> NotFoundError:
-    names = ", ".join(map(repr, list(dict.fromkeys(nearest))[:_SUGGESTED]))
+    names = _listed(nearest)
     return NotFoundError(f"no {what} matches {text!r}" + (f"; nearest: {names}" if names else ""))

@@ -17,11 +17,17 @@ from segue.catalog.identity import (
     title_guests,
     words,
 )
+from segue.catalog.spellings import FLAG_SPELLINGS, FLAGS, KEY_SPELLINGS
 from segue.catalog.tables import Table, as_indices, column, find_sorted, number_rows
 from segue.core.arrays import Array, Arrays, Indices, Mask, Offsets, offsets_of, take_rows
 
 SEVERAL = ("genre", "mood", "composer", "label")
 """The attributes of which a track may have several values, main one first."""
+TAGS = (
+    *("artist", "album", "album_artist", "year", "duration", "bpm", "key", "rating", "work"),
+    *("media", *SEVERAL, *FLAGS),
+)
+"""The attributes that any library may come to have."""
 SEPARATOR = "; "
 _COMPOUND_GENRE = r"^[^/,]{3,}(?:[/,][^/,]{3,})+$"
 _ONE_GENRE = r"(?i)^singer\W+songwriter$"
@@ -42,6 +48,11 @@ def key_of(attribute: str, name: pl.Expr) -> pl.Expr:
     """Punctuation is noise in names of music, but elsewhere "C+" is not "C-"."""
     if attribute == "artist":
         return artist_key(main_credit(name))
+    if attribute in FLAGS:
+        return name_key(name).replace(FLAG_SPELLINGS)
+    if attribute == "key":
+        key = name_key(name)
+        return key.str.replace_all("[ -]", "").replace_strict(KEY_SPELLINGS, default=key)
     return compact(words(name)) if attribute in ("genre", "album") else name_key(name)
 
 

@@ -1,6 +1,7 @@
 """Options that take NAME=VALUE."""
 
 import os
+import re
 from dataclasses import fields
 
 from segue.core.errors import InputError
@@ -15,6 +16,11 @@ def pairs(option: str, texts: list[str] | None, form: str = "NAME=VALUE") -> dic
             raise InputError(f"{option} takes {form}, not {text!r}")
         found.setdefault(name.strip().lower(), []).append(value.strip())
     return found
+
+
+def conditions(option: str, texts: list[str] | None) -> dict[str, list[str]]:
+    """As `pairs`, where "bpm>=120" stands for "bpm=>=120"."""
+    return pairs(option, [re.sub("^([^=<>]+)([<>])", r"\1=\2", text) for text in texts or []])
 
 
 def single(option: str, texts: list[str] | None, form: str = "NAME=VALUE") -> dict[str, str]:

@@ -15,7 +15,7 @@ from segue.cli.options import (
     SeedOption,
 )
 from segue.cli.output import print_rows, print_text
-from segue.cli.pairs import numbers, pairs, prefixes
+from segue.cli.pairs import conditions, numbers, prefixes
 from segue.core import progress
 from segue.core.errors import InputError
 from segue.core.wording import counted
@@ -83,8 +83,8 @@ class Request:
             "start": self.start,
             "artists": self.artist,
             "genre": self.genre,
-            "allow": pairs("--allow", self.allow),
-            "exclude": pairs("--exclude", self.exclude),
+            "allow": conditions("--allow", self.allow),
+            "exclude": conditions("--exclude", self.exclude),
             "owned": self.owned,
             "adventure": self.adventure,
             "rules": numbers("--rule", self.rule, segue.Rules, "rule"),

@@ -10,7 +10,8 @@ from segue.connectors.run import Run
 from segue.core.errors import InputError
 from segue.core.http import Client, Json
 from segue.formats import entries
-from segue.formats.parsing.fields import blank, cases, number
+from segue.formats.parsing import tags
+from segue.formats.parsing.fields import blank, cases, first, number
 
 PAGE = 1_000
 TICKS_A_SECOND = 10_000_000
@@ -22,12 +23,16 @@ _ITEM: entries.Fields = {
     "title": "Name",
     "album": "Album",
     "album_artist": "AlbumArtist",
-    "genre": "GenreItems.Name",
+    "genre": first("Genres", "genres"),
     "year": "ProductionYear",
     "duration": (number(pl.col("RunTimeTicks")) / TICKS_A_SECOND).round(1).cast(pl.String),
     "disc_number": "ParentIndexNumber",
     "track_number": "IndexNumber",
     "mbid": "ProviderIds.MusicBrainzRecording",
+    "composer": "composers",
+    "label": "labels",
+    "compilation": tags.compilation(pl.col("AlbumArtist")),
+    "media": tags.media_in(pl.col("Path")),
     "skip": cases((blank("Name"), entries.NO_TITLE)),
 }
 
@@ -52,7 +57,7 @@ def _items(server: Client, offset: int) -> list[Json]:
         "Items",
         includeItemTypes="Audio",
         recursive=True,
-        fields="Genres,ProviderIds",
+        fields="Genres,Path,People,ProviderIds,Studios",
         sortBy="DateCreated,SortName",
         enableImages=False,
         enableTotalRecordCount=False,
@@ -62,4 +67,8 @@ def _items(server: Client, offset: int) -> list[Json]:
     for item in items:
         if len(item.get("Artists") or ()) > 1:
             item["credits"] = "; ".join(item["Artists"])
+        people = item.get("People") or ()
+        item["composers"] = [one.get("Name") for one in people if one.get("Type") == "Composer"]
+        for ours, theirs in (("genres", "GenreItems"), ("labels", "Studios")):
+            item[ours] = [one.get("Name") for one in item.get(theirs) or ()]
     return items

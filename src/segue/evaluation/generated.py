@@ -9,6 +9,7 @@ from segue.corpus.splits import Split
 from segue.evaluation.intervals import Figures, ratio, resampled_totals, with_intervals
 from segue.models.base import Predictor
 from segue.models.rivals.matrices import play_matrix, unit_rows
+from segue.radio.filters import Playable
 from segue.radio.plan import Plan
 from segue.radio.station import Station
 
@@ -31,7 +32,8 @@ def imitate(predictor: Predictor, train: Corpus, real: list[Indices], seed: int)
         real, np.random.default_rng(seed).integers(2**31, size=len(real)), strict=True
     ):
         plan = Plan.of(start=track_ids[int(playlist[0])], seed=int(own_seed))
-        picks = Station(predictor, plan).next(len(playlist))
+        playable = Playable(predictor.catalog, plan.steering, everything=True)
+        picks = Station(predictor, plan, playable=playable).next(len(playlist))
         made.append(numbers[[pick.track for pick in picks]])
     return made
 

@@ -6,6 +6,7 @@ from typing import TypeAlias, cast
 import numpy as np
 import polars as pl
 
+from segue.catalog.aside import CHRISTMAS, MIXES, SKITS, SPEECH, set_aside
 from segue.core import progress
 from segue.corpus.corpus import Corpus
 from segue.evaluation.plots import plot_structure
@@ -14,6 +15,12 @@ from segue.models.walks.model import Hierarchical
 from segue.storage.store import Store
 
 Figures: TypeAlias = dict[str, int | float]
+_ASIDE = {
+    SPEECH: "set_aside_as_speech",
+    SKITS: "set_aside_as_skits",
+    MIXES: "set_aside_as_long_mixes",
+    CHRISTMAS: "set_aside_as_christmas_music",
+}
 
 
 def library_figures(store: Store, plot: Path | None) -> Figures:
@@ -44,6 +51,8 @@ def corpus_figures(corpus: Corpus) -> Figures:
         "tracks_in_no_playlist": int((plays == 0).sum()),
         "albums_as_weak_playlists": int((~real).sum()),
     }
+    for kind, tracks in set_aside(catalog).items():
+        figures[_ASIDE[kind]] = int(tracks.sum())
     owned = catalog.tracks["owned"].to_numpy()
     if owned.any():
         heard = np.zeros(artists.size, bool)

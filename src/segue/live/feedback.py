@@ -12,6 +12,7 @@ from segue.live.records import Receipt, Slot, SlotState
 from segue.live.replay import Replay
 from segue.live.reservations import Reservations
 from segue.radio.personal.event import AIRINGS, KINDS, Event
+from segue.storage.listeners.naming import banned_names
 from segue.storage.store import Store
 
 
@@ -79,6 +80,11 @@ class EventRecorder:
                 raise InputError(f"the track has no {event.subject}")
             artist = (event.artist or names.artist) if event.subject == "album" else None
             names = Names(artist=artist)._replace(**{event.subject: name})
+            if event.kind == "banned" and event.album and event.subject == "album" and not artist:
+                meant = banned_names(self._profiles.catalog(who), "album", name)
+                names = Names(artist=meant["artist"], album=meant["album"])
+            elif event.subject == "genre" and not event.genre:
+                names = Names(genre=name.strip("; ").partition(";")[0])  # Its main one.
         picked = event.station_id if slot and not slot.requested else None
         return replace(
             event,

@@ -8,7 +8,7 @@ import numpy as np
 from segue.catalog.catalog import Catalog
 from segue.core.arrays import Indices, Mask
 from segue.radio.anchors import TRACKS_PER_ARTIST, Anchors
-from segue.radio.filters import Playable
+from segue.radio.filters import filtered_out
 from segue.radio.rotation import Rotation
 from segue.radio.steering import Steering
 
@@ -30,8 +30,7 @@ class Opener(NamedTuple):
 
     def absence(self, catalog: Catalog, steering: Steering) -> str:
         """Why none of its tracks is playable."""
-        allowed = Playable(catalog, steering)()
-        if allowed is None or allowed[self.tracks].any():
+        if not filtered_out(catalog, steering, self.tracks):
             cause = "is banned"
         elif steering.owned and not catalog.tracks["owned"][self.tracks].any():
             cause = "is not among the music that you own"

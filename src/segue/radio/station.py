@@ -133,7 +133,7 @@ class Station:
     def route(self, to: str, n: int | None = None, seconds: float | None = None) -> list[Pick]:
         """A smooth path that ends on the track `to`, of `n` tracks or about `seconds`."""
         target, playable = int(self.catalog.indices([to])[0]), self.playable()
-        if playable is not None and not playable[target]:
+        if self.playable.forbids(target):
             raise InputError(f"cannot end on {self.catalog.label(target)}: it is filtered out")
         if n is not None and n <= len(self._opening):
             raise InputError(

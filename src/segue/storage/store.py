@@ -21,6 +21,7 @@ from segue.storage.database import Database
 from segue.storage.listeners.bans import StoredBans
 from segue.storage.listeners.history_sources import HistorySources
 from segue.storage.listeners.playlists import SavedPlaylists
+from segue.storage.listeners.retagging import carried_bans
 from segue.storage.listeners.store import Listeners, check_name
 from segue.storage.models import Models
 from segue.storage.snapshot import Snapshot, claim
@@ -140,11 +141,14 @@ class Store:
         with self._changing() as before, progress.task("Adding to the library"):
             after = before.written(work.tables(before, curated), self.database)
             events = work.events(self.database, listener, after) if listener else None
+            carried = carried_bans(self.listeners, before, after)
             with self.database.transaction() as db:
                 after.publish(db)
                 has_own = events is not None or listener in after["owners"]["owner"].to_list()
                 if listener and has_own and self.listeners.ensure(listener):
                     work.summary.notes.append(f"Added the listener {listener}.")
+                for name, bans in carried.items():
+                    self.listeners.record(name, *bans)
                 if listener and events is not None:
                     self.listeners.insert(listener, events.new)
                     self.histories.add_repeats(listener, events.repeats)

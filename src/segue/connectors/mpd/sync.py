@@ -5,12 +5,14 @@ from dataclasses import dataclass
 import mpd
 import polars as pl
 
+from segue.catalog.values import SEVERAL
 from segue.connectors import collection
 from segue.connectors.mpd.client import Address, Connection, Song, connected, password_for
 from segue.connectors.playlists import sync_playlists
 from segue.connectors.run import Run
 from segue.formats import entries
-from segue.formats.parsing.fields import blank, cases
+from segue.formats.parsing import tags
+from segue.formats.parsing.fields import blank, cases, first, number
 from segue.formats.reading import Reading, Skip
 
 PAGE = 4_000
@@ -22,16 +24,22 @@ _TAGS = {
     "album": "album",
     "album_artist": "albumartist",
     "genre": "genre",
-    "year": "date",
     "disc_number": "disc",
     "track_number": "track",
     "mbid": "musicbrainz_trackid",
+    **{name: name for name in ("mood", "composer", "work", "label")},
 }
+_DATES = ("originaldate", "date")
+_LISTS = ("artist", *SEVERAL)
+"""The tags of which every value is kept, where a file repeats one."""
 _SONG: entries.Fields = {
     **_TAGS,
     "id": "file",
     "artists": "credits",
+    "year": first(*_DATES),
     "duration": "duration",
+    "compilation": tags.compilation(pl.col("albumartist")),
+    "media": tags.media_in(pl.col("file")),
     "skip": cases((blank("title"), "a file with no title tag")),
 }
 
@@ -49,9 +57,12 @@ class Settings:
 def sync(run: Run, settings: Settings) -> None:
     address = settings.address
     with connected(address, password_for(run.store.path, address)) as connection:
+        # An older MPD refuses the name of a tag that it does not know.
+        wanted = {*_TAGS.values(), *_DATES} & {name.lower() for name in connection.tagtypes()}
         connection.tagtypes("clear")
-        connection.tagtypes("enable", *_TAGS.values())
+        connection.tagtypes("enable", *sorted(wanted))
         songs = collection.read_pages(run, lambda offset: _songs(connection, offset), _SONG)
+        songs = songs.join(_ratings(connection), on="id", how="left", maintain_order="left")
         playlists = _playlists(connection)
     collection.store(run, songs)
 
@@ -73,10 +84,21 @@ def _songs(connection: Connection, offset: int) -> list[Song]:
     for song in songs:
         if isinstance(song.get("artist"), list):
             song["credits"] = "; ".join(song["artist"])
-        for name in _TAGS.values():
-            if name != "artist" and isinstance(song.get(name), list):
+        for name in (*_TAGS.values(), *_DATES):
+            if name not in _LISTS and isinstance(song.get(name), list):
                 song[name] = song[name][0]
     return songs
+
+
+def _ratings(connection: Connection) -> pl.DataFrame:
+    """Clients keep a rating out of 10 as a sticker, where MPD has a database for those."""
+    try:
+        stickers = connection.sticker_find("song", "", "rating")
+    except mpd.CommandError:
+        stickers = []
+    rows = [(found["file"], found["sticker"].partition("=")[2]) for found in stickers]
+    ratings = pl.DataFrame(rows, {"id": pl.String, "rating": pl.String}, orient="row")
+    return ratings.with_columns(rating=tags.amount(number(pl.col("rating")) / 2))
 
 
 def _playlists(connection: Connection) -> dict[str, list[str]]:

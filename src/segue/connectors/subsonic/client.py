@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property
 from secrets import token_hex
 from typing import Any
@@ -56,6 +57,20 @@ class Subsonic(Client):
 
     def owns(self, playlist: Json) -> bool:
         return str(playlist.get("owner", self.user)).lower() == self.user.lower()
+
+    def albums(self) -> dict[str, Json]:
+        """By id; none from a server that does not list them."""
+        albums: dict[str, Json] = {}
+        with suppress(RefusedError):
+            while True:
+                count = len(albums)
+                found = self.call(
+                    "getAlbumList2", type="alphabeticalByName", size=500, offset=count
+                )
+                albums |= {album["id"]: album for album in listed(found.get("albumList2"), "album")}
+                if len(albums) == count:
+                    break
+        return albums
 
     def playlists(self) -> list[Json]:
         return listed(self.call("getPlaylists").get("playlists"), "playlist")

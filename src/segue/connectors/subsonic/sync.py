@@ -1,8 +1,9 @@
 """`segue sync subsonic`."""
 
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 
 import polars as pl
 from httpx import Response
@@ -12,7 +13,7 @@ from segue.connectors.playlists import sync_playlists
 from segue.connectors.run import Run
 from segue.connectors.subsonic import history, radio
 from segue.connectors.subsonic.client import NOT_FOUND, Subsonic, listed
-from segue.connectors.subsonic.songs import SONG, song_rows, with_credits
+from segue.connectors.subsonic.songs import SONG, song_rows, with_lists
 from segue.connectors.syncs import Syncs
 from segue.core.errors import InputError, ServiceError
 from segue.core.http import Json, RefusedError
@@ -59,7 +60,7 @@ def sync(run: Run, settings: Settings) -> None:
     if settings.playlist:
         run.needs_listener("--playlist")
     with connect(run, settings) as server:
-        songs = collection.read_pages(run, lambda offset: with_credits(server.songs(offset)), SONG)
+        songs = collection.read_pages(run, partial(_songs, server, cache(server.albums)), SONG)
         collection.store(run, songs)
         artists = songs.select("artist_id", "lead").drop_nulls().unique("artist_id")
         run.shared_state.update({ARTISTS: dict(artists.iter_rows())})
@@ -82,6 +83,13 @@ def sync(run: Run, settings: Settings) -> None:
 
 def _is_private(playlist: Json) -> bool:
     return playlist.get("public") is False
+
+
+def _songs(server: Subsonic, albums: Callable[[], dict[str, Json]], offset: int) -> Sequence[Json]:
+    songs = server.songs(offset)
+    # Only OpenSubsonic, whose songs have a `mediaType`, tells more of an album than of its songs.
+    tells_more = any("mediaType" in song and "albumId" in song for song in songs)
+    return with_lists(songs, albums() if tells_more else None)
 
 
 def _playlist(server: Subsonic, id: str, source: str) -> Reading | None:

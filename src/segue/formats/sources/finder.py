@@ -87,7 +87,7 @@ class Finder:
         if path.is_dir():
             yield from self._in_folder(path)
         elif path.suffix.lower() in AUDIO_SUFFIXES:
-            yield read_music(str(path), {str(path): path.stat()}, self.options.known_files)
+            yield read_music(str(path), {str(path): path.stat()}, self.options)
         elif path.name in yes_com.playlist_files_among(_yes_files(path.parent)):
             yield _yes_set(str(path), _yes_files(path.parent), only=path.name)
         elif path.is_file():
@@ -103,7 +103,7 @@ class Finder:
         below = os.path.join(folder, "")  # noqa: PTH118
         known = self.options.known_files
         if contents.audio or any(path.startswith(below) for path in known):
-            music = read_music(str(folder), contents.audio, known)
+            music = read_music(str(folder), contents.audio, self.options)
             # What lies in a folder that cannot be listed today is not gone.
             closed = tuple(failure.source for failure in contents.failures)
             music.unchanged += [

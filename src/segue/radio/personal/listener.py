@@ -126,7 +126,8 @@ class Listener:
 
         With neither, it plays the model alone until the listener has a history.
         """
-        steering, playable = plan.steering, Playable(self.catalog, plan.steering, self.bans)
+        steering = plan.steering
+        playable = Playable(self.catalog, steering, self.bans, today=self._today)
         members = None if plan.taste is None else self._members(plan.taste)
         source: Source = self._own_sequences
         tilt = self._memory.tilt
@@ -138,6 +139,9 @@ class Listener:
         else:
             source = Mix(source, self._layouts, plan, members, playable)
         return Station(self.predictor, plan, playable=playable, source=source, tilt=tilt)
+
+    def _today(self) -> datetime:
+        return self._now or datetime.now().astimezone()
 
     def _lead(self, track: int, name: str | None) -> int:
         if track >= 0 and self._index.artist_of[track] != self._index.unknown:

@@ -4,18 +4,28 @@ from collections.abc import Callable, Iterable
 
 import polars as pl
 
-from segue.catalog.identity import recording_key
+from segue.catalog.identity import recording_key, words
 from segue.catalog.values import key_of
 from segue.core.errors import InputError, NotFoundError
 from segue.radio.personal.event import SUBJECTS, Event
 from segue.radio.personal.profile import History
 from segue.radio.steering import as_names
-from segue.storage.listeners.naming import meanings
+from segue.storage.listeners.naming import banned_names
+from segue.storage.listeners.retagging import FOLLOWS
 from segue.storage.listeners.store import Listeners
 from segue.storage.snapshot import Snapshot
 
 ATTRIBUTES = ("artist", "album", "genre")
 NAMES = pl.Schema(dict.fromkeys(("subject", "track_id", "title", *ATTRIBUTES), pl.String()))
+
+_SUBJECT = pl.col("subject")
+_NAME = pl.coalesce(
+    pl.when(_SUBJECT == "album").then(pl.concat_str("artist", "album", separator=" - ")),
+    *(pl.when(name == _SUBJECT).then(name) for name in ATTRIBUTES),
+    pl.concat_str("artist", "title", separator=" - "),
+    "title",
+    "track_id",
+)
 
 Typed = Iterable[str] | str | None
 
@@ -41,21 +51,13 @@ class StoredBans:
 
     def lift(self, listener: str, **names: Typed) -> pl.DataFrame:
         """If one of the names is not banned, no ban is lifted."""
-        held, lifted = self._held(listener), []
-        for subject, text in _pairs(names):
-            # A track may have left the catalog, and then only its id finds its ban.
-            found = held.filter(track_id=text, subject=subject)
-            if found.is_empty():
-                meant = self._meant(subject, text)
-                same = (
-                    pl.col(c).is_in(meant[c].drop_nulls().implode()) for c in ("key", "track_id")
-                )
-                found = held.filter(pl.any_horizontal(same), subject=subject)
-            if found.is_empty():
-                raise NotFoundError(f"{listener!r} has no ban of the {subject} {text!r}")
-            lifted.append(found)
-        self._listeners.unban(listener, pl.concat(lifted)["id"])
-        return _described(pl.concat(lifted))
+        held = self._held(listener)
+        found = [self._named_by(listener, held, *pair) for pair in _pairs(names)]
+        ids = pl.concat(found)["id"]
+        carried = (pl.col("id").str.starts_with(id + FOLLOWS) for id in ids)
+        lifted = held.filter(pl.any_horizontal(pl.col("id").is_in(ids.implode()), *carried))
+        self._listeners.unban(listener, lifted["id"])
+        return _described(lifted)
 
     def top_unbanned(self, listener: str, n: int) -> list[str]:
         """Those of the listener's `n` top artists that they have not banned. It needs no model."""
@@ -74,7 +76,20 @@ class StoredBans:
         return _keyed(self._listeners.events(listener, kind="banned"))
 
     def _meant(self, subject: str, text: str) -> pl.DataFrame:
-        return _keyed(pl.DataFrame(meanings(self._snapshot().catalog, subject, text), NAMES))
+        return _keyed(pl.DataFrame([banned_names(self._snapshot().catalog, subject, text)], NAMES))
+
+    def _named_by(self, listener: str, held: pl.DataFrame, subject: str, text: str) -> pl.DataFrame:
+        """As it is listed comes first, since what was banned may have left the catalog."""
+        held = held.filter(subject=subject)
+        listed = words(_NAME) == words(pl.lit(pl.Series([text]))).first()
+        found = held.filter(listed | (pl.col("track_id") == text))
+        if found.is_empty():
+            meant = self._meant(subject, text)
+            same = (pl.col(c).is_in(meant[c].drop_nulls().implode()) for c in ("key", "track_id"))
+            found = held.filter(pl.any_horizontal(same))
+        if found.is_empty():
+            raise NotFoundError(f"{listener!r} has no ban of the {subject} {text!r}")
+        return found
 
 
 def _pairs(names: dict[str, Typed]) -> list[tuple[str, str]]:
@@ -88,21 +103,21 @@ def _pairs(names: dict[str, Typed]) -> list[tuple[str, str]]:
 
 def _keyed(names: pl.DataFrame) -> pl.DataFrame:
     """With a `key` that is the same for all spellings of one thing."""
-    subject = pl.col("subject")
     key = pl.coalesce(
-        *(pl.when(subject == name).then(key_of(name, pl.col(name))) for name in ATTRIBUTES),
+        *(pl.when(name == _SUBJECT).then(key_of(name, pl.col(name))) for name in ATTRIBUTES),
         recording_key(pl.col("artist"), pl.col("title")),
         "track_id",
         *ATTRIBUTES,
     )
-    return names.with_columns(key=subject + " " + key)
+    # An album is one artist's, and a track that was banned with its album is that one's.
+    whose = pl.coalesce(
+        pl.when(_SUBJECT == "album").then(key_of("artist", pl.col("artist"))),
+        pl.when(_SUBJECT == "track", pl.col("album").is_not_null()).then("track_id"),
+    )
+    return names.with_columns(
+        key=pl.concat_str(_SUBJECT, key, whose, separator=" ", ignore_nulls=True)
+    )
 
 
 def _described(names: pl.DataFrame) -> pl.DataFrame:
-    name = pl.coalesce(
-        *(pl.when(pl.col("subject") == name).then(name) for name in ATTRIBUTES),
-        pl.concat_str("artist", "title", separator=" - "),
-        "title",
-        "track_id",
-    )
-    return names.select("subject", name=name).unique(maintain_order=True)
+    return names.select("subject", name=_NAME).unique(maintain_order=True)

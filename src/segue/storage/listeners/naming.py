@@ -2,8 +2,13 @@
 
 from contextlib import suppress
 
+import numpy as np
+import polars as pl
+
 from segue.catalog.catalog import Catalog
-from segue.catalog.matching import find_track, find_value
+from segue.catalog.covering import on_album, with_value
+from segue.catalog.matching import ambiguous, exact_tracks, find_value, no_such
+from segue.catalog.tables import column
 from segue.core import progress
 from segue.core.errors import InputError, NotFoundError
 from segue.formats.parsing.labels import split_labels
@@ -11,29 +16,71 @@ from segue.formats.parsing.labels import split_labels
 Names = dict[str, str | None]
 
 
-def meanings(catalog: Catalog, subject: str, text: str) -> list[Names]:
-    """The catalog's match for the text if it has one, and then the text as it was typed.
+def liked_artist(catalog: Catalog, text: str) -> str:
+    """The catalog's artist of this name, typos forgiven; or else the name as it was typed."""
+    name = _stripped("artist", text)
+    with suppress(NotFoundError):
+        if catalog.has("artist"):
+            found = str(catalog.names("artist")[find_value(catalog, "artist", name)])
+            if catalog.codes("artist", [name])[0] < 0:
+                progress.note(f"Took {name!r} for {found}.")
+            return found
+    _note_absence("artist", name)
+    return name
 
-    A near match may be a typo, or someone else who is not here yet. A ban must cover both.
-    """
+
+def banned_names(catalog: Catalog, subject: str, text: str) -> Names:
+    """The names to store for a ban. A near match is only pointed out: it may be someone else."""
+    name = _stripped(subject, text)
+    if subject == "track":
+        return {"subject": subject} | _track(catalog, name)
+    if subject == "album":
+        return {"subject": subject} | _album(catalog, name)
+    if not with_value(catalog, subject, [name]).any():
+        _note_absence(subject, name, no_such(catalog, subject, name))
+    return {"subject": subject, subject: name}
+
+
+def _track(catalog: Catalog, text: str) -> Names:
+    try:
+        tracks = exact_tracks(catalog, text)
+    except NotFoundError as error:
+        artist, title = split_labels([text])[0]
+        if not (artist and title):
+            raise NotFoundError(f'{error}; name one yet to come as "Artist - Title"') from None
+        _note_absence("track", text, error)
+        return {"artist": artist, "title": title}
+    row = catalog.tracks.row(int(tracks[0]), named=True)
+    # Without an album, the ban is of all that have the name.
+    is_id = row["track_id"] == text
+    album = {"album": row.get("album")} if is_id else {}
+    return {name: row[name] for name in ("track_id", "artist", "title")} | album
+
+
+def _album(catalog: Catalog, text: str) -> Names:
+    """The text is a title that only one release has, or "Artist - Title"."""
+    if (tracks := np.flatnonzero(on_album(catalog, text))).size:
+        _, first = np.unique(catalog.albums[tracks], return_index=True)
+        rows = catalog.tracks[tracks[first]]
+        by = pl.coalesce(column(rows, "album_artist"), column(rows, "artist"))
+        releases = rows.select(column(rows, "album"), artist=by)
+        if releases["artist"].n_unique() > 1:
+            labels = releases.select(pl.concat_str("artist", "album", separator=" - ")).to_series()
+            raise ambiguous("album", text, labels.drop_nulls())
+        return releases.row(0, named=True)
+    artist, title = split_labels([text])[0]
+    names = {"artist": artist, "album": title if artist and title else text}
+    if not (artist and title and on_album(catalog, title, artist).any()):
+        _note_absence("album", text, no_such(catalog, "album", title or text))
+    return names
+
+
+def _stripped(subject: str, text: str) -> str:
     if not text.strip():
         raise InputError(f"the name of the {subject} is empty")
-    meant: list[Names] = []
-    with suppress(NotFoundError):
-        if subject == "track" and len(catalog):
-            tracks = catalog.tracks.select("track_id", "artist", "title")
-            meant.append(tracks.row(find_track(catalog, text), named=True))
-        elif catalog.has(subject):
-            meant.append({subject: catalog.names(subject)[find_value(catalog, subject, text)]})
-    artist, title = split_labels([text])[0]
-    if subject != "track":
-        typed: list[Names] = [{subject: text.strip()}]
-    elif artist and title:
-        typed = [{"artist": artist, "title": title}]
-    elif meant:
-        typed = []
-    else:
-        raise NotFoundError(f'no track matches {text!r}; name one yet to come as "Artist - Title"')
-    if not meant:
-        progress.note(f"The library has no {subject} {text!r} at present.")
-    return [names | {"subject": subject} for names in meant + typed]
+    return text.strip()
+
+
+def _note_absence(subject: str, text: str, error: NotFoundError | None = None) -> None:
+    _, label, nearest = str(error or "").rpartition("; nearest: ")
+    progress.note(f"The library has no {subject} {text!r} at present{label}{label and nearest}.")

@@ -15,7 +15,7 @@ from segue.radio.personal.event import KINDS, Event
 from segue.radio.steering import as_names
 from segue.storage.database import Database
 from segue.storage.listeners.events import INSERT, STORED, as_rows, current_ids, fetch_events
-from segue.storage.listeners.naming import meanings
+from segue.storage.listeners.naming import liked_artist
 from segue.storage.snapshot import Snapshot
 
 MAX_NAME_LENGTH = 64
@@ -42,7 +42,7 @@ class Listeners:
             if db.execute("SELECT 1 FROM tokens WHERE listener = ?", [name]).fetchone():
                 raise InputError(f"there is already a listener named {name!r}")
             for text in as_names(artists):
-                artist = meanings(self._snapshot().catalog, "artist", text)[0]["artist"]
+                artist = liked_artist(self._snapshot().catalog, text)
                 self.record(name, Event("liked", "artist", artist=artist))
             return self.add_token(name)
 

@@ -75,11 +75,11 @@ function showTime() {
 
 function offerBans() {
   const track = radio.current;
-  const names = { track: titleOf(track), artist: track.artist, genre: track.genre };
-  const choices = Object.entries(names)
+  const genres = (track.genre ?? "").split(";").map((genre) => ["genre", genre.trim()]);
+  const choices = [["track", titleOf(track)], ["artist", track.artist], ...genres]
     .filter(([, name]) => name)
     // The track may have ended while the dialog was open; a ban must not hit its successor.
-    .map(([subject, name]) => button(`The ${subject} ${name}`, () => ban(subject, track)));
+    .map(([subject, name]) => button(`The ${subject} ${name}`, () => ban(subject, track, name)));
   fill(byId("ban-choices"), choices);
   byId("ban-dialog").showModal();
 }

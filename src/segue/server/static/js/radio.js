@@ -138,8 +138,10 @@ export const like = inTurn(async () => {
   if (!radio.destination) await replan();
 });
 
-export const ban = inTurn(async (subject, track) => {
-  await report("banned", { subject, track_id: track.track_id, pick: track.pick });
+export const ban = inTurn(async (subject, track, name) => {
+  // A track may have several genres, so the one that was chosen goes by name.
+  const named = subject === "genre" ? { name } : {};
+  await report("banned", { subject, ...named, track_id: track.track_id, pick: track.pick });
   // A station of one genre would have nothing left.
   if (subject === "genre" && radio.settings.allow.genre) await adjust({ ...UNSTEERED, name: "My radio" });
   await replan();
