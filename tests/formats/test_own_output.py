@@ -57,6 +57,8 @@ def test_a_generated_playlist_is_passed_over_until_it_is_converted(
         assert (status, playlists(segue_cli)) == (0, before)
         assert "skipped 3: a track that Segue itself chose" in out + err
 
+    assert (len(segue.read(made)), len(segue.read(music))) == (1, 1)  # Itself; only mine.m3u.
+
     assert segue_cli("convert", made, "-o", copy).status == 0
     assert segue_cli("import", copy).status == 0
     assert playlists(segue_cli) == before + 1

@@ -84,8 +84,8 @@ def test_a_first_track_may_lack_its_time(read):
 
 def test_a_tracklist_among_prose(read):
     prose = "Thanks for listening\nRecorded at home\nShop - https://example.org\n" * 2
-    text = f"{prose}\n0:00 Can - Spoon\n4:00 Neu! - Isi\n8:00 Faust - Jennifer\n\n{prose}"
-    assert read(text).plays["artist"].to_list() == ["Can", "Neu!", "Faust"]
+    text = f"{prose}\n0:00 Can - Spoon\n4:00 Neu! - Isi\n8:00 Faust - Jennifer https://a.example\n{prose}"
+    assert names(read(text)) == [("Can", "Spoon"), ("Neu!", "Isi"), ("Faust", "Jennifer")]
 
 
 def test_underlined_headings_part_the_sets_of_a_history(read):

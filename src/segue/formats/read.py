@@ -98,6 +98,9 @@ def _is_empty(reading: Reading) -> bool:
 
 def _reading(found: Found, options: ReadOptions) -> Reading | Failure:
     if isinstance(found, Parsed):
+        rows = found.entries.rows
+        if options.generated and found.named and "omit" in rows:
+            found.entries.rows = rows.with_columns(pl.col("omit").replace(GENERATED, None))
         try:
             return reading_of(found.entries, found.source, found.name, options, named=found.named)
         except InputError as error:

@@ -27,6 +27,7 @@ def read_corpus(sources: Source | Iterable[Source], **options: Any) -> Corpus:
 
     A listening history counts as its sequences. Any bad file is an error.
     """
+    options["generated"] = True  # No library learns from it, and the caller asked for that file.
     staging = _staged(sources, ReadOptions(**options))
     if isinstance(staging, Corpus):
         return staging

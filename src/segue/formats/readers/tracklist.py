@@ -45,10 +45,10 @@ _LIKELY_END = re.compile(rf"\s(?:[-–—|@]\s+)?{_STAMP}$")
 _LAST_BRACKETS = re.compile(r"\s(?:\[([^\[\]]+)\]|\(([^()]+)\))$")
 _COMPANY = re.compile(r"(?i)\w\s+(?:records|recordings|rec\.)(?:\W|$)")
 _VERSION = re.compile(
-    r"(?i)mix|\b(?:rmx|edit|version|live|dub|vip|bootleg|rework|flip|mashup|remaster(?:ed)?|demo"
+    r"(?i)mix(?:e[ds])?\b|\b(?:rmx|edit|version|live|dub|vip|bootleg|rework|flip|mashup|demo"
     r"|instrumental|a\s?capp?ella|acoustic|unplugged|extended|original|radio|mono|stereo|cover"
     r"|feat|ft|featuring|with|prod|from|part|pt|reprise|intro|outro|interlude|bonus|session|take"
-    r"|explicit|clean|dirty|single|no|op)\b"
+    r"|explicit|clean|dirty|single|remaster(?:ed)?|no|op)\b"
 )
 # What stands in brackets parts no names, so each of these two patterns matches that first.
 _BRACKETS = r"\([^()]*\)|\[[^\[\]]*\]"
@@ -63,6 +63,7 @@ _CREDIT = re.compile(
 _UNKNOWN = re.compile(r"ID(?: \(.*\))?|\?{2,}")
 # What a copy from a web page or a terminal brings along.
 _UNSEEN = re.compile(r"[\ufeff\u200b\u200e]|\x1b\[[\d;]*m")
+_LINK = re.compile(r"(?:\s[-–—|])?\s?[(<]?https?://\S+")
 _UNDERLINE = re.compile(r"[-=_*~]{4,}")
 
 
@@ -110,8 +111,8 @@ def _lines(texts: Sequence[str]) -> list[_Line]:
         if _UNDERLINE.fullmatch(below) and (number == 1 or not _at_dash(text)):
             heading = number, text[:LONGEST_SHARED]
         else:
-            is_prose = len(text) > _LONGEST_LINE or "://" in text
-            lines.append(_Line(number, "" if is_prose else text, heading))
+            words = _LINK.sub("", text) if len(text) <= _LONGEST_LINE else ""
+            lines.append(_Line(number, words, heading))
     return lines
 
 

@@ -61,7 +61,7 @@ def read_yes(folder: Mapping[str, File], playlist_files: Sequence[str]) -> Corpu
 
 def _lines(file: File) -> pl.Series:
     with file.open() as stream:
-        return pl.Series(lines_of(decode(stream.read()).rstrip("\r\n")), dtype=pl.String)
+        return pl.Series(lines_of(decode(stream.read()).rstrip("\r\n ")), dtype=pl.String)
 
 
 def _numbers(lines: pl.Series) -> pl.Series:
