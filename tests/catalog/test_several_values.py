@@ -2,8 +2,11 @@ import numpy as np
 import polars as pl
 import pytest
 
+import segue
 from segue.catalog.catalog import Catalog
 from segue.radio.filters import matching
+from segue.radio.personal.artist_index import ArtistIndex
+from segue.radio.similar import following
 
 
 def catalog_of(**columns):
@@ -43,3 +46,32 @@ def test_second_genres_outlast_storing_and_taking():
     catalog = catalog_of(genre=["Pop", "Jazz; Christmas"])
     stored = Catalog.from_arrays(catalog.to_arrays())
     assert listed(stored.take(np.array([1])), "genre") == [["Jazz", "Christmas"]]
+
+
+def predictor_of(genres):
+    names = list("abc")
+    plays = pl.DataFrame({"playlist": 1, "artist": names, "title": names, "genre": genres})
+    return segue.fit(segue.Corpus.from_frame(plays), "hmm").predictor
+
+
+@pytest.mark.parametrize(
+    "genres", [["Pop", "Jazz; Swing", "Folk"], [["Pop"], ["Jazz", "Swing"], ["Folk"]]]
+)
+def test_a_second_genre_can_follow_another(genres):
+    predictor = predictor_of(genres)
+    (pop,) = predictor.catalog.codes("genre", ["Pop"])
+    assert set(following(predictor, "genre", pop, 2)["genre"]) == {"Jazz", "Swing"}
+
+
+def test_a_second_genre_leads_to_new_artists():
+    index = ArtistIndex(predictor_of(["Swing", "Jazz; Swing", "Folk"]))
+    assert index.genre_votes(np.array([0], np.int32), np.ones(1)).tolist() == [1, 0.5, 0]
+
+
+@pytest.mark.parametrize("header", ["genre", "Genres"])
+def test_a_table_gives_several_genres(header, tmp_path):
+    (tmp_path / "a.csv").write_text(f"playlist,artist,title,{header}\n1,A,B,Jazz; Swing\n")
+    lists = {"playlist": [1], "artist": ["A"], "title": ["B"], header: [["Jazz", "Swing"]]}
+    pl.DataFrame(lists).write_parquet(tmp_path / "a.parquet")
+    for name in ("a.csv", "a.parquet"):
+        assert listed(segue.read(tmp_path / name).catalog, "genre") == [["Jazz", "Swing"]]

@@ -4,6 +4,7 @@ import subprocess
 import pytest
 
 import segue
+from segue.formats.options import ReadOptions
 from segue.formats.read import read_sources
 from tests.audio_files import ape_tag, dsf, flac, id3, mp3
 
@@ -162,9 +163,18 @@ def test_a_file_that_is_cut_short_never_stops_a_scan(read, name, monkeypatch):
             assert "T" in read(name, damaged).tracks["title"]
 
 
+def test_an_encoding_reaches_a_wave_file(encoded, tmp_path):
+    content = encoded("wav", artist="####", title="Звезда").replace(
+        b"####", "Кино".encode("cp1251")
+    )
+    (tmp_path / "a.wav").write_bytes(content)
+    (reading,) = read_sources(tmp_path / "a.wav", ReadOptions(encoding="cp1251"))
+    assert reading.tracks["artist", "title"].rows() == [("Кино", "Звезда")]
+
+
 def test_an_encoding_mends_tags_that_were_imported_without_it(tmp_path):
-    frames = ((name, b"\0" + text.encode("cp1251")) for name, text in [("TPE1", "Кино")])
-    (tmp_path / "a.mp3").write_bytes(mp3(*frames, ("TIT2", "Звезда"), version=3))
+    artist = ("TPE1", b"\0" + "Кино".encode("cp1251"))
+    (tmp_path / "a.mp3").write_bytes(mp3(artist, ("TIT2", "Звезда"), version=3))
     library = segue.Library()
     library.import_(tmp_path / "a.mp3")
     library.import_(tmp_path / "a.mp3", encoding="cp1251")

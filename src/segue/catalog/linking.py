@@ -30,9 +30,9 @@ _LASTING_ID = r"^((?:spotify|deezer):.+)"
 
 def tidied(entries: pl.DataFrame) -> pl.DataFrame:
     """Names as trimmed text, with blanks as null. Ids and locations stay exactly as given."""
-    if entries.schema.get("artists") == pl.List:
+    if lists := [name for name in ("artists", "genre") if entries.schema.get(name) == pl.List]:
         entries = entries.with_columns(
-            pl.col("artists").cast(pl.List(pl.String)).list.join(ARTIST_SEPARATOR)
+            pl.col(lists).cast(pl.List(pl.String)).list.join(ARTIST_SEPARATOR)
         )
     return entries.with_columns(
         pl.col(name).cast(pl.String).replace("", None)

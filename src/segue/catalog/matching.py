@@ -96,13 +96,18 @@ def find_value(catalog: Catalog, attribute: str, text: str) -> int:
     return int(nearest[np.lexsort((-plays[nearest], slips))[0]])
 
 
-def no_such(catalog: Catalog, attribute: str, text: str) -> NotFoundError:
-    """The error for a value that no track has, which names those spelled most like it."""
+def nearest_names(catalog: Catalog, attribute: str, text: str) -> list[str]:
+    """The few values, or tracks, that a name may have been a typo for."""
+    if attribute == "track":
+        return list(map(catalog.label, search_tracks(catalog, text, _SUGGESTED)))
     if not catalog.has(attribute):
-        return _not_found(attribute, text, ())
-    texts, plays = catalog.values(attribute).spellings, plays_of_values(catalog, attribute)
-    nearest = _similar(texts, plays, _query(text), _SUGGESTED)[0]
-    return _not_found(attribute, text, catalog.names(attribute).gather(nearest).drop_nulls())
+        return []
+    codes = search_values(catalog, attribute, text, _SUGGESTED)
+    return catalog.names(attribute).gather(codes).drop_nulls().to_list()
+
+
+def no_such(catalog: Catalog, attribute: str, text: str) -> NotFoundError:
+    return _not_found(attribute, text, nearest_names(catalog, attribute, text))
 
 
 def ambiguous(what: str, text: str, meanings: Iterable[str]) -> InputError:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 import polars as pl
@@ -20,6 +20,9 @@ from segue.catalog.identity import (
 from segue.catalog.spellings import FLAG_SPELLINGS, FLAGS, KEY_SPELLINGS
 from segue.catalog.tables import Table, as_indices, column, find_sorted, number_rows
 from segue.core.arrays import Array, Arrays, Indices, Mask, Offsets, offsets_of, take_rows
+
+if TYPE_CHECKING:
+    from scipy import sparse
 
 SEVERAL = ("genre", "mood", "composer", "label")
 """The attributes of which a track may have several values, main one first."""
@@ -149,6 +152,14 @@ class Values:
         places = np.flatnonzero(np.isin(self.members, codes))
         found[np.searchsorted(self.offsets, places, "right") - 1] = True
         return found
+
+    def shares(self) -> "sparse.csr_matrix":
+        """Tracks by codes. Each track is shared out evenly among its values."""
+        from scipy import sparse
+
+        counts = np.diff(self.offsets)
+        shape = len(counts), self.names.frame.height
+        return sparse.csr_matrix((1 / np.repeat(counts, counts), self.members, self.offsets), shape)
 
     def is_whole(self, key: str) -> bool:
         """Whether the key is a value's own, and not that of a credit which was parted."""

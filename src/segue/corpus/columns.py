@@ -19,7 +19,7 @@ HEADERS = {
     "title": "title tracktitle|trackname|songtitle|songname song track|name",
     "album": "album albumname|albumtitle",
     "album_artist": "albumartist",
-    "genre": "genre",
+    "genre": "genre genres",
     "playlist_genre": "playlistgenre",
     "year": "year",
     "duration": "duration durations|durationseconds|durationsec|length",

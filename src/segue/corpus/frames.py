@@ -64,7 +64,8 @@ def check_plays(frame: pl.DataFrame) -> None:
         raise InputError("the table has no rows")
     for name in ("playlist", "position", "genre", "album", *IDENTIFYING):
         kind = frame.schema.get(name, pl.Null())
-        if name != "artists" and (kind.is_nested() or kind == pl.Object):
+        is_listed = name == "artists" or (name == "genre" and kind == pl.List(pl.String))
+        if not is_listed and (kind.is_nested() or kind == pl.Object):
             raise InputError(f"the column {name!r} must hold one value a row, not {kind}")
     _refuse(frame["playlist"].is_null(), "has no playlist")
 

@@ -32,12 +32,14 @@ def following(
     """
     if layer == "track":
         return _following_tracks(predictor, code, n, playable)
-    shares, values = _shares_after(predictor, layer, code), predictor.catalog.attribute(layer)
-    shares[[value for value in (code, values.unknown) if 0 <= value < len(shares)]] = 0
+    catalog = predictor.catalog
+    holders = catalog.values(layer).shares()
+    shares = holders.T @ _chances_after(predictor, layer, code)
+    shares[code] = 0
     if playable is not None:
-        shares *= np.bincount(values.codes[playable], minlength=values.size) > 0
+        shares *= holders.T @ playable > 0
     best = best_of(shares, min(n, int(np.count_nonzero(shares > 0))))
-    return pl.DataFrame({layer: predictor.catalog.names(layer).gather(best), "score": shares[best]})
+    return pl.DataFrame({layer: catalog.names(layer).gather(best), "score": shares[best]})
 
 
 def _following_tracks(
@@ -53,12 +55,12 @@ def _following_tracks(
     )
 
 
-def _shares_after(predictor: Predictor, attribute: str, code: int) -> Floats:
+def _chances_after(predictor: Predictor, attribute: str, code: int) -> Floats:
+    """Each track's chance of following a track that has this value."""
     catalog = predictor.catalog
-    values = catalog.attribute(attribute)
     tracks = np.flatnonzero(tracks_with(catalog, attribute, [code])).astype(np.int32)
-    shares = np.zeros(values.size)
+    chances = np.zeros(len(catalog))
     for track in tracks[best_of(catalog.popularity[tracks], SPOKESMEN)]:
         scores = np.maximum(predictor.scores(np.array([track], np.int32)), 0)
-        shares += np.bincount(values.codes, scores, values.size) * (catalog.popularity[track] + 1)
-    return shares / (shares.sum() or 1)
+        chances += scores * (catalog.popularity[track] + 1)
+    return chances / (chances.sum() or 1)

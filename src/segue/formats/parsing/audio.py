@@ -29,6 +29,7 @@ _APE_FOOTER = struct.Struct("<8sIII12x")
 _APE_ITEM = struct.Struct("<II")
 _APE_NOT_TEXT = 0b110
 _ID3V1_SIZE = 128
+_WAVE_TAGS = {b"INAM": "title", b"IART": "artist", b"IPRD": "album", b"IGNR": "genre"}
 
 
 @dataclass
@@ -61,7 +62,7 @@ def has_ffprobe() -> bool:
 
 
 def read_audio(path: str, encoding: str | None = None) -> Audio | None:
-    """None if it cannot be read. `encoding` is that of ID3 tags which are not in Unicode."""
+    """None if it cannot be read. `encoding` is that of ID3 and WAV tags that are not Unicode."""
     if encoding and b"a".decode(encoding, "replace") != "a":
         encoding = None  # UTF-16 is meant for another file of the import.
     audio = Audio()
@@ -74,6 +75,8 @@ def read_audio(path: str, encoding: str | None = None) -> Audio | None:
                 return audio
             tag = TinyTag.get(path, file, encoding=encoding)
             audio.add(_tinytag_tags(tag, file))
+            if encoding:
+                _mend_wave_tags(audio, file, encoding)
     except (TinyTagException, OSError, UnicodeError):
         return None
     audio.duration = tag.duration
@@ -106,6 +109,27 @@ def _popularimeter(file: BinaryIO) -> int | None:
 
 def _seven_bits_each(data: bytes) -> int:
     return data[0] << 21 | data[1] << 14 | data[2] << 7 | data[3]
+
+
+def _mend_wave_tags(audio: Audio, file: BinaryIO, encoding: str) -> None:
+    """TinyTag takes a WAV file's own tags for UTF-8, whatever it is told."""
+    for name, data in _wave_tags(file):
+        if "\ufffd" in (audio.first(name) or ""):
+            audio.tags[name] = [data.rstrip(b"\0").decode(encoding, "replace")]
+
+
+def _wave_tags(file: BinaryIO) -> Iterator[tuple[str, bytes]]:
+    file.seek(0)
+    if not file.read(12).startswith(b"RIFF"):
+        return
+    while len(header := file.read(8)) == 8:
+        size = int.from_bytes(header[4:], "little")
+        size += size % 2
+        if header[:4] in _WAVE_TAGS:
+            yield _WAVE_TAGS[header[:4]], file.read(min(size, _LARGEST_TAG))
+        else:
+            # A list is entered, past its name.
+            file.seek(4 if header[:4] == b"LIST" else size, io.SEEK_CUR)
 
 
 def _ape_tags(file: BinaryIO) -> list[tuple[str, object]]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
+from segue.catalog.values import SEPARATOR, SEVERAL
 from segue.core.errors import InputError
 from segue.corpus.columns import COLUMN_OF, HEADERS, field_key, find_columns
 from segue.formats.entries import EXTRA, NO_TITLE, PRIVATE, Entries
@@ -152,7 +153,9 @@ def _with_time(rows: pl.DataFrame) -> pl.DataFrame:
 def _as_text(column: pl.Series) -> pl.Series | None:
     """None for a column that has no text form."""
     if isinstance(column.dtype, pl.List) and column.dtype.inner == pl.String:
-        return column.list.join(", ")
+        return column.list.join(
+            SEPARATOR if field_key(column.name).rstrip("s") in SEVERAL else ", "
+        )
     if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Object):
         return None
     if column.dtype == pl.Duration:

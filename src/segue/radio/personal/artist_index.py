@@ -5,6 +5,7 @@ from typing import Protocol, runtime_checkable
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from scipy import sparse
 
 from segue.core.arrays import Array, Floats, Indices, Offsets, Weights, offsets_of, take_rows
 from segue.models.base import Predictor, best_of
@@ -58,11 +59,16 @@ class ArtistIndex:
         """For every artist, how much these artists play its tracks' genres, up to 1."""
         offsets, tracks = self.tracks_of(artists)
         sizes = np.diff(offsets)
-        genres = self.genre_of + 1
-        liking = np.bincount(genres[tracks], np.repeat(weights / sizes, sizes), genres.max() + 1)
-        liking[0] = 0
-        votes = np.bincount(self.artist_of, liking[genres]) / np.bincount(self.artist_of)
+        genres = self._genre_shares
+        liking = genres[tracks].T @ np.repeat(weights / sizes, sizes)
+        votes = np.bincount(self.artist_of, genres @ liking) / np.bincount(self.artist_of)
         return np.where(np.arange(self.size) == self.unknown, 0.0, votes / (liking.max() or 1))
+
+    @cached_property
+    def _genre_shares(self) -> sparse.csr_matrix:
+        if not self.catalog.has("genre"):
+            return sparse.csr_matrix((len(self.catalog), 1))
+        return self.catalog.values("genre").shares()
 
     def _kin(self, artist: int) -> tuple[Indices, Weights]:
         """The other artists most often in its playlists, and their closeness, up to 1."""

@@ -7,7 +7,7 @@ import polars as pl
 
 from segue.catalog.catalog import Catalog
 from segue.catalog.covering import on_album, with_value
-from segue.catalog.matching import ambiguous, exact_tracks, find_value, no_such
+from segue.catalog.matching import ambiguous, exact_tracks, find_value, nearest_names
 from segue.catalog.tables import column
 from segue.core import progress
 from segue.core.errors import InputError, NotFoundError
@@ -25,7 +25,7 @@ def liked_artist(catalog: Catalog, text: str) -> str:
             if catalog.codes("artist", [name])[0] < 0:
                 progress.note(f"Took {name!r} for {found}.")
             return found
-    _note_absence("artist", name)
+    _note_absence(catalog, "artist", name)
     return name
 
 
@@ -37,7 +37,7 @@ def banned_names(catalog: Catalog, subject: str, text: str) -> Names:
     if subject == "album":
         return {"subject": subject} | _album(catalog, name)
     if not with_value(catalog, subject, [name]).any():
-        _note_absence(subject, name, no_such(catalog, subject, name))
+        _note_absence(catalog, subject, name)
     return {"subject": subject, subject: name}
 
 
@@ -48,7 +48,7 @@ def _track(catalog: Catalog, text: str) -> Names:
         artist, title = split_labels([text])[0]
         if not (artist and title):
             raise NotFoundError(f'{error}; name one yet to come as "Artist - Title"') from None
-        _note_absence("track", text, error)
+        _note_absence(catalog, "track", text)
         return {"artist": artist, "title": title}
     row = catalog.tracks.row(int(tracks[0]), named=True)
     # Without an album, the ban is of all that have the name.
@@ -71,7 +71,7 @@ def _album(catalog: Catalog, text: str) -> Names:
     artist, title = split_labels([text])[0]
     names = {"artist": artist, "album": title if artist and title else text}
     if not (artist and title and on_album(catalog, title, artist).any()):
-        _note_absence("album", text, no_such(catalog, "album", title or text))
+        _note_absence(catalog, "album", text)
     return names
 
 
@@ -81,6 +81,7 @@ def _stripped(subject: str, text: str) -> str:
     return text.strip()
 
 
-def _note_absence(subject: str, text: str, error: NotFoundError | None = None) -> None:
-    _, label, nearest = str(error or "").rpartition("; nearest: ")
-    progress.note(f"The library has no {subject} {text!r} at present{label}{label and nearest}.")
+def _note_absence(catalog: Catalog, subject: str, text: str) -> None:
+    nearest = ", ".join(map(repr, nearest_names(catalog, subject, text)))
+    hint = f"; nearest: {nearest}" if nearest else ""
+    progress.note(f"The library has no {subject} {text!r} at present{hint}.")
