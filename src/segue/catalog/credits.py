@@ -1,7 +1,8 @@
 """Who is credited on a track.
 
 "feat.", "w/" and ";" always part two names. A comma or "&" may part two artists or join one band,
-so it parts them only on evidence from the rest of the catalog.
+so it parts them only on evidence from the rest of the catalog. A bare slash needs the most: every
+name around it must be known.
 """
 
 from functools import cache, lru_cache
@@ -19,6 +20,7 @@ _BACKING = (
 )
 # Bands whose parts are likely to be other artists' names, or that often appear as guests.
 _BANDS = (
+    "AC/DC|Au/Ra|M/A/R/R/S|"
     "Above & Beyond|Angels & Airwaves|Belle & Sebastian|Blood, Sweat & Tears|Brooks & Dunn|"
     "Chase & Status|Crosby, Stills & Nash|Crosby, Stills, Nash & Young|Dan + Shay|"
     "Earth, Wind & Fire|Echo & the Bunnymen|Emerson, Lake & Palmer|Florence + the Machine|"
@@ -37,11 +39,14 @@ def credited_names(credits: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     were parted as (`key`, `lead`), both keys.
     """
     names = _named(credits)
+    slashed = _slashed(names, known=names["key"])
+    names = _spaced(names, slashed)
     joint = names.filter("joint").unique("name", maintain_order=True)
     if joint.is_empty():
         return _distinct(names), pl.DataFrame(schema={"key": pl.String, "lead": pl.String})
     parts = _parts(joint)
-    bands = pl.concat([_famous_bands(), _unparted(names, parts)]).implode()
+    unparted = _unparted(names, parts)
+    bands = pl.concat([_famous_bands(), unparted.filter(~unparted.is_in(slashed))]).implode()
     members = _members(parts.filter(~pl.col("key").is_in(bands)), bands)
     parted = names.join(members, on="name", how="left", maintain_order="left_right").with_columns(
         name=pl.coalesce("member", "name"), key=pl.coalesce("member_key", "key")
@@ -56,11 +61,51 @@ def credit_keys(artist: str | None, title: str | None) -> list[tuple[str, list[s
     texts = {"artist": [artist], "artists": [None], "guests": [title]}
     credit = pl.DataFrame(texts, dict.fromkeys(texts, pl.String))
     names = _named(credit.with_columns(guests=title_guests(pl.col("guests")), tracks=1))
+    names = _spaced(names, names["key"].implode())
     keys: dict[str, list[str]] = {key: [] for key in names["key"]}
     if (lists := names.filter("joint", ~pl.col("key").is_in(_famous_bands().implode()))).height:
         for key, part in _parts(lists).select("key", "part_key").iter_rows():
             keys[key].append(part)
     return list(keys.items())
+
+
+def members_of(credits: pl.Series) -> pl.DataFrame:
+    """Each `name` among the credits that may be a list, with the key of each `member`."""
+    names = credits.unique().drop_nulls().to_frame("name")
+    lists = names.filter(pl.col("name").str.contains(f"{_JOINT}|[;/]")).with_columns(
+        key=artist_key(main_credit(pl.col("name")))
+    )
+    parts = main_credit(pl.col("name")).str.replace_all(f"{_JOINT}|[;/]", _CUT).str.split(_CUT)
+    return (
+        lists.filter(~pl.col("key").is_in(_famous_bands().implode()))
+        .select("name", member=parts)
+        .explode("member")
+        .filter(~pl.col("member").str.strip_chars().str.contains(f"{_BACKING}|{_SUFFIX}"))
+        .with_columns(artist_key(pl.col("member")))
+        .drop_nulls()
+    )
+
+
+def _slashed(names: pl.DataFrame, known: pl.Series) -> pl.Series:
+    """One list of the keys of those credits, like "A/B", in which every name is known."""
+    parts = (
+        names.filter(pl.col("name").str.contains("/", literal=True))
+        .select("key", part=pl.col("name").str.replace_all(_JOINT, "/").str.split("/"))
+        .explode("part")
+    )
+    is_known = artist_key(pl.col("part")).is_in(known.implode()).fill_null(False)
+    parts = parts.with_columns(known=is_known)
+    return parts.filter(pl.col("known").all().over("key"))["key"].implode()
+
+
+def _spaced(names: pl.DataFrame, keys: pl.Series) -> pl.DataFrame:
+    """With the slashes of these credits written as separators."""
+    name, key = pl.col("name"), pl.col("key")
+    parted = key.is_in(keys) & ~key.is_in(_famous_bands().implode()) & name.str.contains("/")
+    return names.with_columns(
+        name=pl.when(parted).then(name.str.replace_all(r"\s*/\s*", " / ")).otherwise(name),
+        joint=pl.col("joint") | parted,
+    )
 
 
 def _named(credits: pl.DataFrame) -> pl.DataFrame:

@@ -12,6 +12,8 @@ import polars as pl
 ARTIST_SEPARATOR = "; "
 """Joins the names in the column `artists`, which a source fills when it lists them one by one."""
 
+DERIVED_ID = r"^t[0-9a-f]{16}$"
+
 # Letters that Unicode does not decompose into a base letter and an accent.
 _LETTERS = {
     "ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i",
@@ -26,23 +28,58 @@ _NOBODY = ["-", "?", "unknownartist", "variousartists"]
 
 # The bare "feat" must not cut the band Little Feat in two.
 _CREDIT_GUESTS = (
-    r"(?i)^((?:little feat|.)+?)(?:(?:\s+|\s*[(\[])(?:feat\.|ft\.|w/|(?:feat|ft|featuring)\s)"
-    r"\s*(.+?)[)\]]?)?$"
+    r"(?i)^((?:little feat|.)+?)(?:(?:\s+|\s*[(\[{])(?:feat\.|ft\.|w/|(?:feat|ft|featuring)\s)"
+    r"\s*(.+?)[)\]}]?)?$"
 )
-_MENTIONS_GUEST = r"(?i)feat|ft[. ]|w/|[(\[]with "
+_MENTIONS_GUEST = r"(?i)feat|ft[. ]|w/|[(\[{]with "
 # "(with X)" names a guest, but "(With You)" and "50 Ft. Queenie" are titles.
 _TITLE_GUESTS = (
-    r"(?i)\s*[(\[]\s*(?:feat\.|ft\.|w/|(?:feat|ft|featuring|(?-i:with))\s)\s*([^()\[\]]+)[)\]]?"
-    r"|\s+(?:feat\.|featuring\s|(?-i:ft\.))\s*([^()\[\]]+?)(\s-\s|[(\[)\]]|$)"
+    r"(?i)\s*[(\[{]\s*(?:feat\.|ft\.|w/|(?:feat|ft|featuring|(?-i:with))\s)"
+    r"\s*([^()\[\]{}]+)[)\]}]?"
+    r"|\s+(?:feat\.|featuring\s|(?-i:ft\.))\s*([^()\[\]{}]+?)(\s-\s|[(\[{)\]}]|$)"
 )
 _SAME_RECORDING = (
-    r"(?i)(?:[(\[;/,]|\s[-–—]\s)\s*(?:(?:\d{4}\s+(?:-\s+)?)?(?:digital(?:ly)?\s+)?"
+    r"(?i)(?:[(\[{;/,]|\s[-–—]\s)\s*(?:(?:\d{4}\s+(?:-\s+)?)?(?:digital(?:ly)?\s+)?"
     r"re-?master(?:ed)?(?:\s+(?:in\s+)?\d{4})?(?:\s+(?:version|edition))?(?:\s+\d{4})?"
-    r"|(?:(?:explicit\s+)?(?:album|lp)\s+version|explicit(?:\s+version)?|bonus\s+track)\s*(?:[)\]]|$))"
+    r"|(?:(?:explicit\s+)?(?:album|lp)\s+version|explicit(?:\s+version)?|bonus\s+track)"
+    r"\s*(?:[)\]}]|$))"
 )
 _VERSIONS = (
     "live|(?:re-?)?mix(?:ed)?|rmx|edit|version|acoustic|unplugged|demo|instrumental|mono|stereo|dub|"
-    r"take \d+|sessions?|rework|extended|a ?cappella|re-?recorded|en vivo|ao vivo|sped up|slowed"
+    r"take \d+|sessions?|rework|extended|a ?cappella|re-?recorded|sped up|slowed|"
+    "recorded (?:at|in|on|for)|(?:in|en) concert|en public|(?:en|ao|dal) vivo|(?:en )?directo|"
+    "em direto|na żywo|ac[uú]stic[oa]|acoustique|akusti(?:k|sch)|versi[oó]n|versione|versão|"
+    "remezcla|live(?:version|aufnahme)|rehearsal|outtake|alternate|bootleg|karaoke"
+)
+# ASCII has no word boundary to offer for these.
+_VERSIONS_IN_OTHER_SCRIPTS = (
+    "ライ[ブヴ]|リミックス|バージョン|现场|現場|演唱会|演唱會|라이브|리믹스|"
+    "концерт|вживую|наживо|ремикс|версия|акустика|ζωντανά|canlı|živě|élő"
+)
+_PLACES = "at|in|from|on|en|a|à|au|aus|im"
+_PLAIN_LIVE = rf"(?i)[\s,/:]+live(?:\s+(?:(?:{_PLACES})\s.*|version|'?\d+))?\s*$"
+_TO_LIVE = r"(?i)(?:^|\s)(?:to|i|we|you|they|and|long|let|me|us|can|will|gonna|wanna)\s+live\b"
+_MOVEMENTS = (
+    "allegro|allegretto|adagio|adagietto|andante|andantino|largo|larghetto|lento|grave|moderato|"
+    "presto|prestissimo|vivace|scherzo|rondo|menuett?o?|minuet(?:to)?|trio|finale|aria|arioso|"
+    "recitativ[eo]?|chorale?|chorus|fug(?:a|ue)|prelud(?:e|io)|ouverture|overture|sinfonia|gigue|"
+    "allemande|courante|sarabande|gavotte|bourree|air|variation|kyrie|gloria in excelsis|sanctus"
+)
+_MANNERS = (
+    "ma|non|troppo|tanto|molto|assai|con|brio|moto|fuoco|spirito|un|poco|piu|e|ed|di|tempo|"
+    "cantabile|sostenuto|maestoso|grazioso|espressivo|agitato|spiritoso|appassionato|attacca"
+)
+_PARTS = (
+    "intro(?:duction|duccion|duzione)?|outro|interlude|interludio|intermezzo|intermission|skit|"
+    "prologue|epilogue|reprise|instrumental|improvisation|theme|main titles?|end credits|applause|"
+    "silence|untitled|unknown|no title|sans titre|ohne titel|sin titulo|senza titolo|無題|"
+    "без названия|(?:(?:audio|hidden|bonus|unknown|untitled) ?)?(?:track|title)|piste|pista|titel|"
+    "traccia|faixa|spur|трек|дорожка|トラック|chapter|episode|part|movement|side [a-d]"
+)
+_NUMERAL = r"(?:no )?(?:\d+|[ivx]+)"
+_STOCK_TITLE = (
+    rf"^(?:0\d+|\d|(?:{_NUMERAL} )?(?:(?:{_PARTS})(?: ?\d+| {_NUMERAL})?"
+    rf"|(?:tempo di )?(?:{_MOVEMENTS})(?: (?:{_MOVEMENTS}|{_MANNERS}|{_NUMERAL}))*))$"
 )
 _EDITIONS = (
     r"deluxe|edition|re-?master(?:ed)?|expanded|anniversary|bonus|explicit|(?:dis[ck]|cd) ?\d+"
@@ -117,7 +154,21 @@ def title_key(title: pl.Expr) -> pl.Expr:
 
 def song_key(title: pl.Expr) -> pl.Expr:
     """One key for every version of a song."""
-    return title_key(_without(title, _remark(_VERSIONS), " "))
+    version = f"(?:{_VERSIONS}|{_VERSIONS_IN_OTHER_SCRIPTS})"
+    after_colon = rf":\s(?:[^\s]+\s)?{version}(?:\s(?:{_PLACES})\s.*)?$"
+    remark = _remark(_VERSIONS, _VERSIONS_IN_OTHER_SCRIPTS)
+    unmarked = _without(title, f"{remark}|{after_colon}", " ")
+
+    def without_live(titles: pl.Series) -> pl.Series:
+        return titles.zip_with(titles.str.contains(_TO_LIVE), titles.str.replace(_PLAIN_LIVE, ""))
+
+    return title_key(_mended(unmarked, _PLAIN_LIVE, without_live))
+
+
+def is_stock(title: pl.Expr) -> pl.Expr:
+    """Whether one artist may well give the title to many pieces: "Intro", "Allegro", "Track 1"."""
+    bare = _without(title, _TITLE_GUESTS + "|" + _SAME_RECORDING, " $3")
+    return words(bare).str.contains(_STOCK_TITLE).fill_null(False)
 
 
 def album_key(album: pl.Expr) -> pl.Expr:
@@ -141,10 +192,12 @@ def id_of_key(keys: pl.Series) -> pl.Series:
     return pl.Series(keys.name, ids, pl.String)
 
 
-def _remark(vocabulary: str) -> str:
+def _remark(vocabulary: str, unbounded: str | None = None) -> str:
     """A bracket, or what follows a dash, that holds one of these words."""
     word = rf"(?-u:\b)(?:{vocabulary})(?-u:\b)"
-    return rf"(?i)[(\[][^()\[\]]*{word}[^()\[\]]*[)\]]?|\s[-–—]\s[^-–—]*{word}.*"
+    word = f"(?:{word}|{unbounded})" if unbounded else word
+    inside = r"[^()\[\]{}（）【】]*"
+    return rf"(?i)[(\[{{（【]{inside}{word}{inside}[)\]}}）】]?|\s[-–—]\s[^-–—]*{word}.*"
 
 
 def _without(text: pl.Expr, pattern: str, replacement: str) -> pl.Expr:

@@ -14,7 +14,7 @@ from segue.catalog.identity import (
     title_key,
 )
 from segue.catalog.tables import as_indices, column, number_rows
-from segue.core.arrays import Array, Indices
+from segue.core.arrays import Array
 
 IDENTIFYING = ("track_id", "artist", "artists", "title", "mbid", "isrc", "external_id", "location")
 CODES = ("by_mbid", "by_isrc", "by_service")
@@ -97,15 +97,10 @@ def identify(given: pl.Series, links: pl.DataFrame) -> pl.Series:
     the given id that it has the surest link to, or else `by_name` of its first entry.
     So two given ids never merge.
     """
-    edges = pl.concat(
-        links.select(entry=pl.int_range(pl.len()), link=name, rank=pl.lit(rank)).drop_nulls()
-        for rank, name in enumerate(links.columns)
-    )
+    edges = _edges(links)
     edges = edges.with_columns(given=given.gather(edges["entry"]))
     loose = edges.filter(pl.col("given").is_null())
-    roots = _components(
-        len(given), as_indices(loose["entry"]), number_rows(loose.select("link"))[0]
-    )
+    roots = _components(len(given), loose)
     anchors = edges.drop_nulls("given").unique("link", keep="first").select("link", anchor="given")
     anchored = (
         loose.with_columns(root=roots[loose["entry"].to_numpy()])
@@ -116,8 +111,19 @@ def identify(given: pl.Series, links: pl.DataFrame) -> pl.Series:
     return given.fill_null(ids.gather(roots)).alias("track_id")
 
 
-def _components(size: int, entries: Indices, links: Indices) -> Array:
-    """For each entry, the first entry that it is connected to."""
+def connected(links: pl.DataFrame) -> Array:
+    """For each entry, the first one that any chain of links joins it to."""
+    return _components(links.height, _edges(links))
+
+
+def _edges(links: pl.DataFrame) -> pl.DataFrame:
+    return pl.concat(
+        links.select(entry=pl.int_range(pl.len()), link=name).drop_nulls() for name in links.columns
+    )
+
+
+def _components(size: int, edges: pl.DataFrame) -> Array:
+    entries, links = as_indices(edges["entry"]), number_rows(edges.select("link"))[0]
     roots = np.arange(size, dtype=np.int32)
     while True:
         lowest = np.full(len(links), size, np.int32)

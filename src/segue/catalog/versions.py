@@ -2,19 +2,20 @@
 
 import polars as pl
 
-from segue.catalog.identity import album_key, artist_key, song_key
+from segue.catalog.identity import album_key, artist_key, is_stock, song_key
 from segue.catalog.tables import as_indices, column, number_rows
 from segue.core.arrays import Indices
 
-_COMMON_TITLE = (
+COMMON_ALBUM = (
     r"greatest|best|hits|collection|anthology|essential|^(?:live|gold|singles|unplugged)$"
 )
-_NO_ALBUM = ["unknown", "unknownalbum", "nonalbumtracks"]
+NO_ALBUM = ["unknown", "unknownalbum", "nonalbumtracks"]
 
 
 def song_codes(tracks: pl.DataFrame, leads: Indices) -> Indices:
-    """A song is a lead artist and a title. A track without a title is a song of its own."""
-    songs = tracks.select(song=song_key(column(tracks, "title"))).with_columns(
+    """A song is a lead artist and a title. With no title or a stock one, a track is its own."""
+    title = column(tracks, "title")
+    songs = tracks.select(song=pl.when(~is_stock(title)).then(song_key(title))).with_columns(
         lead=leads, untitled=pl.when(pl.col("song").is_null()).then(pl.int_range(pl.len()))
     )
     return number_rows(songs)[0]
@@ -30,14 +31,14 @@ def album_codes(tracks: pl.DataFrame, leads: Indices) -> Indices:
     rows, first = number_rows(texts)
     by = pl.col("album_artist")
     albums = texts[first].select(
-        title=album_key(pl.col("album")).replace(_NO_ALBUM, None),
+        title=album_key(pl.col("album")).replace(NO_ALBUM, None),
         by=artist_key(by).fill_null(by),
     )
     artists = pl.col("lead").n_unique().over("title")
     compilation = (
         (artists >= 3)
         & (pl.len().over("title") < 2 * artists)
-        & ~pl.col("title").str.contains(_COMMON_TITLE)
+        & ~pl.col("title").str.contains(COMMON_ALBUM)
     )
     releases = (
         albums[rows]

@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 
 from segue.catalog.identity import artist_key, credit_guests, id_of_key, title_guests
-from segue.catalog.linking import IDENTIFYING, identify, links_of, tidied
+from segue.catalog.linking import IDENTIFYING, links_of, tidied
+from segue.catalog.recognising import track_ids
 from segue.catalog.tables import column, first_known, number_rows, plain_name
 from segue.core import progress
 from segue.core.arrays import Array, Indices, Offsets, offsets_of
@@ -128,7 +129,7 @@ def number_tracks(frame: pl.DataFrame, listed: pl.DataFrame | None) -> tuple[pl.
         plays += described.height
     ids = entries.select(column(entries, "track_id")).to_series()
     if ids.has_nulls():
-        ids = identify(ids, links_of(entries))
+        ids = track_ids(entries, links_of(entries))
     if ids.has_nulls():
         # pandas reads the titles "NA" and "None" as missing, and their plays must still count.
         untitled = entries.select(artist_key(column(entries, "artist")) + "/").to_series()

@@ -10,11 +10,12 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from segue.catalog.identity import artist_key, main_credit, title_key
 from segue.catalog.linking import LINKS, links_of
-from segue.catalog.tables import flattened, nested, number_rows
+from segue.catalog.tables import column, flattened, nested, number_rows
 from segue.core.arrays import Indices
-from segue.importing.tables import TABLES, Tables
+from segue.importing.tables import NO_TABLES, TABLES, Tables
+
+_TAGS = ("artist", "title", "album", "album_artist", "duration")
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,10 @@ class Contents:
     imported: pl.DataFrame
     """A row per playlist, with the numbers of its `entries`."""
     holdings: pl.DataFrame
-    """A row per track that a source lists outside any playlist. Only audio has a `file`."""
+    """A row per track that a source lists outside any playlist. Only audio has a `file`.
+
+    Catalogs come last, in the order of their latest import.
+    """
 
     @classmethod
     def of(cls, tables: Tables) -> Self:
@@ -34,7 +38,7 @@ class Contents:
 
     @classmethod
     def empty(cls) -> Self:
-        return cls(*(pl.DataFrame(schema=TABLES[name]) for name in cls.__dataclass_fields__))
+        return cls.of(NO_TABLES)
 
     def without(self, sources: pl.Series, keep_files: pl.Series | None = None) -> Self:
         """With no playlist or holding of these sources. The sources keep their places."""
@@ -74,37 +78,44 @@ class Contents:
         )
         place = pl.col("source").replace_strict(sources["source"], range(sources.height))
         imported = self.imported.with_columns(entries=nested(offsets, numbers[plays]))
-        holdings = self.holdings.with_columns(entry=numbers[held]).filter(
-            pl.col("file").is_null() | pl.col("file").is_last_distinct()
+        last = sources.height + pl.col("source").rle_id()
+        holdings = (
+            self.holdings.with_columns(
+                entry=numbers[held], turn=pl.when(self.audible()).then(place).otherwise(last)
+            )
+            .filter(pl.col("file").is_null() | pl.col("file").is_last_distinct())
+            .sort("turn", "file", maintain_order=True)
         )
         return type(self)(
             sources,
             _trimmed(_linked(self.entries[first[used]]), "entries"),
             _trimmed(imported.sort(place, maintain_order=True), "imported"),
-            holdings.sort(place, "file", maintain_order=True),
+            holdings.drop("turn"),
         )
 
-    def clashes(self) -> pl.DataFrame:
-        """Entries whose given id an older entry gives to what is plainly another track.
+    def files(self) -> pl.DataFrame:
+        """The holdings that are audio files, with their tags."""
+        files = self.holdings.drop_nulls("file")
+        texts = (column(self.entries, name) for name in _TAGS)
+        return files.hstack(self.entries.select(texts)[files["entry"]])
 
-        Returns their `source`, `track_id`, `title` and the `earlier` title.
-        """
-        artist, title = artist_key(main_credit(pl.col("artist"))), title_key(pl.col("title"))
-        clashing = (
-            self.entries.with_row_index("entry")
-            .drop_nulls(["track_id", "title"])
-            .select(pl.col("entry").cast(pl.Int32), "track_id", "artist", "title", "by_name")
-            .filter(pl.col("by_name").n_unique().over("track_id") > 1)
-            .with_columns(who=artist, what=title, earlier=pl.col("title").first().over("track_id"))
-            .filter(pl.col(key) != pl.col(key).first().over("track_id") for key in ("who", "what"))
-        )
-        if clashing.is_empty():
-            return clashing.with_columns(source=pl.lit(None, pl.String))
-        played = self.imported.select("source", entry="entries").explode("entry")
-        users = pl.concat([played, self.holdings.select("source", "entry")])
-        return clashing.join(users, on="entry", maintain_order="left").unique(
-            "source", keep="first"
-        )
+    def audible(self) -> pl.Series:
+        """Whether each holding is a file or a server's track, and not a row of a catalog."""
+        ids = self.entries.select(column(self.entries, "external_id"))[self.holdings["entry"]]
+        service, source = (pl.col(c).str.extract("^([^:]+)") for c in ("external_id", "source"))
+        audible = pl.col("file").is_not_null() | (service == source).fill_null(False)
+        return self.holdings.hstack(ids).select(audible).to_series()
+
+    def users(self, entries: pl.Series) -> pl.DataFrame:
+        """Each `source` that has one of these entries, and that `entry`."""
+        if entries.is_empty():
+            return self.holdings.select("source", "entry").clear()
+        offsets, plays = flattened(self.imported["entries"])
+        places = np.flatnonzero(np.isin(plays, entries.to_numpy()))
+        sources = self.imported["source"].gather(offsets.searchsorted(places, "right") - 1)
+        held = self.holdings.filter(pl.col("entry").is_in(entries.implode()))
+        played = pl.DataFrame({"source": sources, "entry": plays[places]})
+        return pl.concat([held.select("source", "entry"), played]).unique(maintain_order=True)
 
 
 def _linked(entries: pl.DataFrame) -> pl.DataFrame:

@@ -3,11 +3,11 @@
 import os
 from urllib.parse import unquote
 
-import numpy as np
 import polars as pl
 
-from segue.catalog.tables import column
+from segue.catalog.identity import compact, is_stock, main_credit, song_key, words
 
+ADDRESS = r"(?i)^[a-z][a-z0-9+.-]+://"
 _ABSOLUTE = r"^(?:[/\\~]|[^/\\]+:)"
 _SURE_DEPTH = 3
 """Artist, album and file: this many names in common are no coincidence."""
@@ -34,58 +34,107 @@ def anchored(entries: pl.DataFrame, sources: pl.Series) -> pl.DataFrame:
     )
 
 
-def find_files(entries: pl.DataFrame, holdings: pl.DataFrame) -> pl.DataFrame:
-    """(`entry`, `twin`): the entries whose location is an audio file, and that file's own entry.
+def find_files(wanted: pl.DataFrame, files: pl.DataFrame) -> pl.DataFrame:
+    """The `entry` of each wanted location that is one of the files, with its `file` and `root`.
+
+    `wanted` has `entry`, `location` and `depth`; `files` has `source` and `file`; both have
+    `artist` and `title`. `root` is what the location calls the music folder, unless it is exact.
 
     Paths are compared from the end. The names in common must cover the file's whole path inside
     its music folder, or the whole of what was written, or artist, album and file; and no other
-    file may fit as well.
+    file may fit as well. With fewer than those three, the tags must not name another song.
     """
-    audio = holdings.drop_nulls("file")
-    is_file = np.zeros(entries.height, bool)
-    is_file[audio["entry"].to_numpy()] = True
-    wanted = (
-        entries.select("location", column(entries, "depth").cast(pl.UInt32))
-        .with_row_index("entry")
-        .filter(pl.col("location").is_not_null() & pl.Series(~is_file))
-    )
-    exact = audio.select(location="file", twin="entry")
-    found = [wanted.join(exact, on="location").select("entry", "twin")]
-    if audio.is_empty():
+    exact = wanted.join(files.select(location="file"), on="location", how="semi")
+    found = [exact.select("entry", file="location", root=pl.lit(None, pl.String))]
+    wanted = wanted.join(exact, on="entry", how="anti", maintain_order="left")
+    if wanted.is_empty() or files.is_empty():
         return found[0]
-    wanted = wanted.join(found[0], on="entry", how="anti")
-    escaped = wanted.filter(pl.col("location").str.contains("%[0-9A-Fa-f]{2}"))
-    decoded = pl.Series([unquote(location) for location in escaped["location"]], dtype=pl.String)
-    wanted = pl.concat([wanted, escaped.with_columns(location=decoded)]).select(
-        "entry", "depth", names=_names(pl.col("location"))
-    )
-    files = audio.select(twin="entry", names=_names(pl.col("file")), root=_names(pl.col("source")))
-    files = files.select(
-        "twin", "names", inner=pl.col("names").list.len() - pl.col("root").list.len()
-    )
+    wanted = _with_names(wanted)
+    names = _names(pl.col("file"))
+    inner = names.list.len() - _names(pl.col("source")).list.len()
+    files = files.select("file", "artist", "title", names=names, inner=inner)
     # Copies of one folder are no rivals.
     inner_path = pl.col("names").list.tail(pl.col("inner")).list.join("/")
     files = files.filter(inner_path.is_last_distinct())
 
+    length = pl.col("names").list.len()
+    root = pl.col("names").list.head(length - pl.min_horizontal(length, "inner")).list.join("/")
     for depth in range(_DEEPEST, 0, -1):
         if wanted.is_empty():
             break
         ending = pl.col("names").list.tail(depth).list.join("/")
         fitting = wanted.with_columns(ending=ending).join(
-            files.select("twin", "inner", ending=ending).filter(pl.col("ending").is_unique()),
+            files.with_columns(ending=ending).filter(pl.col("ending").is_unique()),
             on="ending",
             maintain_order="left",
         )
-        needed = pl.min_horizontal("inner", "depth", pl.col("names").list.len(), _SURE_DEPTH)
-        sure = fitting.filter(needed <= depth).unique("entry", keep="first")
-        found.append(sure.select("entry", "twin"))
+        sure = fitting.filter(pl.min_horizontal("inner", "depth", length, _SURE_DEPTH) <= depth)
+        if depth < _SURE_DEPTH and sure.height:
+            sure = sure.filter(_borne_out(depth))
+        sure = sure.unique("entry", keep="first")
+        whole = (pl.col("inner") <= depth) & (pl.col("inner") > 0)
+        found.append(sure.select("entry", "file", root=pl.when(whole).then(root)))
         wanted = wanted.join(sure, on="entry", how="anti", maintain_order="left")
     return pl.concat(found)
+
+
+def lying_in(wanted: pl.DataFrame, folders: pl.Series) -> pl.Series:
+    """The `entry` of each `location` that is inside one of the folders."""
+    roots = folders.drop_nulls().unique().to_frame("names").select(_names(pl.col("names")))
+    lengths = roots["names"].list.len().unique()
+    known = roots["names"].list.join("/").implode()
+    starts = (pl.col("names").list.head(n).list.join("/").is_in(known) for n in lengths if n)
+    return _with_names(wanted).filter(pl.any_horizontal(pl.lit(False), *starts))["entry"]
+
+
+def names_agree(other: str) -> pl.Expr:
+    """Whether `artist` and `title` may be those with this suffix. Null if there is no telling.
+
+    Players write file names, numbers and swapped fields, so one name need only hold the other.
+    """
+
+    def alike(name: str, key: pl.Expr, other_key: pl.Expr) -> pl.Expr:
+        whole, other_whole = (
+            compact(words(pl.concat_str("artist" + s, "title" + s, ignore_nulls=True)))
+            for s in ("", other)
+        )
+        held = other_whole.str.contains(key, literal=True)
+        known = pl.col(name).is_not_null() & pl.col(name + other).is_not_null()
+        return pl.when(known).then(held | whole.str.contains(other_key, literal=True))
+
+    songs = (song_key(pl.col("title" + s)) for s in ("", other))
+    artists = (compact(words(main_credit(pl.col("artist" + s)))) for s in ("", other))
+    tagged = pl.col("artist" + other).is_not_null()
+    return pl.when(tagged).then(alike("title", *songs) & alike("artist", *artists).fill_null(True))
+
+
+def inside(path: pl.Expr, folder: str) -> pl.Expr:
+    """Whether a path or address is this one or lies under it."""
+    stem = folder.rstrip("/\\")
+    return (path == folder) | path.str.starts_with(f"{stem}/") | path.str.starts_with(f"{stem}\\")
 
 
 def file_title(location: pl.Expr) -> pl.Expr:
     """Something to show for a track that has no title."""
     return location.str.extract(r"([^/\\]+?)(?:\.\w{2,4})?[/\\]*$").str.normalize("NFC")
+
+
+def _borne_out(depth: int) -> pl.Expr:
+    """A name like "02.mp3" is in every album, so by itself it needs tags that agree."""
+    if depth > 1:
+        return names_agree("_right").fill_null(True)
+    stem = file_title(pl.col("file"))
+    telling = ~(is_stock(stem) | stem.str.contains(r"^[\d\s._-]+$"))
+    written_alone = pl.min_horizontal("depth", pl.col("names").list.len()) == 1
+    return names_agree("_right").fill_null(telling | written_alone)
+
+
+def _with_names(wanted: pl.DataFrame) -> pl.DataFrame:
+    """With the `names` of each location. One that may be percent-encoded is there twice."""
+    escaped = wanted.filter(pl.col("location").str.contains("%[0-9A-Fa-f]{2}"))
+    decoded = pl.Series([unquote(location) for location in escaped["location"]], dtype=pl.String)
+    both = pl.concat([wanted, escaped.with_columns(location=decoded)])
+    return both.with_columns(names=_names(pl.col("location")))
 
 
 def _names(path: pl.Expr) -> pl.Expr:

@@ -10,8 +10,10 @@ from segue.catalog.linking import IDENTIFYING, LINKS, tidied
 from segue.catalog.tables import column, first_known, number_rows, plain_name
 from segue.corpus.frames import PLAYLIST_COLUMNS
 from segue.formats.reading import MUSIC_FOLDER, Failure, Reading, Skip
+from segue.importing.addresses import without_secrets
+from segue.importing.clashes import clashes
 from segue.importing.contents import Contents
-from segue.importing.paths import anchored
+from segue.importing.paths import anchored, inside
 
 _ROWS_IN_A_BATCH = 2_000_000
 _READINGS_IN_A_BATCH = 2_000
@@ -25,6 +27,8 @@ _TYPES = {
 """Every other column is kept as text, so that those of any two sources fit together."""
 
 _RESERVED = {"position", "reading", "entry", "depth", "owned", *LINKS}
+_TELLING = ("album", "disc_number", "track_number", "duration")
+"""What tells namesakes apart, where they have no ids."""
 _NAMING = ("track_id", "title", "location", "external_id", "mbid", "isrc")
 
 
@@ -42,6 +46,10 @@ class Staging:
     def sources(self) -> pl.Series:
         return pl.Series(list(self._formats), dtype=pl.String)
 
+    @property
+    def folders(self) -> list[str]:
+        return [source for source, format in self._formats.items() if format == MUSIC_FOLDER]
+
     def __contains__(self, source: str) -> bool:
         return source in self._formats
 
@@ -55,6 +63,16 @@ class Staging:
         if self._rows >= _ROWS_IN_A_BATCH or len(self._waiting) >= _READINGS_IN_A_BATCH:
             self._flush()
 
+    def files(self, before: Contents) -> pl.DataFrame:
+        """The audio files that were found, changed or not."""
+        self._flush()
+        unchanged = before.files().filter(pl.col("file").is_in(self._unchanged))
+        return pl.concat([unchanged, *(part.files() for part in self._parts)])
+
+    def keep(self, files: pl.Series) -> None:
+        """Take these files as unchanged, though they were not found."""
+        self._unchanged += files.to_list()
+
     def applied_to(self, before: Contents) -> tuple[Contents, list[Failure]]:
         """The contents with each source replaced by what was read of it, and the sources refused.
 
@@ -62,16 +80,16 @@ class Staging:
         """
         self._flush()
         contents = self._replacing(before, self.sources.clear())
-        clashes = contents.clashes().filter(pl.col("source").is_in(self.sources.implode()))
+        refused = clashes(contents, self.sources)
         failures = [
             Failure(
                 clash["source"],
                 f"it gives the track_id {clash['track_id']!r} to {clash['title']!r}, but that is "
                 f"already {clash['earlier']!r}; use other ids, or keep the two apart",
             )
-            for clash in clashes.iter_rows(named=True)
+            for clash in refused.iter_rows(named=True)
         ]
-        return self._replacing(before, clashes["source"]) if failures else contents, failures
+        return self._replacing(before, refused["source"]) if failures else contents, failures
 
     def _replacing(self, contents: Contents, refused: pl.Series) -> Contents:
         taken = self.sources.filter(~self.sources.is_in(refused.implode()))
@@ -130,9 +148,13 @@ class Staging:
         self, rows: pl.DataFrame, sources: pl.DataFrame
     ) -> tuple[pl.DataFrame, pl.DataFrame]:
         """Each source's different entries, and the `row`, `reading` and `entry` of usable rows."""
-        numbers, first = number_rows(rows.select("reading", *(n for n in IDENTIFYING if n in rows)))
+        loose = column(rows, "track_id").is_null()
+        telling = (pl.when(loose).then(name) for name in _TELLING if name in rows)
+        keys = rows.select("reading", *(name for name in IDENTIFYING if name in rows), *telling)
+        numbers, first = number_rows(keys)
         entries = tidied(first_known(rows, numbers, first))
         if "location" in entries:
+            entries = entries.with_columns(without_secrets(entries["location"]))
             entries = anchored(entries, sources["source"].gather(entries["reading"]))
         named = entries.select(pl.coalesce(column(entries, n) for n in _NAMING).is_not_null())
         kept = rows.select("reading", entry=pl.Series(numbers), usable=named.to_series()[numbers])
@@ -146,12 +168,6 @@ def as_owned(reading: Reading | Failure) -> Reading | Failure:
     if isinstance(reading, Failure) or reading.tracks.is_empty() or "owned" in reading.tracks:
         return reading
     return replace(reading, tracks=reading.tracks.with_columns(owned=True))
-
-
-def inside(path: pl.Expr, folder: str) -> pl.Expr:
-    """Whether a path or address is this one or lies under it."""
-    stem = folder.rstrip("/\\")
-    return (path == folder) | path.str.starts_with(f"{stem}/") | path.str.starts_with(f"{stem}\\")
 
 
 def stacked(

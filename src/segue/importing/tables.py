@@ -25,8 +25,13 @@ TABLES: dict[str, dict[str, pl.DataType]] = {
     "aliases": {"alias": _TEXT, "track_id": _TEXT},
     "external": {"track_id": _TEXT, "external_id": _TEXT},
     "audio": {"track_id": _TEXT, "location": _TEXT},
+    # What later imports must remember.
+    "issued": dict.fromkeys(("by_name", "place", "track_id"), _TEXT),
+    "former": dict.fromkeys(("source", "file", "artist", "title", "moved_to"), _TEXT),
 }
 """The columns that each table always has."""
+
+NO_TABLES = {name: pl.DataFrame(schema=columns) for name, columns in TABLES.items()}
 
 
 class Tables(Protocol):

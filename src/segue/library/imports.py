@@ -13,7 +13,8 @@ from segue.corpus.curation import Limits
 from segue.formats.options import ReadOptions
 from segue.formats.read import Source, read_sources, read_upload
 from segue.formats.reading import Failure, Reading, Skip
-from segue.importing.staging import as_owned, inside
+from segue.importing.paths import inside
+from segue.importing.staging import as_owned
 from segue.importing.summary import ImportSummary
 from segue.storage.store import Store
 from segue.storage.sync_state import SyncState

@@ -24,6 +24,7 @@ from segue.storage.store import Store
 
 if TYPE_CHECKING:
     from segue.connectors.syncs import Syncs
+    from segue.importing.assembly import Assembly
     from segue.importing.summary import ImportSummary
     from segue.library.instant_mixes import InstantMixes
     from segue.library.stats import Figures
@@ -111,6 +112,21 @@ class Library(Store):
         reading = read_document(listens, "scrobbles", "ListenBrainz listens")
         if reading.events.height:
             self.add([reading], listener)
+
+    def unmatched_paths(self) -> pl.DataFrame:
+        """Each `path` in a playlist for which there is no audio, with its names and `source`."""
+        return self._assembly().unmatched()
+
+    def copies(self) -> pl.DataFrame:
+        """Each `copy` of a track that has several, with its `source`. The first one is played."""
+        return self._assembly().copies()
+
+    def _assembly(self) -> "Assembly":
+        from segue.importing.assembly import Assembly
+        from segue.importing.contents import Contents
+
+        snapshot = self.snapshot()
+        return Assembly(Contents.of(snapshot), snapshot)
 
     # Models
 

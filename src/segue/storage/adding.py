@@ -12,10 +12,12 @@ from segue.corpus.curation import Limits, curate
 from segue.formats.reading import OTHER_FILES, Failure, Reading, Skip
 from segue.importing.assembly import Assembly
 from segue.importing.contents import Contents
+from segue.importing.file_notes import merged_notes, rescan_notes, unmatched_notes
 from segue.importing.staging import Staging
 from segue.importing.summary import ImportSummary, Taken
 from segue.storage.database import Database
 from segue.storage.listeners.histories import Unrecorded, as_events, unrecorded
+from segue.storage.rescanning import compare
 from segue.storage.snapshot import Snapshot
 
 _NO_LISTENER = "a history or favourites, which need --listener NAME"
@@ -37,17 +39,19 @@ class Import:
 
     def tables(self, before: Snapshot, curated: Limits | None) -> dict[str, pl.DataFrame]:
         """The library's next tables; none if only events were read."""
+        self._unshare(before)
         if self._staging.sources.is_empty():
             return {}
-        contents, refused = self._staging.applied_to(Contents.of(before))
+        contents, left = self._rescanned(Contents.of(before))
+        contents, refused = self._staging.applied_to(contents)
         self.summary.failures += refused
         for failure in refused:
             del self.summary.taken[failure.source]
         ours = pl.col("source").is_in(pl.Series(list(self._accepted()), dtype=pl.String).implode())
         if curated is not None:
             contents = self._curated(contents, ours, curated)
-        assembly = Assembly(contents)
-        tables = assembly.tables(before)
+        assembly = Assembly(contents, before, left)
+        tables = assembly.tables()
 
         self.summary.skipped += self._staging.nameless
         plays = pl.col("entries").list.len().sum()
@@ -59,11 +63,13 @@ class Import:
         renamed = tables["aliases"].filter(pl.col("alias").is_in(known.implode()))["track_id"]
         new = ~assembly.tracks["track_id"].is_in(pl.concat([known, renamed]).implode())
         self.summary.new_tracks = int(new.sum())
-        if lost := assembly.missing_files(ours):
-            self.summary.notes.append(
-                f"{counted(lost, 'path')} without a title matched no audio file; "
-                "import the music folder to give them names"
-            )
+
+        # A scan may change what any playlist's paths match.
+        unmatched = assembly.unmatched().filter(ours | bool(self._staging.folders))
+        self.summary.notes += [
+            *merged_notes(assembly.copies(), contents.holdings.filter(ours)),
+            *unmatched_notes(unmatched, has_audio=not tables["audio"].is_empty()),
+        ]
         if gone := self._vanished(contents):
             self.summary.notes.append(
                 f"{counted(len(gone), 'file')} imported earlier, such as {gone[0]}, cannot be "
@@ -111,6 +117,28 @@ class Import:
         if shared or not reading.events.width:
             taken.tracks = reading.tracks.height + len(reading.unchanged)
             self._staging.add(reading)
+
+    def _unshare(self, before: Snapshot) -> None:
+        """What is now one listener's history may have been imported earlier as playlists."""
+        for reading in self._histories:
+            if (
+                reading.source not in self._staging
+                and reading.source in before["sources"]["source"]
+            ):
+                self._staging.add(Reading(reading.source, reading.format))
+                self.summary.notes.append(
+                    f"{reading.source}: it is now {self._listener}'s own, and is no longer shared"
+                )
+
+    def _rescanned(self, contents: Contents) -> tuple[Contents, pl.DataFrame | None]:
+        """The contents without the audio files that have left, and those files."""
+        if not (folders := self._staging.folders):
+            return contents, None
+        left, away = compare(contents, self._staging.files(contents), folders)
+        self._staging.keep(away["file"])
+        self.summary.notes += rescan_notes(left, away)
+        held = contents.holdings.join(left, on="file", how="anti", maintain_order="left")
+        return replace(contents, holdings=held), left
 
     def _accepted(self) -> set[str]:
         return {source for source in self.summary.taken if source in self._staging}

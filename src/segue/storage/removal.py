@@ -12,8 +12,8 @@ from segue.catalog.tables import column
 from segue.core.errors import InputError, NotFoundError
 from segue.core.wording import counted
 from segue.importing.contents import Contents
+from segue.importing.paths import inside
 from segue.importing.privacy import owner
-from segue.importing.staging import inside
 
 
 class Removed(NamedTuple):

@@ -76,8 +76,11 @@ class Snapshot:
 
     @cached_property
     def audio_files(self) -> dict[str, str]:
-        """By track. Only what a scan of a music folder found: a playlist can claim any path."""
-        return dict(self["audio"].select("track_id", "location").rows())
+        """The file that each track is described by, which is its first.
+
+        Only what a scan of a music folder found: a playlist can claim any path.
+        """
+        return dict(self["audio"].select("track_id", "location").reverse().rows())
 
     def music_folders(self) -> list[str]:
         return self["holdings"].drop_nulls("file")["source"].unique().sort().to_list()

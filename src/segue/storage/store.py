@@ -212,7 +212,7 @@ class Store:
     def _holding(self, contents: "Contents", before: Snapshot) -> Snapshot:
         from segue.importing.assembly import Assembly
 
-        return before.written(Assembly(contents).tables(before), self.database)
+        return before.written(Assembly(contents, before).tables(), self.database)
 
     @contextmanager
     def _changing(self) -> Iterator[Snapshot]:
@@ -247,16 +247,18 @@ class _Latest:
         return snapshot
 
     def _upgrade(self, files: dict[str, str]) -> None:
-        from segue.storage.upgrading import upgraded_tables
+        from segue.storage.upgrading import extend_bans, upgraded
 
         before = Snapshot(self.latest.folder, files)
         claim(self.database, [path.name for path in before.folder.glob("*.parquet")])
-        tables = upgraded_tables(before) if before.folder.exists() else {}
-        after = before.written(tables, self.database)
+        upgrade = upgraded(before) if before.folder.exists() else None
+        after = before.written(upgrade.tables if upgrade else {}, self.database)
         with self.database.transaction() as db:
             # Another process may have got there first, and then gone on to import.
             if db.execute("DELETE FROM files WHERE name = ?", [OUTDATED]).rowcount:
                 after.publish(db)
+                if upgrade:
+                    extend_bans(db, before, after, upgrade.parts)
 
 
 def _default_path() -> Path:

@@ -10,6 +10,7 @@ from segue.catalog.linking import CODES, IDENTIFYING, NAMES, links_of, tidied
 from segue.catalog.tables import column, number_rows
 from segue.core.arrays import Array
 from segue.formats.reading import Reading
+from segue.importing.lasting_ids import BY_NAME
 from segue.importing.staging import stacked
 from segue.radio.personal.event import KINDS, MOST_PLAYS, SUBJECTS
 from segue.storage.database import Database
@@ -145,7 +146,8 @@ def _twins(events: pl.DataFrame) -> Array:
 
 def _if_known(names: pl.Series, snapshot: Snapshot) -> pl.Series:
     aliased = snapshot.aliased(names)
-    return names.zip_with(names.is_in(snapshot["tracks"]["track_id"].implode()), aliased)
+    known = names.zip_with(names.is_in(snapshot["tracks"]["track_id"].implode()), aliased)
+    return snapshot.aliased(BY_NAME + names).fill_null(known)
 
 
 def _subjects(events: pl.DataFrame) -> pl.Series:
