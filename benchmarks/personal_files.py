@@ -6,8 +6,16 @@ import numpy as np
 import polars as pl
 
 TRACKS_ON_AN_ALBUM, ALBUMS_OF_AN_ARTIST = 10, 3
-_FRAMES = {"artist": "TPE1", "title": "TIT2", "album": "TALB", "genre": "TCON", "number": "TRCK"}
-_SILENCE = (b"\xff\xfb\x10\x00" + bytes(100)) * 8
+_FRAMES = {
+    **{"artist": "TPE1", "title": "TIT2", "album": "TALB", "genre": "TCON", "number": "TRCK"},
+    **{"isrc": "TSRC", "custom": "TXXX"},
+}
+_FRAME = b"\xff\xfb\x10\x00" + bytes(100)
+_SILENCE = _FRAME * 8
+
+
+def silence(seconds: float) -> bytes:
+    return _FRAME * round(seconds * 44_100 / 1_152)
 
 
 def write_mp3(path: Path, audio: bytes = _SILENCE, **tags: object) -> Path:

@@ -1,8 +1,10 @@
+import numpy as np
 import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from segue.catalog.catalog import Catalog
 from segue.catalog.identity import derived_id
 from segue.catalog.linking import identify, links_of, tidied
 
@@ -118,3 +120,40 @@ def test_given_ids_stay_and_linked_entries_agree(rows):
         for (other_id, other_title, other_code), other in zip(rows, found, strict=True):
             if given_id is other_id is None and (title == other_title or code == other_code):
                 assert track == other
+
+
+def catalog_of(*names):
+    frame = pl.DataFrame(names, ["artist", "title"], orient="row")
+    return Catalog(frame.with_columns(track_id=pl.row_index().cast(pl.String)))
+
+
+@pytest.mark.parametrize(
+    "version",
+    [
+        *("Road {Live}", "Road Live", "Road: Live in Lyon", "Road, Live at the Hall"),
+        *("Road (En Directo)", "Road (Ao Vivo)", "Road（ライブ）", "Road (Recorded at the Hall)"),
+        *("Road {B Remix}", "Road - Akustik", "Road [концерт]"),
+    ],
+)
+def test_a_version_is_the_same_song(version):
+    assert catalog_of(("A", "Road"), ("A", version)).songs.tolist() == [0, 0]
+
+
+@pytest.mark.parametrize(
+    "titles", [("Born", "Born to Live"), ("Long", "Long Live"), ("Allegro", "Allegro")]
+)
+def test_other_titles_are_other_songs(titles):
+    assert catalog_of(*(("A", title) for title in titles)).songs.tolist() == [0, 1]
+
+
+def test_braces_and_slashes_credit_artists():
+    catalog = catalog_of(
+        *(("Nas", "1 {Ft. Lauryn Hill}"), ("Nas/Lauryn Hill", "2"), ("Nas/Nobody Known", "3")),
+        *(("AC/DC", "4"), ("AC", "5"), ("DC", "6")),
+    )
+    offsets, artists, _ = catalog.credits
+    credited = [
+        catalog.names("artist").gather(a).to_list() for a in np.split(artists, offsets[1:4])
+    ]
+    assert credited[:3] == [["Nas", "Lauryn Hill"], ["Nas", "Lauryn Hill"], ["Nas/Nobody Known"]]
+    assert credited[3] == ["AC/DC", "AC", "DC"]

@@ -74,7 +74,8 @@ def _out_of_reach(unseen: pl.DataFrame, roots: list[str]) -> pl.DataFrame:
     """The `file` and `folder` of those under what may be a disk or share that is not mounted.
 
     It cannot be told for sure from a folder that was deleted. But a mount holds more than one
-    file, is not named after an album, and is seldom named after an artist and then missing.
+    file, and is not named after an album. An artist's folder that is missing, or has lost its only
+    album, was deleted too.
     """
     parents = unseen["file"].str.replace(r"[/\\][^/\\]*$", "")
     below: dict[Path, list[str]] = defaultdict(list)
@@ -104,11 +105,14 @@ def _out_of_reach(unseen: pl.DataFrame, roots: list[str]) -> pl.DataFrame:
         by_artist=named_after("artist") | named_after("album_artist"),
         moved=pl.col("moved_to").is_not_null(),
     )
+    last_album = (pl.col("parent").n_unique().over("folder") == 1) & (
+        pl.col("parent") != pl.col("folder")
+    )
     deleted = (
         (pl.len().over("folder") == 1)
         | mostly("moved")
         | mostly("by_album")
-        | (mostly("by_artist") & ~pl.col("there"))
+        | (mostly("by_artist") & (last_album | ~pl.col("there")))
     )
     return files.filter(pl.col("link") | ~deleted).select("file", "folder")
 
