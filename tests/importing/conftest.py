@@ -38,7 +38,7 @@ def streams():
     def by_file(library):
         found = {}
         for track in library.catalog().tracks.filter("owned").iter_rows(named=True):
-            file = library.audio.open(track["track_id"], {}, ExitStack())
+            file = library.audio.open(track, "", {}, ExitStack())
             assert str(file) == track["location"]
             found[file] = track["track_id"]
         return found
