@@ -1,7 +1,7 @@
 """One run of one sync: where it stores things, and a count of what it did."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from segue.connectors.secrets import FILE_NAME, secret
 from segue.core import progress
@@ -21,6 +21,8 @@ class Run:
         """Whether to fetch again what seems not to have changed."""
         self.state = SyncState(store.database, service, listener)
         self.shared_state = SyncState(store.database, service)
+        self.announce: Callable[[str], None] = progress.note
+        """Is told what is about to be sent out, and may raise to stop that."""
         self.tally: Counter[str] = Counter()
         self.trouble: SegueError | None = None
         """Why it stopped, or what failed in a part that the rest went on without."""

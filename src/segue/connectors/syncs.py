@@ -1,5 +1,6 @@
 """Syncs by name. One that has worked is remembered, without its secrets, to be run again."""
 
+from collections.abc import Callable
 from dataclasses import asdict
 from importlib import import_module
 from typing import Any, NamedTuple
@@ -20,6 +21,7 @@ SERVICES = {
     "mpd": "mpd.sync",
     "jellyfin": "jellyfin",
     "subsonic": "subsonic.sync",
+    "related": "related.sync",
 }
 """The module with each service's `Settings` and `sync`. Later ones use what earlier ones bring."""
 _SETTINGS = "settings"
@@ -42,15 +44,18 @@ class Syncs:
         *,
         full: bool = False,
         check: bool = True,
+        announce: Callable[[str], None] = progress.note,
         **given: Any,
     ) -> Run:
         """Sync with the remembered settings, and each given one that is not None in their place.
 
         Unless `check` is set, a service's fault or a bad setting is only kept as `trouble`.
+        Before owned artists are named to a service, `announce` is told so, and may raise.
         """
         if service not in SERVICES:
             raise InputError(f"unknown service {service!r}; choose from {', '.join(SERVICES)}")
         run = Run(self._store, service, listener, full)
+        run.announce = announce
         settings = run.state.get(_SETTINGS, {}) | {k: v for k, v in given.items() if v is not None}
         try:
             _attempt(run, settings)

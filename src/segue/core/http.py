@@ -103,13 +103,19 @@ class Client:
         """
         given = {name: value for name, value in (query or {}).items() if value is not None}
         request = self._http.build_request(method, f"{self.address}/{path}", params=given, **parts)
-        return self._attempt(request, self._document, repeatable)
+        return self._attempt(request, lambda response: self._document(response, dict), repeatable)
 
     def get(self, path: str, **query: Any) -> Json:
         return self.request("GET", path, query)
 
     def post(self, path: str, form: Mapping[str, Any], *, repeatable: bool = True) -> Json:
         return self.request("POST", path, repeatable=repeatable, data=form)
+
+    def query(self, path: str, records: list[Json]) -> list[Json]:
+        """For a service that takes a JSON list by POST, answers with one, and changes nothing."""
+        request = self._http.build_request("POST", f"{self.address}/{path}", json=records)
+        found = self._attempt(request, lambda response: self._document(response, list))
+        return [record for record in found if isinstance(record, dict)]
 
     def stream(self, address: str | httpx.URL, headers: Mapping[str, str]) -> httpx.Response:
         """A reply of any status, with its body unread. The caller closes it."""
@@ -158,7 +164,7 @@ class Client:
         except httpx.HTTPError as error:
             raise ServiceError(f"unusable reply: {error}") from None
 
-    def _document(self, response: httpx.Response) -> Json:
+    def _document(self, response: httpx.Response, kind: type[Result]) -> Result:
         body = _body(response, LARGEST_REPLY)
         if response.status_code < 500:
             try:
@@ -167,8 +173,8 @@ class Client:
                 document = None
             if isinstance(document, dict):
                 self.check(document)
-                if response.is_success:
-                    return document
+            if isinstance(document, kind) and response.is_success:
+                return document
         _check_status(response)
         raise ServiceError(f"the reply from {self.address} is not its JSON; check the address")
 

@@ -31,6 +31,8 @@ class ReadOptions:
     """Whether a table with neither playlists nor times lists tracks, in no order that matters."""
     generated: bool = False
     """Whether a playlist that Segue generated is read, when that very file is named."""
+    related: bool = False
+    """Whether the files are tables of related artists, and hold no tracks."""
     known_files: Mapping[str, tuple[int, int]] = field(default_factory=dict)
     """The size and `st_mtime_ns` of audio files that need not be opened again if they match."""
     most_rows: int | None = None

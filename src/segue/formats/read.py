@@ -17,7 +17,7 @@ from segue.formats.generated import GENERATED
 from segue.formats.limits import TooManyRowsError
 from segue.formats.options import MOST_UPLOADED_ROWS, ReadOptions
 from segue.formats.readers.json import read_parsed
-from segue.formats.reading import Failure, Reading, Skip
+from segue.formats.reading import OTHER_FILES, RELATED, Failure, Reading, Skip
 from segue.formats.sources import archives
 from segue.formats.sources.finder import DataSet, Finder, Found, Parsed, shown
 
@@ -76,7 +76,7 @@ def readings_of(
     """A source in which nothing is music is a failure. One such file among others is not."""
     held: list[Reading] | None = []
     for item in found:
-        reading = _reading(item, options)
+        reading = _related(item) if options.related else _reading(item, options)
         if held is not None and isinstance(reading, Reading) and _is_empty(reading):
             held.append(reading)
             continue
@@ -92,8 +92,19 @@ def readings_of(
 def _is_empty(reading: Reading) -> bool:
     if any(skip.reason == GENERATED for skip in reading.skipped):
         return False  # Passed over on purpose, which is no failure.
-    frames = (reading.plays, reading.tracks, reading.events)
+    frames = (reading.plays, reading.tracks, reading.events, reading.related)
     return not reading.unchanged and all(frame.is_empty() for frame in frames)
+
+
+def _related(found: Found) -> Reading | Failure:
+    if isinstance(found, Parsed) and (entries := found.entries).format == RELATED:
+        pairs = entries.rows.drop("line")
+        return Reading(
+            found.source, RELATED, skipped=entries.skipped, notes=entries.notes, related=pairs
+        )
+    if isinstance(found, Failure) or (isinstance(found, Reading) and found.format == OTHER_FILES):
+        return found
+    return Failure(found.source, "it is no table of related artists; import it without --related")
 
 
 def _reading(found: Found, options: ReadOptions) -> Reading | Failure:

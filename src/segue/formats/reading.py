@@ -9,6 +9,7 @@ from segue.core.errors import InputError, Question
 
 MUSIC_FOLDER = "music folder"
 OTHER_FILES = "other files"
+RELATED = "related artists"
 
 
 class Skip(NamedTuple):
@@ -67,3 +68,5 @@ class Reading:
     """What the reader assumed, or could not make out, that the user should know."""
     unchanged: list[str] = field(default_factory=list)
     """The files of a music folder that were known already, and so are not in `tracks`."""
+    related: pl.DataFrame = field(default_factory=pl.DataFrame)
+    """Pairs of `artist` and `related`, with any `weight`. Only the format `RELATED` has them."""

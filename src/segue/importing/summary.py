@@ -22,6 +22,8 @@ class Taken:
     """Those that it lists outside any playlist."""
     events: int = 0
     """Those that were new."""
+    pairs: int = 0
+    """Of related artists."""
 
 
 @dataclass
@@ -67,6 +69,7 @@ class ImportSummary:
             name = counted(files[taken.format], "file") if many else taken.source
             groups[name, taken.format].append(taken)
         nouns = {"playlists": "playlist", "plays": "play", "tracks": "track", "events": "new event"}
+        nouns["pairs"] = "pair"
         lines = []
         for (name, format), group in groups.items():
             totals = {noun: sum(vars(t)[count] for t in group) for count, noun in nouns.items()}

@@ -18,6 +18,7 @@ TABLES: dict[str, dict[str, pl.DataType]] = {
         "size": pl.Int64(),
         "modified": pl.Int64(),
     },
+    "related": {"source": _TEXT, "artist": _TEXT, "related": _TEXT, "weight": pl.Float64()},
     # What follows from it.
     "tracks": {"track_id": _TEXT, "artist": _TEXT, "title": _TEXT, "owned": pl.Boolean()},
     "playlists": {"source": _TEXT, "playlist": _TEXT, "tracks": _NUMBERS},

@@ -35,6 +35,8 @@ def import_paths(
     how = ReadOptions.of(
         history=listener is not None, catalog=catalog, known_files=known, **options
     )
+    if how.related and (listener is not None or catalog or curated):
+        raise InputError("--related does not go with --listener, --catalog or --curated")
     readings = read_sources(paths, how)
     limits = Limits() if curated is True else curated or None
     return store.add(map(as_owned, readings) if catalog else readings, listener, limits)

@@ -69,17 +69,19 @@ class Library(Store):
         listener: str | None = None,
         catalog: bool = False,
         *,
+        related: bool = False,
         check: bool = True,
         **options: Any,
     ) -> "ImportSummary":
         """Add files, folders, archives and addresses. Histories go to the `listener`.
 
+        With `related`, they are tables of `artist`, `related` and an optional `weight`.
         `options` are those of `segue.read`, and `curated`, the `Limits` that playlists must keep.
         A bad file does not stop the others; with `check`, it is an error if nothing is left.
         """
         from segue.library.imports import checked, import_paths
 
-        summary = import_paths(self, paths, listener, catalog, **options)
+        summary = import_paths(self, paths, listener, catalog, related=related, **options)
         return checked(summary) if check else summary
 
     def upload(

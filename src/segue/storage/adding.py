@@ -9,10 +9,11 @@ import polars as pl
 
 from segue.core.wording import counted
 from segue.corpus.curation import Limits, curate
-from segue.formats.reading import OTHER_FILES, Failure, Reading, Skip
+from segue.formats.reading import OTHER_FILES, RELATED, Failure, Reading, Skip
 from segue.importing.assembly import Assembly
 from segue.importing.contents import Contents
 from segue.importing.file_notes import merged_notes, rescan_notes, unmatched_notes
+from segue.importing.related import with_related
 from segue.importing.staging import Staging
 from segue.importing.summary import ImportSummary, Taken
 from segue.storage.database import Database
@@ -31,6 +32,7 @@ class Import:
         self._listener = listener
         self._staging = Staging()
         self._histories: list[Reading] = []
+        self._related: list[Reading] = []
         for reading in readings:
             if isinstance(reading, Failure):
                 self.summary.failures.append(reading)
@@ -81,6 +83,10 @@ class Import:
             )
         return tables
 
+    def related(self, before: Snapshot) -> dict[str, pl.DataFrame]:
+        """The next table of related artists, if any were read."""
+        return {"related": with_related(before["related"], self._related)} if self._related else {}
+
     def events(self, database: Database, listener: str, snapshot: Snapshot) -> Unrecorded | None:
         """The events that are new to the listener; None if no history was read."""
         if not self._histories:
@@ -114,7 +120,10 @@ class Import:
         if reading.format == OTHER_FILES:
             return
         taken = summary.taken.setdefault(source, Taken(source, reading.format))
-        if shared or not reading.events.width:
+        if reading.format == RELATED:
+            taken.pairs = reading.related.height
+            self._related.append(reading)
+        elif shared or not reading.events.width:
             taken.tracks = reading.tracks.height + len(reading.unchanged)
             self._staging.add(reading)
 

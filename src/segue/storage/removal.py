@@ -21,9 +21,11 @@ class Removed(NamedTuple):
     tracks: int
     """Those that were listed outside any playlist, such as audio files."""
     events: int
+    pairs: int = 0
+    """Of related artists."""
 
     def __str__(self) -> str:
-        counts = zip(self, ("playlist", "listed track", "event"), strict=True)
+        counts = zip(self, ("playlist", "listed track", "event", "related pair"), strict=True)
         return " and ".join(counted(n, noun) for n, noun in counts if n) or "nothing"
 
 
@@ -33,22 +35,27 @@ class Removal(NamedTuple):
     tracks: int
     histories: dict[str, list[str]]
     """The sources whose events go, by listener."""
+    related: pl.DataFrame
+    """The pairs that are kept."""
 
 
 def without(
-    contents: Contents, histories: pl.DataFrame, names: Iterable[str], source: str | None
+    contents: Contents,
+    histories: pl.DataFrame,
+    related: pl.DataFrame,
+    names: Iterable[str],
+    source: str | None,
 ) -> Removal:
     """Each name is a source, or else a playlist's name, or else a folder of sources."""
     playlists = holdings = sources = pl.lit(False)
+    listings = (contents.sources, histories, related)
     for name in names:
-        is_source = source is None and (
-            name in contents.sources["source"] or name in histories["source"]
-        )
+        is_source = source is None and any(name in table["source"] for table in listings)
         if not is_source and (named := _playlist(contents, name, source)) is not None:
             playlists |= named
             continue
         held = _within("source", name) | _within("file", name)
-        found = [table.filter(_within("source", name)) for table in (contents.sources, histories)]
+        found = [table.filter(_within("source", name)) for table in listings]
         found.append(contents.holdings.filter(held))
         if source is not None or not any(rows.height for rows in found):
             raise NotFoundError(
@@ -65,6 +72,7 @@ def without(
         contents.imported.height - kept.imported.height,
         contents.holdings.height - kept.holdings.height,
         _by_listener(histories.filter(sources)),
+        related.filter(~sources),
     )
 
 

@@ -29,6 +29,8 @@ from segue.importing.tables import TABLES
 from segue.storage.database import Database
 
 _PLAYS_IN_A_GROUP = 1_000_000
+_OPTIONAL = ("related",)
+"""Tables that models learn from, and that have a file only while they have rows."""
 
 
 class ServerIds(NamedTuple):
@@ -63,7 +65,8 @@ class Snapshot:
     @property
     def corpus_version(self) -> str:
         """Changes only with what a model is fitted from."""
-        return " ".join(self.files.get(name, "") for name in ("tracks", "playlists"))
+        names = ["tracks", "playlists", *(name for name in _OPTIONAL if name in self.files)]
+        return " ".join(self.files.get(name, "") for name in names)
 
     @cached_property
     def catalog(self) -> Catalog:
@@ -129,6 +132,9 @@ class Snapshot:
         """Put these tables on disk, beside the current ones."""
         files = dict(self.files)
         for name, table in tables.items():
+            if name in _OPTIONAL and table.is_empty():
+                files.pop(name, None)
+                continue
             content = _encoded(table)
             files[name] = _file_name(name, content)
             if files[name] != self.files.get(name):
@@ -140,6 +146,8 @@ class Snapshot:
         return Snapshot(self.folder, files)
 
     def publish(self, db: sqlite3.Connection) -> None:
+        if self.folder.exists():  # Without it nothing is known of the files, and it may come back.
+            db.executemany("DELETE FROM files WHERE name = ?", zip(TABLES))
         db.executemany("INSERT OR REPLACE INTO files VALUES (?, ?)", self.files.items())
 
     def sweep(self, previous: "Snapshot", database: Database) -> None:

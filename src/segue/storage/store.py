@@ -13,6 +13,7 @@ from segue.core import progress
 from segue.core.errors import InputError, NotFoundError
 from segue.core.locks import exclusive
 from segue.corpus.corpus import Corpus
+from segue.formats.reading import RELATED
 from segue.importing.privacy import claimed, owner
 from segue.models.base import Predictor
 from segue.models.registry import DEFAULT_MODEL
@@ -104,14 +105,19 @@ class Store:
     def sources(self) -> pl.DataFrame:
         """Each `source` and `format`, with its numbers of `playlists` and of listed `tracks`.
 
-        A history has a row of its own, with its `listener` and number of `events`.
+        A history has a row of its own, with its `listener` and number of `events`. Where
+        there are related artists, `pairs` counts them.
         """
         snapshot = self.snapshot()
         sources = snapshot["sources"]
         for table, name in (("imported", "playlists"), ("holdings", "tracks")):
             counts = snapshot[table]["source"].value_counts(name=name)
             sources = sources.join(counts, on="source", how="left", maintain_order="left")
-        return pl.concat([sources, self.histories.table()], how="diagonal").fill_null(0)
+        tables = [sources, self.histories.table()]
+        if (related := snapshot["related"]).height:
+            pairs = related.group_by("source", maintain_order=True).len("pairs")
+            tables.append(pairs.with_columns(format=pl.lit(RELATED)))
+        return pl.concat(tables, how="diagonal").fill_null(0)
 
     def predictor(self, name: str = DEFAULT_MODEL, listener: str | None = None) -> Predictor:
         """Fitted first, with the settings that it last had, if it is missing or stale.
@@ -139,7 +145,8 @@ class Store:
         if not work.summary.taken:
             return work.summary
         with self._changing() as before, progress.task("Adding to the library"):
-            after = before.written(work.tables(before, curated), self.database)
+            tables = work.tables(before, curated) | work.related(before)
+            after = before.written(tables, self.database)
             events = work.events(self.database, listener, after) if listener else None
             carried = carried_bans(self.listeners, before, after)
             with self.database.transaction() as db:
@@ -175,17 +182,20 @@ class Store:
             if listener is not None:
                 self.listeners.require(listener)
                 histories = histories.filter(listener=listener)
-            removal = without(Contents.of(before), histories, names, source)
+            removal = without(Contents.of(before), histories, before["related"], names, source)
+            pairs = before["related"].height - removal.related.height
             events = sum(self.histories.count(*whose) for whose in removal.histories.items())
             if not dry_run:
                 changed = removal.playlists or removal.tracks
                 after = self._holding(removal.kept, before) if changed else before
+                if pairs:
+                    after = after.written({"related": removal.related}, self.database)
                 with self.database.transaction() as db:
                     after.publish(db)
                     for whose in removal.histories.items():
                         self.histories.remove(*whose)
                 self.models.forget_private()
-        return Removed(removal.playlists, removal.tracks, events)
+        return Removed(removal.playlists, removal.tracks, events, pairs)
 
     def backup(self, folder: Path | str) -> None:
         """Copy all that cannot be worked out again to a new folder, which is itself a library."""

@@ -13,6 +13,7 @@ class Request(NamedTuple):
     values: dict
     """Every value of each parameter, from the query and the form."""
     headers: dict
+    json: object = None
 
     def get(self, name, default=None):
         return self.values.get(name, [default])[0]
@@ -73,8 +74,11 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         url = urlsplit(self.path)
         form = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
+        document = None
+        if self.headers.get("Content-Type") == "application/json":
+            document, form = json.loads(form), ""
         values = parse_qs(f"{url.query}&{form}", keep_blank_values=True)
-        request = Request(self.command, unquote(url.path), values, dict(self.headers))
+        request = Request(self.command, unquote(url.path), values, dict(self.headers), document)
         service = self.server.service
         service.requests.append(request)
         reply = service.interfere(request) or service.answer(request)

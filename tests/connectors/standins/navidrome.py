@@ -29,6 +29,7 @@ class Navidrome(StandIn):
         self.songs = list(songs)
         self.lists = {}
         self.starred = {}
+        self.similar = {}
         self.page = 500
         self.keeps_comments = True
         self.api_keys = {}
@@ -94,6 +95,13 @@ class Navidrome(StandIn):
     def on_getartist(self, request):
         names = {song["artistId"]: song["artist"] for song in self.songs}
         return {"artist": {"id": request.get("id"), "name": names[request.get("id")]}}
+
+    def on_getartistinfo2(self, request):
+        names = self.similar.get(request.get("id"), [])
+        if request.get("includeNotPresent") != "true":
+            names = [name for name in names if any(song["artist"] == name for song in self.songs)]
+        similar = [{"id": "-1", "name": name} for name in names[: int(request.get("count", 20))]]
+        return {"artistInfo2": {"similarArtist": similar} if similar else {}}
 
     def on_stream(self, request):
         title = {song["id"]: song["title"] for song in self.songs}[request.get("id")]

@@ -36,6 +36,10 @@ def import_(
             "--catalog", help="A table without playlists or times lists tracks, in no order."
         ),
     ] = False,
+    related: Annotated[
+        bool,
+        typer.Option("--related", help="Tables of artist, related and an optional weight."),
+    ] = False,
     curated: Annotated[
         bool, typer.Option("--curated", help="Keep only long, varied playlists.")
     ] = False,
@@ -61,6 +65,7 @@ def import_(
     }
     limits = {name: limit for name, limit in asked.items() if limit is not None}
     options["curated"] = segue.Limits(**limits) if curated or limits else None
+    options["related"] = related
     summary = segue.Library(library).import_(sources, listener, catalog, check=False, **options)
     if format == "table":
         print_text("".join(f"{printable(line)}\n" for line in summary.lines()))

@@ -1,12 +1,14 @@
 """`segue sync`"""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 from typer import Option
 
 import segue
+from segue.cli.asking import YesOption, confirm
 from segue.cli.mpd import HostOption, PortOption, host_only
 from segue.cli.options import LibraryOption, TableFormat, TableFormatOption
 from segue.cli.output import print_rows
@@ -87,7 +89,7 @@ def deezer(
         list[str] | None, Option(metavar="NAME", help="Look for this artist too. Repeatable.")
     ] = None,
     top: Annotated[
-        int | None, Option(min=0, help="How many of the listener's artists to look for: 30.")
+        int | None, Option(min=0, help="How many of the top artists to look for: 30.")
     ] = None,
     per_artist: Annotated[int | None, Option(min=1, help="Playlists to try for each: 20.")] = None,
     limit: Annotated[
@@ -105,7 +107,8 @@ def deezer(
 ) -> None:
     """Public playlists with a listener's artists, and their favourites.
 
-    With SEGUE_DEEZER_TOKEN, their history too.
+    With no history and no --artist, it looks for the artists that you own most of.
+    With SEGUE_DEEZER_TOKEN, it reads their history too.
     """
     limits = numbers("--limit", limit, segue.Limits, "limit") or None
     search = {"artists": artist or None, "top": top, "per_artist": per_artist}
@@ -127,6 +130,32 @@ def listenbrainz(
     With SEGUE_LISTENBRAINZ_TOKEN, private playlists too.
     """
     _sync(library, "listenbrainz", listener, format, full, url=url, user=user)
+
+
+@app.command()
+def related(
+    source: Annotated[
+        Literal["listenbrainz", "subsonic"] | None,
+        Option("--from", help="ListenBrainz, as by default, or the server that you have synced."),
+    ] = None,
+    url: Annotated[
+        str | None,
+        Option("--url", envvar="SEGUE_RELATED_URL", help="The address of ListenBrainz Labs."),
+    ] = None,
+    algorithm: Annotated[
+        str | None, Option(metavar="NAME", help="Another of ListenBrainz's sets of similarities.")
+    ] = None,
+    contact: Annotated[
+        str | None, Option(metavar="EMAIL", help="Sent to ListenBrainz, which asks for one.")
+    ] = None,
+    full: Annotated[bool, Option("--full", help="Ask again about every artist.")] = False,
+    yes: YesOption = False,
+    format: TableFormatOption = "table",
+    library: LibraryOption = None,
+) -> None:
+    """Related artists for the artists that you own. It first says what it will send."""
+    given = {"source": source, "url": url, "algorithm": algorithm, "contact": contact}
+    _sync(library, "related", None, format, full, announce=_asking(yes), **given)
 
 
 @app.command("all")
@@ -153,6 +182,14 @@ def forget(service: str, listener: Listener = None, library: LibraryOption = Non
     """Stop repeating a sync. What it brought stays."""
 
     segue.Library(library).syncs.forget(service, listener)
+
+
+def _asking(yes: bool) -> Callable[[str], None]:
+    def announce(notice: str) -> None:
+        progress.note(notice)
+        confirm(lambda: "Go on?", yes, "Nothing was sent.")
+
+    return announce
 
 
 def _sync(

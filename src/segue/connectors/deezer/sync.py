@@ -7,12 +7,14 @@ from itertools import islice
 import polars as pl
 
 from segue.catalog.identity import artist_key
+from segue.catalog.owned import owned_artists, owned_tracks
 from segue.connectors.deezer.client import BAD_TOKEN, FORBIDDEN, NOT_FOUND, Deezer
 from segue.connectors.playlists import sync_playlists
 from segue.connectors.run import Run
 from segue.core import progress
 from segue.core.errors import InputError, ServiceError
 from segue.core.http import Json, RefusedError
+from segue.core.wording import counted
 from segue.corpus.curation import Limits
 from segue.formats.read import read_document
 from segue.formats.reading import Reading
@@ -51,11 +53,28 @@ def sync(run: Run, settings: Settings) -> None:
             account = None
         if account or settings.user:
             _read_account(run, deezer, str(account or settings.user))
-        top = run.store.bans.top_unbanned(run.listener, settings.top) if run.listener else []
-        artists = list(dict.fromkeys([*settings.artists, *top]))
+        artists = _artists(run, settings)
         if not artists and not run.trouble:
-            raise InputError("there are no artists to look for; give --artist, or import a history")
+            raise InputError(
+                "there are no artists to look for; give --artist, or import music or a history"
+            )
         _read_playlists(run, deezer, artists, settings)
+
+
+def _artists(run: Run, settings: Settings) -> list[str]:
+    """Those that were named or listened to; failing any, those with the most owned tracks."""
+    bans = run.store.bans
+    top = bans.top_unbanned(run.listener, settings.top) if run.listener else []
+    if chosen := list(dict.fromkeys([*settings.artists, *top])):
+        return chosen
+    owned = owned_artists(owned_tracks(run.store.snapshot()["tracks"]))["artist"].to_list()
+    chosen = (bans.unbanned(run.listener, owned) if run.listener else owned)[: settings.top]
+    if chosen:
+        run.announce(
+            f"This sends the names of the {counted(len(chosen), 'artist')} that you own most of "
+            f"to Deezer at {settings.url}."
+        )
+    return chosen
 
 
 def _account(run: Run, deezer: Deezer, user: int | None) -> str | None:

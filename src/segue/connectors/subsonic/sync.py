@@ -46,14 +46,17 @@ def connect(run: Run, settings: Settings) -> Subsonic:
     return Subsonic(settings.url, user, password, api_key)
 
 
-def stream(store: Store, track_id: str, headers: dict[str, str], opened: ExitStack) -> Response:
-    """A synced track's audio, by the account that was synced last."""
+def last_account(store: Store) -> Subsonic:
+    """The server, by the account that was synced last."""
     for last in Syncs(store).remembered("subsonic")[-1:]:
-        server = connect(Run(store, last.service, last.listener), Settings(**last.settings))
-        return opened.enter_context(server).audio(
-            store.last_seen.ids_on("subsonic").ids[track_id], headers
-        )
-    raise ServiceError("no account on the Subsonic server is remembered; sync it again")
+        return connect(Run(store, last.service, last.listener), Settings(**last.settings))
+    raise ServiceError("no account on a Subsonic server is remembered; run `segue sync subsonic`")
+
+
+def stream(store: Store, track_id: str, headers: dict[str, str], opened: ExitStack) -> Response:
+    """A synced track's audio."""
+    server = opened.enter_context(last_account(store))
+    return server.audio(store.last_seen.ids_on("subsonic").ids[track_id], headers)
 
 
 def sync(run: Run, settings: Settings) -> None:

@@ -12,6 +12,7 @@ from segue.formats.entries import EXTRA, NO_TITLE, PRIVATE, Entries
 from segue.formats.options import ReadOptions
 from segue.formats.parsing import fields
 from segue.formats.parsing.labels import FORMULA_START
+from segue.formats.readers import related
 
 FORMAT = "table"
 
@@ -26,7 +27,8 @@ def likeness(cells: Sequence[str], options: ReadOptions) -> tuple[bool, int]:
 
 
 def names_tracks(header: Sequence[str], options: ReadOptions) -> bool:
-    return _names_tracks(_columns_in(header, options))
+    found = _columns_in(header, options)
+    return {"artist", "related"} <= found if options.related else _names_tracks(found)
 
 
 def _names_tracks(found: set[str]) -> bool:
@@ -36,7 +38,7 @@ def _names_tracks(found: set[str]) -> bool:
 def resembles(header: Sequence[str], options: ReadOptions) -> bool:
     """Whether a header that names no tracks was still meant to."""
     usual = {field_key(cell) for cell in header} & {"playlist", "artist", "title"}
-    return len(usual) > 1 or is_named(header, options)
+    return len(usual) > 1 or is_named(header, options) or options.related
 
 
 def is_named(header: Sequence[str], options: ReadOptions) -> bool:
@@ -69,6 +71,8 @@ def read_own(
     guarded: bool = True,
 ) -> Entries:
     """`cells` is text, a column for each name in `header`."""
+    if options.related:
+        return related.read_pairs(cells, header, lines, options)
     chosen = _choose(header, options)
     is_timed = options.history and {"time", "playlist"} <= chosen.keys()
     if is_timed and field_key(header[chosen["playlist"]]).startswith("session"):
@@ -94,6 +98,8 @@ def read_own(
 
 
 def _columns_in(cells: Sequence[str], options: ReadOptions) -> set[str]:
+    if options.related:
+        return set(related.places_in(cells, options))
     keys = {field_key(cell) for cell in cells}
     given = {column for column, header in options.columns.items() if field_key(header) in keys}
     return given | {COLUMN_OF[key] for key in keys if key in COLUMN_OF}

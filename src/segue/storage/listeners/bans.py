@@ -62,15 +62,12 @@ class StoredBans:
     def top_unbanned(self, listener: str, n: int) -> list[str]:
         """Those of the listener's `n` top artists that they have not banned. It needs no model."""
         history = History.from_events(self._snapshot().catalog, self._listeners.events(listener))
-        top = _keyed(
-            pl.DataFrame(
-                [{"subject": "artist", "artist": a} for a in history.top_artists(n)["artist"]],
-                NAMES,
-            )
-        )
-        return top.join(self._held(listener), on="key", how="anti", maintain_order="left")[
-            "artist"
-        ].to_list()
+        return self.unbanned(listener, history.top_artists(n)["artist"].to_list())
+
+    def unbanned(self, listener: str, artists: list[str]) -> list[str]:
+        named = _keyed(pl.DataFrame([{"subject": "artist", "artist": a} for a in artists], NAMES))
+        kept = named.join(self._held(listener), on="key", how="anti", maintain_order="left")
+        return kept["artist"].to_list()
 
     def _held(self, listener: str) -> pl.DataFrame:
         return _keyed(self._listeners.events(listener, kind="banned"))
