@@ -40,17 +40,24 @@ class Audio:
 
     def add(self, pairs: Iterable[tuple[str, object]]) -> None:
         for name, text in pairs:
+            if not text:
+                continue
             values = self.tags.setdefault(name.lower().replace(" ", "").replace("_", ""), [])
             # A zero byte parts values. In UTF-16 each of them has a byte order mark of its own.
-            parts = (part.strip().lstrip("\ufeff") for part in str(text).split("\0"))
-            values += [part for part in parts if part and part not in values]
+            for part in str(text).split("\0"):
+                if (value := part.strip().lstrip("\ufeff")) and value not in values:
+                    values.append(value)
 
     def every(self, *names: str) -> list[str]:
         """The values of the first of these tags that has any."""
-        return next((self.tags[name] for name in names if self.tags.get(name)), [])
+        for name in names:
+            if values := self.tags.get(name):
+                return values
+        return []
 
     def first(self, *names: str) -> str | None:
-        return next(iter(self.every(*names)), None)
+        values = self.every(*names)
+        return values[0] if values else None
 
 
 def needs_ffprobe(path: str) -> bool:
@@ -85,10 +92,10 @@ def read_audio(path: str, encoding: str | None = None) -> Audio | None:
 
 def _tinytag_tags(tag: TinyTag, file: BinaryIO) -> Iterator[tuple[str, object]]:
     for name in ("artist", "albumartist", "title", "album", "genre", "composer", "year"):
-        yield name, getattr(tag, name) or ""
-    yield from (("track", tag.track or ""), ("disc", tag.disc or ""))
+        yield name, getattr(tag, name)
+    yield from (("track", tag.track), ("disc", tag.disc))
     yield from ((name, value) for name, values in tag.other.items() for value in values)
-    yield "popm", _popularimeter(file) or ""
+    yield "popm", _popularimeter(file)
 
 
 def _popularimeter(file: BinaryIO) -> int | None:

@@ -11,6 +11,7 @@ from typing import Any
 
 import polars as pl
 
+from segue.catalog.values import SEPARATOR
 from segue.core import progress
 from segue.core.threads import in_threads
 from segue.core.wording import counted
@@ -106,7 +107,9 @@ def _row(path: str, audio: Audio) -> dict[str, Any]:
         "artists": artists,
         "title": title,
         **{column: audio.first(*names) for column, names in _ONE_VALUE.items()},
-        **{column: audio.every(*names) for column, names in _SEVERAL_VALUES.items()},
+        **{
+            column: SEPARATOR.join(audio.every(*names)) for column, names in _SEVERAL_VALUES.items()
+        },
         "year": next(years, None),
         "duration": audio.duration and round(audio.duration, 2),
         "mbid": _mbid(audio),
