@@ -25,6 +25,7 @@ def test_the_corpus(stored, played, playlist):
     assert stored.resolve(["isrc:USAAA0000001"]) == [a1]
     assert stored.snapshot().external_ids("subsonic").rows() == [(b1, "7")]
     assert stored.snapshot().known_files() == {"/music/a1.mp3": (1, 2)}
+    assert stored.snapshot().files_to_reread() == ["/music/a1.mp3"]
     assert stored.add([playlist("/more", "a - A1", "D - d1")]).new_tracks == 1
 
 

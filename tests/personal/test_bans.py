@@ -90,6 +90,14 @@ def test_a_compilation_is_banned_whole(home):
     assert home.banned() == "abc"
 
 
+def test_one_intro_is_not_all_of_an_artists(home):
+    home.scan(a="Nas / Intro / First", b="Nas / Intro / Second", c="Bo / Intro / Third")
+    home.library.stations.report("ann", segue.Event("banned", track_id=home.id_of("a")))
+    assert home.banned() == "a"
+    home.ban(track="Nas - Intro")
+    assert home.banned() == "ab"
+
+
 def test_a_near_name_is_pointed_out_and_not_banned(home, segue_cli):
     home.scan(a="Blue / All Rise / Guilty / Soul")
     names = (

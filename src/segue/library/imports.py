@@ -31,7 +31,8 @@ def import_paths(
     curated: Limits | bool | None = None,
     **options: Any,
 ) -> ImportSummary:
-    known = store.snapshot().known_files()
+    snapshot = store.snapshot()
+    known = snapshot.known_files() | dict.fromkeys(snapshot.files_to_reread(), (0, 0))
     how = ReadOptions.of(
         history=listener is not None, catalog=catalog, known_files=known, **options
     )

@@ -93,6 +93,11 @@ class Snapshot:
         files = self["holdings"].select("file", "size", "modified").drop_nulls()
         return {file: (size, modified) for file, size, modified in files.iter_rows()}
 
+    def files_to_reread(self) -> list[str]:
+        """Those whose tags an earlier version read, which knew fewer."""
+        holdings = self["holdings"]
+        return holdings.filter("reread")["file"].to_list() if "reread" in holdings else []
+
     def external_ids(self, service: str) -> pl.DataFrame:
         """`track_id`, and the `external_id` that the service now has for it, without the prefix."""
         ids, prefix = pl.col("external_id").str, f"{service}:"

@@ -36,7 +36,9 @@ def upgraded(before: Snapshot) -> Upgrade:
         by_name=pl.lit(None, pl.String),
         was=_old_ids(old, before),
     )
-    marked = replace(old, entries=entries).settled()
+    # That version read fewer tags, so the next scan must open every file again.
+    holdings = old.holdings.with_columns(reread=pl.col("file").is_not_null())
+    marked = replace(old, entries=entries, holdings=holdings).settled()
     was = marked.entries.select(column(marked.entries, "was")).to_series()
     contents = replace(marked, entries=marked.entries.drop("was", strict=False))
 
