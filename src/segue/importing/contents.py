@@ -95,7 +95,7 @@ class Contents:
 
     def files(self) -> pl.DataFrame:
         """The holdings that are audio files, with their tags."""
-        files = self.holdings.drop_nulls("file")
+        files = self.holdings.select(*TABLES["holdings"]).drop_nulls("file")
         texts = (column(self.entries, name) for name in _TAGS)
         return files.hstack(self.entries.select(texts)[files["entry"]])
 
