@@ -247,7 +247,7 @@ def test_a_history_from_a_spreadsheet_or_another_tool_stays_private(read, text):
 
 
 def test_a_translated_table_is_not_taken_for_last_fm(refusal):
-    assert "--column" in refusal("Interpret;Titel;Album;Datum\nCan;Spoon;Ege;13.09.2020 12:30")
+    assert "--column" in refusal("Flytjandi;Lag;Plata;Dagur\nCan;Spoon;Ege;13.09.2020 12:30")
 
 
 def test_a_history_with_an_unknown_time_column_is_not_shared(read, refusal):

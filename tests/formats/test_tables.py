@@ -66,7 +66,9 @@ def test_a_table_reads_the_same_however_it_was_saved(read, way):
     reading = read(WAYS_TO_SAVE[way]())
     assert reading.plays.columns == ["playlist", "artist", "title", "duration", "mood"]
     assert reading.plays.rows() == PLAYS
-    assert reading.skipped == reading.notes == []
+    assert reading.skipped == []
+    guessed = ["line 2 was read as artist 'Björk', title 'Jóga'"]
+    assert reading.notes == (guessed if way == "other names" else [])
 
 
 def test_valid_utf8_is_never_taken_for_windows_1252(read):
@@ -74,9 +76,9 @@ def test_valid_utf8_is_never_taken_for_windows_1252(read):
 
 
 def test_columns_can_be_named(read, refusal):
-    text = "Show,Performer,Work,Title\n1,Can,Mushroom,Dr\n"
+    text = "Show,Who,Work,Title\n1,Can,Mushroom,Dr\n"
     assert "--column artist=NAME" in refusal(text)
-    plays = read(text, columns={"playlist": "show", "artist": "Performer", "title": "Work"}).plays
+    plays = read(text, columns={"playlist": "show", "artist": "Who", "title": "Work"}).plays
     assert plays.rows() == [("1", "Can", "Mushroom")]
     assert "no column 'Singer'" in refusal(text, columns={"artist": "Singer", "title": "Work"})
 

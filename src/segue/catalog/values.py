@@ -32,6 +32,8 @@ TAGS = (
 )
 """The attributes that any library may come to have."""
 SEPARATOR = "; "
+"""It parts the values of a user's own attributes, too."""
+_NAMES = ("track_id", "artist", "album_artist", "title", "album", "work", "location")
 _COMPOUND_GENRE = r"^[^/,]{3,}(?:[/,][^/,]{3,})+$"
 _ONE_GENRE = r"(?i)^singer\W+songwriter$"
 
@@ -78,9 +80,11 @@ def _key(attribute: str, name: str | None) -> str | None:
 def _listed(attribute: str, texts: pl.DataFrame) -> pl.DataFrame:
     """A row for each `name` in a `row`'s text, in order, with its `key`."""
     name = pl.col("name")
-    if attribute not in SEVERAL:
+    if attribute in _NAMES:
         return texts.with_columns(key=key_of(attribute, name))
-    names = texts.select("row", name.str.split(";")).explode("name")
+    names = texts.select("row", name.str.split(";" if attribute in SEVERAL else SEPARATOR)).explode(
+        "name"
+    )
     names = names.with_columns(name.str.strip_chars())
     if attribute == "genre":
         # "R&B/Soul" may be one genre or a list, so a track has the whole and its parts.

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from unicodedata import normalize
 
 import polars as pl
 
-from segue.core.errors import InputError
+from segue.core.errors import Choice, InputError, Question
+from segue.corpus.header_words import in_english
 
 # Headers for each column, from the most telling down. Two of the same rank are ambiguous.
 HEADERS = {
@@ -37,13 +39,20 @@ HEADERS = {
 }
 _RANKS = {column: [rank.split("|") for rank in ranks.split()] for column, ranks in HEADERS.items()}
 COLUMN_OF = {k: column for column in reversed(_RANKS) for rank in _RANKS[column] for k in rank}
+_TELLING = ("artist", "title", "time")
 
 
 def field_key(header: str) -> str:
     """A header without the case, spacing and punctuation in which files differ."""
     if header.startswith("Date#"):  # lastfmstats.com appends the user's name.
         return "date"
-    return "#" if header == "#" else re.sub(r"[\W_]", "", header.casefold())
+    return "#" if header == "#" else re.sub(r"[\W_]", "", normalize("NFC", header).casefold())
+
+
+def column_of(header: str) -> str | None:
+    """The column that a header may stand for, in any language."""
+    key = field_key(header)
+    return COLUMN_OF.get(key) or COLUMN_OF.get(in_english(key) or "")
 
 
 def find_columns(header: Sequence[str], given: Mapping[str, int]) -> dict[str, int]:
@@ -52,16 +61,38 @@ def find_columns(header: Sequence[str], given: Mapping[str, int]) -> dict[str, i
     for column, ranks in _RANKS.items():
         for rank in ranks:
             found = [i for i, key in enumerate(keys) if key in rank and i not in chosen.values()]
-            if column in chosen or not found:
-                continue
-            if len(found) > 1:
-                either = " and ".join(repr(header[i]) for i in found[:2])
-                raise InputError(
-                    f"columns {either} could both be the {column}; "
-                    f"rename one or, for a file, choose with --column {column}=NAME"
-                )
+            if found and column not in chosen:
+                chosen[column] = _only(found, column, header, given)
+
+    reworded: dict[str, list[int]] = {}
+    for i, cell in enumerate(header):
+        if i not in chosen.values() and (meant := column_of(cell)) and meant not in chosen:
+            reworded.setdefault(meant, []).append(i)
+    # Among English headers, "data" or "released" is the user's own attribute.
+    is_foreign = not reworded.keys().isdisjoint(_TELLING)
+    for column, found in reworded.items():
+        if column in ("artist", "title"):
+            chosen[column] = _only(found, column, header, given)
+        elif len(found) == 1 and (is_foreign or column.startswith("duration")):
             chosen[column] = found[0]
     return chosen
+
+
+def which_column(column: str, headers: Sequence[str], given: Mapping[str, str]) -> Question:
+    """Each answer includes the columns that were `given` before."""
+    choices = tuple(Choice(header, {**given, column: header}) for header in headers if header)
+    return Question(f"Which column holds the {column}?", "columns", choices)
+
+
+def _only(found: list[int], column: str, header: Sequence[str], given: Mapping[str, int]) -> int:
+    if len(found) == 1:
+        return found[0]
+    names = [header[i] for i in found]
+    raise InputError(
+        f"columns {names[0]!r} and {names[1]!r} could both be the {column}; "
+        f"rename one or, for a file, choose with --column {column}=NAME",
+        question=which_column(column, names, {name: header[i] for name, i in given.items()}),
+    )
 
 
 def epoch_times(numbers: pl.Series) -> pl.Series:

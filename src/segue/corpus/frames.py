@@ -14,6 +14,7 @@ from segue.core import progress
 from segue.core.arrays import Array, Indices, Offsets, offsets_of
 from segue.core.errors import InputError
 from segue.corpus.columns import HEADERS, epoch_times, find_columns
+from segue.corpus.play_columns import described
 
 PLAYLIST_COLUMNS = (
     *("playlist", "playlist_name", "playlist_genre", "playlist_private", "playlist_listener"),
@@ -106,13 +107,13 @@ def arrange(frame: pl.DataFrame) -> tuple[pl.DataFrame, Offsets, Array | None]:
 
 def distinct_entries(frame: pl.DataFrame) -> tuple[pl.DataFrame, Indices]:
     """Each different description of a track, tidied, and the number of each row's."""
-    described = frame.drop(*PLAYLIST_COLUMNS, "position", strict=False)
+    own = frame.drop(*PLAYLIST_COLUMNS, "position", strict=False)
     if "track_id" in frame and not _blank(frame["track_id"]).any():
         keys = ["track_id"]
     else:
         keys = [name for name in IDENTIFYING if name in frame]
-    numbers, first = number_rows(described.select(keys))
-    entries = tidied(first_known(described, numbers, first))
+    numbers, first = number_rows(own.select(keys))
+    entries = tidied(described(own, numbers, first))
     if "duration" in entries:
         entries = entries.with_columns(numeric(entries["duration"]))
     return entries, numbers
@@ -124,9 +125,9 @@ def number_tracks(frame: pl.DataFrame, listed: pl.DataFrame | None) -> tuple[pl.
     if listed is not None and listed.height:
         if not set(IDENTIFYING) & set(listed.columns):
             raise InputError("the tracks have no column 'track_id', 'artist' or 'title'")
-        described = distinct_entries(listed)[0]
-        entries = pl.concat([described, entries], how="diagonal_relaxed")
-        plays += described.height
+        known = distinct_entries(listed)[0]
+        entries = pl.concat([known, entries], how="diagonal_relaxed")
+        plays += known.height
     ids = entries.select(column(entries, "track_id")).to_series()
     if ids.has_nulls():
         ids = track_ids(entries, links_of(entries))
@@ -146,7 +147,7 @@ def merge(entries: pl.DataFrame, ids: pl.Series) -> tuple[pl.DataFrame, Indices]
     numbers, first = number_rows(ids.to_frame())
     names = ("track_id", "artist", "title")
     entries = entries.with_columns(ids, column(entries, "artist"), column(entries, "title"))
-    tracks = first_known(entries.select(*names, pl.exclude(names)), numbers, first)
+    tracks = described(entries.select(*names, pl.exclude(names)), numbers, first)
     # The first spelling is shown, but another may name a guest that it does not.
     later = np.setdiff1d(np.arange(len(numbers)), first, assume_unique=True)
     guests = pl.coalesce(credit_guests(pl.col("artist")), title_guests(pl.col("title")))

@@ -5,8 +5,12 @@ from functools import lru_cache
 
 import polars as pl
 
+from segue.catalog.linking import IDENTIFYING
+from segue.catalog.tables import number_rows
 from segue.core.errors import InputError, Question
+from segue.corpus.columns import field_key, which_column
 from segue.corpus.frames import PLAYLIST_COLUMNS
+from segue.corpus.play_columns import every_value
 from segue.formats import sequences
 from segue.formats.entries import EXTRA, NO_TITLE, Entries, skips
 from segue.formats.options import ReadOptions
@@ -36,6 +40,15 @@ _ONE_PLAYLIST = (
     "or --catalog if its order means nothing"
 )
 _NOT_SHARED = "a table with no playlists or times; import it by itself to share it as a playlist"
+_BY_CATEGORY = (
+    "its playlists take turns on air, so it is read as one log and they become the attribute "
+    "'category'; use --column playlist=NAME to keep them apart"
+)
+_CATEGORY = EXTRA + "category"
+_AUDIENCE = {EXTRA + "listeners", EXTRA + "delta"}
+"""As AzuraCast logs them."""
+_OF_ONE_PLAY = ("endtime", "endedat", "stoptime", "playtime", "deck")
+_MOST_VALUES = 1_000
 _SKIPPED = EXTRA + "skipped"
 _LIKED_SONGS = re.compile(r"(?i)liked(?:[ _]songs)?(?: ?\(\d+\))?$")
 _STAMP = r"^1\d{9}(?:\d{3})?$|\d{4}.*\d:\d\d|^\d\d?[/.]\d\d?[/.]\d\d \d\d?:\d\d"
@@ -54,6 +67,9 @@ def reading_of(
     rows = pl.DataFrame([c for c in rows if c.null_count() < rows.height or c.name == "line"])
     reading = Reading(source, entries.format, notes=entries.notes)
     is_own = entries.format == user_table.FORMAT
+    if is_own and _is_by_category(rows, options):
+        rows = _by_air_order(rows)
+        reading.notes.append(_BY_CATEGORY)
     is_bare = is_own and "playlist" not in rows and "kind" not in rows
     is_log = is_bare and "time" in rows
     if is_log and options.history:
@@ -69,7 +85,7 @@ def reading_of(
             reading.skipped = [Skip(_NOT_SHARED, rows=rows.height)]
             return reading
         if options.history:
-            _refuse_unnamed_times(rows)
+            _refuse_unnamed_times(rows, options)
         reading.notes.append(_ONE_PLAYLIST)
 
     reading.skipped = list(entries.skipped)
@@ -91,8 +107,8 @@ def reading_of(
         )
     elif is_log:
         plays = sequences.cut(rows, options.gap_minutes, name)
-    elif is_own and "time" in rows and "position" not in rows:
-        plays = rows.with_columns(position="time")
+    elif is_own and "time" in rows:
+        plays = _placed_by_time(rows)
     else:
         plays = rows
     if entries.members is not None:
@@ -105,6 +121,31 @@ def reading_of(
     return reading
 
 
+def _is_by_category(rows: pl.DataFrame, options: ReadOptions) -> bool:
+    """Playout programs call the category that a song was drawn from its playlist."""
+    if (
+        not {"playlist", "time"} <= set(rows.columns)
+        or "kind" in rows
+        or "playlist" in options.columns
+    ):
+        return False
+    return set(rows.columns) >= _AUDIENCE or sequences.is_one_stream(rows)
+
+
+def _by_air_order(rows: pl.DataFrame) -> pl.DataFrame:
+    category = {} if _CATEGORY in rows else {_CATEGORY: pl.col("playlist")}
+    rows = rows.with_columns(**category)
+    return rows.drop("playlist", "position", "date", *_AUDIENCE, strict=False)
+
+
+def _placed_by_time(rows: pl.DataFrame) -> pl.DataFrame:
+    """`time` is the position in each playlist that has none."""
+    if "position" not in rows:
+        return sequences.oldest_first(rows).with_columns(position="time")
+    has_own = pl.col("position").is_not_null().any().over("playlist")
+    return rows.with_columns(pl.when(has_own).then("position").otherwise(pl.col("time").dt.epoch()))
+
+
 def _is_plain_list(rows: pl.DataFrame) -> bool:
     """Whether no row can be left out. For a small file, a query costs more than the reading."""
     full = {column.name for column in rows if not column.has_nulls()}
@@ -112,13 +153,14 @@ def _is_plain_list(rows: pl.DataFrame) -> bool:
     return not may_omit and not full.isdisjoint({"title", "location"})
 
 
-def _refuse_unnamed_times(rows: pl.DataFrame) -> None:
+def _refuse_unnamed_times(rows: pl.DataFrame, options: ReadOptions) -> None:
     """A history whose column of times has an unknown header must not become a shared playlist."""
     for column in _extras(rows):
         if "add" not in column and rows[column].drop_nulls().head(100).str.contains(_STAMP).all():
             raise InputError(
                 f"if {column[1:]!r} says when each track was played, give "
-                f"--column 'time={column[1:]}'; to share it as a playlist, leave out --listener"
+                f"--column 'time={column[1:]}'; to share it as a playlist, leave out --listener",
+                question=which_column("time", [column[1:]], options.columns),
             )
 
 
@@ -173,4 +215,19 @@ def _plays(rows: pl.DataFrame, *, dated: bool) -> pl.DataFrame:
         rows = rows.sort(start, place, maintain_order=True)
     if dated and "time" in rows and "date" not in rows:
         rows = rows.with_columns(date=pl.col("time").min().over("playlist").dt.date())
-    return _chosen(rows, PLAYLIST_COLUMNS + TRACK_COLUMNS + _extras(rows))
+    extras = tuple(c for c in _extras(rows) if field_key(c) not in _OF_ONE_PLAY)
+    return _chosen(_with_every_value(rows, extras), PLAYLIST_COLUMNS + TRACK_COLUMNS + extras)
+
+
+def _with_every_value(rows: pl.DataFrame, extras: tuple[str, ...]) -> pl.DataFrame:
+    """Words that differ among a track's plays describe the play, and the track has them all."""
+    worded = [
+        rows[c]
+        for c in extras
+        if rows[c].drop_nulls().head(100).str.contains(r"^\D").any()
+        and 1 < rows[c].drop_nulls().n_unique() <= _MOST_VALUES
+    ]
+    if not worded:
+        return rows
+    tracks, _ = number_rows(rows.select(name for name in IDENTIFYING if name in rows))
+    return rows.with_columns(every_value(values, tracks) for values in worded)

@@ -12,6 +12,7 @@ A reader gives a frame of text with `line`, any track and playlist columns of `R
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import lru_cache
 
 import polars as pl
@@ -25,9 +26,12 @@ from segue.formats.reading import Skip
 
 EXTRA = "+"
 NO_TITLE = "no title"
+HEADING = "a heading or a total"
 PRIVATE = "private listening"
 SHORTEST_PLAY = 30
 """Seconds. Less counts as a skip, as it does for the streaming services."""
+
+_SHOWN = ("artist", "title", "album", "time")
 
 Fields = Mapping[str, str | pl.Expr]
 """How a format gives each column: the name of one of its fields, or an expression over them."""
@@ -69,6 +73,10 @@ class Entries:
     """Turns the rows as written into the plays that they stand for, before an import."""
     members: pl.DataFrame | None = None
     """For a collection with playlists: `playlist`, `group`, and the `line` of each one's track."""
+    guessed: bool = False
+    """Whether a table's columns were told by their places, or by other words than Segue's."""
+    unused: list[str] = field(default_factory=list)
+    """The headers of a table's columns that have no meaning to Segue."""
 
 
 def field_names(fields: Fields) -> list[str]:
@@ -98,6 +106,7 @@ def tidy(entries: Entries, options: ReadOptions) -> Entries:
     if "group" in rows:
         rows = with_distinct_names(rows)
     entries.rows = rows
+    _report_columns(entries)
     return entries
 
 
@@ -177,3 +186,26 @@ def _report_unreadable(entries: Entries, text: pl.DataFrame, parsed: pl.Series) 
     if is_strict:
         raise InputError(example)
     entries.notes.append(f"{example}; left {bad.height:,} such empty")
+
+
+def _report_columns(entries: Entries) -> None:
+    """Say enough for a person to see that a column was mistaken, or missed."""
+    rows = entries.rows
+    if rows.is_empty() or not (entries.guessed or entries.unused):
+        return
+    filled = [c for c in _SHOWN if c in rows and rows[c].null_count() < rows.height]
+    if entries.guessed and filled:
+        row = (
+            rows.head(100).sort(pl.col(filled[0]).is_null(), maintain_order=True).row(0, named=True)
+        )
+        cells = ", ".join(f"{c} {_shown(row[c])}" for c in filled if row[c] is not None)
+        entries.notes.append(f"{entries.unit} {row['line']} was read as {cells}")
+    if entries.unused and "title" in filled and "artist" not in filled and "omit" not in rows:
+        entries.notes.append(
+            f"its titles have no artist; if one of {', '.join(map(repr, entries.unused)):.200} "
+            "holds it, give --column artist=NAME"
+        )
+
+
+def _shown(value: object) -> str:
+    return f"{value:%Y-%m-%d %H:%M} UTC" if isinstance(value, datetime) else repr(str(value)[:60])

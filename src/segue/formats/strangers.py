@@ -11,6 +11,7 @@ from segue.core.errors import InputError
 from segue.formats.parsing.labels import nearly_all
 from segue.formats.parsing.locations import AUDIO_SUFFIXES
 from segue.formats.parsing.text import ForeignError, UnrecognisedError
+from segue.formats.readers.csv import unknown_columns
 
 _AUDIO = "an audio file; import the folder that holds it"
 _UNPACK = "unpack it first"
@@ -110,11 +111,7 @@ def unknown_text(lines: list[str], header: list[str]) -> InputError:
     """`header` is the row most like one, if the text is a table."""
     lines = [line[:1_000] for line in lines[:_SAMPLE_LINES] if line.strip()]
     if len(header) > 1 and _is_table(lines):
-        return ForeignError(
-            "a table with no artist, title or track_id column; "
-            f"it has {', '.join(map(repr, header)):.200}. "
-            "Name them with --column artist=NAME --column title=NAME"
-        )
+        return unknown_columns(header)
     if nearly_all([line.lstrip()[:1].isdigit() for line in lines]):
         return UnrecognisedError(
             'a list with no artists that Segue can make out; write each line as "Artist - Title"'

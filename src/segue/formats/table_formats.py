@@ -185,6 +185,9 @@ _APPLE_DAILY: Fields = {
     "skip": cases((label_part(col("trackdescription"), 1).is_null(), "a station, not a track")),
 }
 
+TRANSLATED_EXPORTIFY = TableFormat("Exportify", _EXPORTIFY, "trackuri trackname artistname")
+"""Its signature is of the keys that `in_english` gives."""
+
 TABLE_FORMATS = [
     TableFormat("Exportify", _EXPORTIFY, "trackuri trackname artistnames"),
     TableFormat("Exportify", _EXPORTIFY, "spotifyuri trackname artistname"),

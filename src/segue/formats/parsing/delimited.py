@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import polars as pl
@@ -13,6 +14,8 @@ SEPARATORS = ",\t;|"
 MAX_COLUMNS = 2_000
 MAX_TITLE_ROWS = 50
 _HEAD_CHARACTERS = 100_000
+_RULE = re.compile(r"[-=]{3}[-= ]*")
+_RULED = re.compile(rf"\n*+((?=[^\n]*\S  +\S)[^\n{SEPARATORS}]++)\n{_RULE.pattern}\n")
 
 
 class Row(NamedTuple):
@@ -68,6 +71,24 @@ def read_cells(text: str, start: Row, width: int, *, quoted: bool = True) -> pl.
     surplus = pl.any_horizontal(pl.col(names[width:]).str.strip_chars() != "").fill_null(False)
     rows = cells.with_columns(line=line, surplus=surplus).filter(pl.any_horizontal(filled))
     return rows.drop(names[width:])
+
+
+def repeats(row: Row) -> pl.Expr:
+    """Whether a row of `read_cells` is this one again, as when files are joined end to end."""
+    named = [(str(i), cell) for i, cell in enumerate(row.cells) if cell][:4]
+    same = (pl.col(i).str.strip_chars(" \t\r\ufeff") == cell for i, cell in named)
+    return pl.all_horizontal(same).fill_null(False)
+
+
+def with_tabs(text: str) -> str:
+    """Columns that are lined up with spaces, under a header and a rule, with tabs between them."""
+    if not (head := _RULED.match(text[:_HEAD_CHARACTERS])):
+        return text
+    starts = [cell.start() for cell in re.finditer(r"\S+(?: \S+)*", head[1])]
+    check_shape(text.count("\n"), len(starts), len(text))
+    cuts = [slice(start, end) for start, end in pairwise([*starts, None])]
+    lines = ("" if _RULE.fullmatch(line) else line for line in text.split("\n"))
+    return "\n".join("\t".join(line[cut].strip() for cut in cuts) for line in lines)
 
 
 def check_shape(rows: int, width: int, characters: int) -> None:

@@ -61,6 +61,7 @@ class _Found:
         self.utc = self.local = pl.Series(dtype=pl.Datetime("us")).extend_constant(None, len(texts))
 
     def add(self, times: pl.Series, *, local: bool) -> None:
+        times = times.set(self.left.is_null(), None)
         if local:
             self.local = self.local.fill_null(times)
         else:

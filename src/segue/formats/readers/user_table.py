@@ -7,18 +7,27 @@ import polars as pl
 
 from segue.catalog.values import SEPARATOR, SEVERAL
 from segue.core.errors import InputError
-from segue.corpus.columns import COLUMN_OF, HEADERS, field_key, find_columns
-from segue.formats.entries import EXTRA, NO_TITLE, PRIVATE, Entries
+from segue.corpus.columns import HEADERS, column_of, field_key, find_columns, which_column
+from segue.corpus.header_words import in_english
+from segue.formats.entries import EXTRA, HEADING, NO_TITLE, PRIVATE, Entries
 from segue.formats.options import ReadOptions
 from segue.formats.parsing import fields
 from segue.formats.parsing.labels import FORMULA_START
-from segue.formats.readers import related
+from segue.formats.readers import log_times, related
 
 FORMAT = "table"
 
 _KINDS = ["played", "skipped", "liked", "banned", "catalogued"]
 _EVENT_COLUMNS = ("kind", "subject", "started", "seconds", "private")
-_CLOCK = r"(?i)^\s*\d\d?:\d\d(?::\d\d(?:\.\d+)?)?\s*(?:[ap]m)?\s*$"
+_SHOWN = {"artist", "title", "time"}
+_TOTAL = r"(?i)^(?:grand |sub)?(?:totale?s?|sum|summe|gesamt|totaal|итого|合計|合计)\b[^a-z]*$"
+_COUNT = r"(?i)^\d+ (?:tracks|songs|spins|plays|titles|items)$"
+_RULE = r"^[-=:_ ]{3,}$"
+_TYPE_HEADERS = ("type", "tracktype", "itemtype", "eventtype", "mediatype", "songtype", "category")
+_NOT_MUSIC = (
+    r"(?i)^\s*(?:jingle|sweeper|liner|bumper|promo|psa|spot|ad|advert|advertisement|commercial"
+    r"|voice ?track|(?:station|legal) ?id|(?:air|mic|talk) ?break|talk ?set|news|weather)s?\s*$"
+)
 
 
 def likeness(cells: Sequence[str], options: ReadOptions) -> tuple[bool, int]:
@@ -48,8 +57,7 @@ def is_named(header: Sequence[str], options: ReadOptions) -> bool:
 
 def agrees(header: Sequence[str], layout: Sequence[str]) -> bool:
     """Whether a header has the artist and title where a format without one has them."""
-    ours = (COLUMN_OF.get(field_key(cell)) for cell in header)
-    theirs = map(COLUMN_OF.get, layout)
+    ours, theirs = map(column_of, header), map(column_of, layout)
     return {"artist", "title"} <= {a for a, b in zip(ours, theirs, strict=False) if a == b}
 
 
@@ -84,17 +92,30 @@ def read_own(
     for i, cell in enumerate(header):
         if (name := cell.strip().lower()) and i not in chosen.values() and name not in chosen:
             columns.setdefault(EXTRA + name, cells.to_series(i))
-    rows = _with_time(_with_events(pl.DataFrame({"line": lines, **columns})))
+    # A plain "Time" is a length to players, and a clock to logs.
+    is_vague = (
+        "time" in chosen and _is_vague(header[chosen["time"]]) and "time" not in options.columns
+    )
+    rows = _with_events(pl.DataFrame({"line": lines, **columns}))
     if "duration_ms" in rows:
         length = fields.milliseconds(pl.col("duration_ms"))
         rows = rows if "duration" in rows else rows.with_columns(duration=length)
         rows = rows.drop("duration_ms")
-    names = (c for c in ("artist", "title", "album", "track_id", "location") if c in rows)
-    # A nameless row is still an entry of its playlist, but a line of totals is no playlist.
-    in_playlist = pl.col("playlist").is_duplicated() if "playlist" in rows else pl.lit(False)
-    if (nameless := rows.select(fields.blank(*names)).to_series()).any():
-        rows = rows.with_columns(skip=fields.cases((pl.lit(nameless) & ~in_playlist, NO_TITLE)))
-    return Entries(FORMAT, rows, in_utc=False)
+    return Entries(
+        FORMAT,
+        _with_skips(log_times.with_time(rows, options, may_be_length=is_vague)),
+        in_utc=False,
+        guessed=any(_is_guess(c, header[chosen[c]], options) for c in _SHOWN & chosen.keys()),
+        unused=[cell for i, cell in enumerate(header) if cell and i not in chosen.values()],
+    )
+
+
+def _is_vague(header: str) -> bool:
+    return in_english(field_key(header)) == "time"
+
+
+def _is_guess(column: str, header: str, options: ReadOptions) -> bool:
+    return field_key(header) != column and column not in options.columns
 
 
 def _columns_in(cells: Sequence[str], options: ReadOptions) -> set[str]:
@@ -102,7 +123,7 @@ def _columns_in(cells: Sequence[str], options: ReadOptions) -> set[str]:
         return set(related.places_in(cells, options))
     keys = {field_key(cell) for cell in cells}
     given = {column for column, header in options.columns.items() if field_key(header) in keys}
-    return given | {COLUMN_OF[key] for key in keys if key in COLUMN_OF}
+    return given | {column for column in map(column_of, cells) if column}
 
 
 def _choose(header: Sequence[str], options: ReadOptions) -> dict[str, int]:
@@ -120,8 +141,10 @@ def _choose(header: Sequence[str], options: ReadOptions) -> dict[str, int]:
     chosen = find_columns(header, chosen)
     if not _names_tracks(set(chosen)):
         missing = "artist" if "title" in chosen else "title"
+        free = [cell for i, cell in enumerate(header) if i not in chosen.values()]
         raise InputError(
-            f"no {missing} column, and no track_id; {has}. Name it with --column {missing}=NAME"
+            f"no {missing} column, and no track_id; {has}. Name it with --column {missing}=NAME",
+            question=which_column(missing, free, options.columns),
         )
     return chosen
 
@@ -140,20 +163,41 @@ def _with_events(rows: pl.DataFrame) -> pl.DataFrame:
     return rows
 
 
-def _with_time(rows: pl.DataFrame) -> pl.DataFrame:
-    """Logs often keep the day and the clock apart, and call either one by the other's name."""
-    if "time" in rows and rows["time"].drop_nulls().head(100).str.contains(_CLOCK).any():
-        if "date" in rows:
-            rows = rows.with_columns(time=pl.col("date") + " " + pl.col("time")).drop("date")
-            if "playlist" in rows and "position" not in rows:  # A show may run past midnight.
-                rows = rows.with_columns(
-                    position=pl.col("line").rank("ordinal").over("playlist").cast(pl.String)
-                )
-        else:  # With no day, "3:45" is a length or a place in one show: the rows' order stands.
-            rows = rows.drop("time")
-    if "date" in rows and not {"time", "playlist"} & set(rows.columns):
-        rows = rows.rename({"date": "time"})
-    return rows
+def _with_skips(rows: pl.DataFrame) -> pl.DataFrame:
+    """Mark the rows that are no tracks."""
+    names = (c for c in ("artist", "title", "album", "track_id", "location") if c in rows)
+    # A nameless row is still an entry of its playlist, but a line of totals is no playlist.
+    in_playlist = pl.col("playlist").is_duplicated() if "playlist" in rows else pl.lit(False)
+    reasons = []
+    if (nameless := rows.select(fields.blank(*names)).to_series()).any():
+        reasons.append((pl.lit(nameless) & ~in_playlist, NO_TITLE))
+    if "artist" in rows and "title" in rows:
+        reasons += _headings(rows)
+    if "time" in rows:
+        for column in (c for c in rows.columns if c[0] == EXTRA and field_key(c) in _TYPE_HEADERS):
+            reasons.append((pl.col(column).str.contains(_NOT_MUSIC), "a jingle, advert or talk"))
+    if not reasons:
+        return rows
+    return rows.with_columns(
+        skip=pl.coalesce(*({"skip"} & set(rows.columns)), fields.cases(*reasons))
+    )
+
+
+def _headings(rows: pl.DataFrame) -> list[tuple[pl.Expr, str]]:
+    """Rows that lack what the tracks around them have."""
+    artist, title = (fields.trimmed(pl.col(name)) for name in ("artist", "title"))
+    is_count = title.is_null() | title.str.contains(_COUNT)
+    is_total = artist.str.contains(_TOTAL) & is_count
+    is_total |= artist.is_null() & title.str.contains(_TOTAL + "|" + _COUNT)
+    is_rule = artist.str.contains(_RULE) & title.str.contains(_RULE)
+    reasons = [(is_total | is_rule, HEADING)]
+    others = [c for c in rows.columns if c not in ("line", "skip", "artist", "title")]
+    if others and rows.select(artist).to_series().has_nulls():
+        # A title alone may be a track of no known artist, but not where tracks have more.
+        is_bare = fields.blank(*others)
+        tracks_have_more = is_bare.filter(artist.is_not_null() & ~is_total).mean() < 0.1
+        reasons.append((artist.is_null() & is_bare & tracks_have_more, HEADING))
+    return reasons
 
 
 def _as_text(column: pl.Series) -> pl.Series | None:
