@@ -179,3 +179,30 @@ def test_a_removal_asks_at_a_terminal(
     outcome = segue_cli(*command, *options)
     assert ("[y/N]" in outcome.err) == (typed is not None and not options)
     assert (outcome.status, library.sources().height) == ((0, 0) if goes else (1, 1))
+
+
+def test_a_long_history_gives_the_same_in_batches(tmp_path, monkeypatch):
+    def imported(name):
+        plays = [("xyz"[n % 3], 200 * n) for n in range(40)]
+        readings = [
+            history("/1", *plays[::-1], *plays[:9], *[("x", None)] * 11),
+            history(
+                "/2", *((title, at + 30) for title, at in plays[30:]), ("w", 5), format="Other"
+            ),
+        ]
+        library = Library(tmp_path / name)
+        assert library.add(readings, "ann").events == 52
+        assert library.add(readings, "ann").events == 0
+        return library.listeners.events("ann").drop("id"), library.sources()
+
+    events, sources = imported("at once")
+    monkeypatch.setattr("segue.storage.listeners.histories._BATCH", 7)
+    batched = imported("in batches")
+    assert batched[0].equals(events) and batched[1].equals(sources)
+
+
+def test_a_ban_outlasts_the_events_that_a_profile_has_room_for(library, monkeypatch):
+    monkeypatch.setattr("segue.storage.listeners.store.MOST_RECENT", 2)
+    library.add([history("/h", ("x", 10), ("y", 300), ("z", 600))], "ann")
+    library.listeners.record("ann", Event("banned", "artist", artist="B", time=START))
+    assert library.listeners.recent("ann")["title"].to_list() == [None, "y", "z"]

@@ -1,6 +1,9 @@
 """A library that an earlier Segue wrote must go on working. `stored.py` made these."""
 
+import json
 import shutil
+import sqlite3
+from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -9,6 +12,7 @@ import pytest
 
 from segue.library.library import Library
 from segue.live.stations import LiveStations
+from segue.storage.sync_state import SyncState
 
 NOON = datetime(2024, 5, 1, 12, tzinfo=UTC)
 
@@ -52,3 +56,37 @@ def test_the_listeners_and_their_stations(stored):
     [following] = stations.next("ann", "kitchen").slots
     assert following.track_id != heard.track_id
     assert following.artist != "B"
+
+
+def test_the_database_of_version_1_opens_whole(library_path):
+    shutil.unpack_archive(Path(__file__).with_name("stored-v1.zip"), library_path)
+    saved = json.dumps([{"track_id": "t", "artist": "A", "title": "a1", "album": None}])
+    syncs = [
+        ("deezer", "settings", '{"url": "http://deezer.invalid", "previews": true}'),
+        ("listenbrainz", "listenbrainz:playlist/1", '"2024"'),
+    ]
+    tables = ("listeners", "tokens", "events", "stations", "slots", "saved_playlists")
+    with closing(sqlite3.connect(library_path / "library.sqlite")) as db, db:
+        db.execute("INSERT INTO saved_playlists VALUES ('ann', 'p', 'Kept', 1, ?)", [saved])
+        db.executemany("INSERT INTO sync_state VALUES ('ann', ?, ?, ?)", syncs)
+        rows = {table: db.execute(f"SELECT * FROM {table}").fetchall() for table in tables}
+
+    library = Library(library_path)
+    for table, before in rows.items():
+        now = library.database.query(f"SELECT * FROM {table}")
+        assert [row[: len(before[0])] for row in now] == before
+    assert library.saved.find("ann", "p").tracks[0].title == "a1"
+    assert library.bans.of("ann").rows() == [("artist", "B")]
+    # No one chose previews, and no playlist was marked private.
+    assert library.syncs.remembered("deezer")[0].settings["previews"] is False
+    assert SyncState(library.database, "listenbrainz", "ann").get(syncs[1][1]) is None
+    assert library.remove("history:Last.fm CSV").events == 1
+
+
+def test_a_listener_is_erased_from_the_copy_that_the_upgrade_made(library_path):
+    shutil.unpack_archive(Path(__file__).with_name("stored-v1.zip"), library_path)
+    stored = Library(library_path)
+    stored.listeners.require("ann")
+    assert b"kitchen" in (stored.path / "library.v1.sqlite").read_bytes()
+    stored.listeners.remove("ann")
+    assert not any(b"kitchen" in path.read_bytes() for path in stored.path.glob("library.*"))

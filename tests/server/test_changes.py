@@ -1,5 +1,6 @@
 """The library changes under a running server: by upload, and by the command line."""
 
+import gzip
 import json
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -200,9 +201,22 @@ def test_a_private_playlist_is_hidden_from_a_new_listener_at_once(start_app, lib
 
 def test_an_upload_does_not_replace_an_earlier_one_unasked(start_app, library_path):
     library = Library(library_path)
-    owner = start_app(library)("owner")
-    for text in ("A - 1\nB - 2\n", "C - 3\nD - 4\n", "C - 3\nD - 4\n", "A - 1\nB - 2\n"):
+    sign_in = start_app(library)
+    owner, ann = sign_in("owner"), sign_in("ann")
+    for text in ("A - 1\nB - 2\n", "C - 3\nD - 4\n", "C - 3\nD - 4\n"):
         upload(owner, "mix.txt", text)
+    finished(ann, ann.post("/imports?name=mix.txt&replace=true", content=HISTORY))
     assert library.playlists()["source"].to_list() == ["uploads/mix.txt", "uploads/2/mix.txt"]
     finished(owner, owner.post("/imports?name=mix.txt&replace=true", content="E - 5\nF - 6\n"))
     assert sorted(library.catalog().tracks["artist"]) == list("CDEF")
+
+
+def test_an_upload_that_needs_too_much_memory_is_stopped(ann, library):
+    header = "artist,title,time" + "".join(f",c{n}" for n in range(150))
+    wide = gzip.compress(
+        f"{header}\n".encode() + (b"A,B,1700000000" + b"," * 150 + b"\n") * 700_000
+    )
+    assert "more memory than the limit" in upload(ann, "wide.csv.gz", wide)["error"]
+    long = gzip.compress(b"#EXTM3U\n" + b"a.mp3\n" * 800_000)
+    assert "over 750,000 rows" in upload(ann, "long.m3u.gz", long)["error"]
+    assert library.listeners.events("ann").is_empty()

@@ -45,10 +45,9 @@ def read_upload(
         options = replace(options, most_rows=MOST_UPLOADED_ROWS)
     file = archives.in_memory(name, name.rpartition("/")[2], data)
     try:
-        found = list(Finder(options).in_file(file))
+        return iter(list(readings_of(name, Finder(options).in_file(file), options)))
     except TooManyRowsError:
-        found = [Failure(name, str(TooManyRowsError(options.row_limit)))]
-    return readings_of(name, found, options)
+        return iter([Failure(name, str(TooManyRowsError(options.row_limit)))])
 
 
 def read_document(document: Any, source: str, format: str | None = None) -> Reading:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import polars as pl
 
@@ -87,19 +87,22 @@ class Library(Store):
     def upload(
         self,
         name: str,
-        data: bytes,
+        file: IO[bytes],
         listener: str,
         shared: bool = True,
         replace: bool = False,
         **options: Any,
     ) -> "ImportSummary":
-        """Import a file from memory. Unless it may be `shared`, only its history is taken.
+        """Import an open file, within limits. Unless it may be `shared`, only its history is taken.
 
         An earlier upload of the same name is kept, unless this one is to `replace` it.
         """
-        from segue.library.imports import checked, import_upload
+        from segue.formats.options import ReadOptions
+        from segue.library.imports import checked
+        from segue.library.uploads import Upload, import_upload
 
-        return checked(import_upload(self, name, data, listener, shared, replace, **options))
+        upload = Upload(name, listener, shared, replace, ReadOptions.of(**options))
+        return checked(import_upload(self, upload, file))
 
     def import_demo(self) -> "ImportSummary":
         """Add the bundled, model-made playlists. `remove("demo")` takes them out."""
@@ -286,7 +289,7 @@ class Library(Store):
 
     def profile(self, listener: str, n: int = 20) -> dict[str, pl.DataFrame]:
         """Their `top_artists`, what has `faded`, each model's `outcomes`, and their `bans`."""
-        events = self.listeners.events(listener)
+        events = self.listeners.recent(listener)
         history = History.from_events(self.catalog(), events)
         return {
             "top_artists": history.top_artists(n),
@@ -297,7 +300,7 @@ class Library(Store):
 
     def timeline(self, listener: str, periods: int = 12, n: int = 8) -> pl.DataFrame:
         """The weights of the artists that have mattered most, at evenly spaced dates."""
-        history = History.from_events(self.catalog(), self.listeners.events(listener))
+        history = History.from_events(self.catalog(), self.listeners.recent(listener))
         return history.over_time(periods, n)
 
     def _model_or_listener(self, model: str, listener: str | None) -> "Model | Listener":

@@ -45,7 +45,7 @@ class Profiles:
             listener = self.at_hand(who, model, revision)
             by_model = self._known.take(who) or {}
             if listener is None or listener.predictor is not predictor:
-                listener = Listener(predictor, self._store.listeners.events(who))
+                listener = Listener(predictor, self._store.listeners.recent(who))
             by_model[model] = _Known(listener, revision, audience)
             self._known.put(who, by_model)
             return listener

@@ -16,8 +16,7 @@ from segue.importing.file_notes import merged_notes, rescan_notes, unmatched_not
 from segue.importing.related import with_related
 from segue.importing.staging import Staging
 from segue.importing.summary import ImportSummary, Taken
-from segue.storage.database import Database
-from segue.storage.listeners.histories import Unrecorded, as_events, unrecorded
+from segue.storage.listeners.history_sources import HistorySources
 from segue.storage.rescanning import compare
 from segue.storage.snapshot import Snapshot
 
@@ -25,7 +24,7 @@ _NO_LISTENER = "a history or favourites, which need --listener NAME"
 
 
 class Import:
-    """Reads everything first, which needs no lock, and changes nothing itself."""
+    """Reads everything first, which needs no lock."""
 
     def __init__(self, readings: Iterable[Reading | Failure], listener: str | None) -> None:
         self.summary = ImportSummary()
@@ -87,23 +86,19 @@ class Import:
         """The next table of related artists, if any were read."""
         return {"related": with_related(before["related"], self._related)} if self._related else {}
 
-    def events(self, database: Database, listener: str, snapshot: Snapshot) -> Unrecorded | None:
-        """The events that are new to the listener; None if no history was read."""
-        if not self._histories:
-            return None
-        usable = as_events(self._histories, snapshot)
-        found = unrecorded(usable, database, listener, snapshot)
-        usable_counts, new_counts = (
-            np.bincount(events["reading"].to_numpy(), minlength=len(self._histories)).tolist()
-            for events in (usable, found.new)
-        )
-        for reading, named, added in zip(self._histories, usable_counts, new_counts, strict=True):
+    @property
+    def has_events(self) -> bool:
+        return bool(self._histories)
+
+    def record_events(self, histories: HistorySources, listener: str, snapshot: Snapshot) -> None:
+        """Store the events that are new to the listener."""
+        usable, new = histories.add(listener, self._histories, snapshot)
+        for reading, named, added in zip(self._histories, usable, new, strict=True):
             self.summary.taken[reading.source].events += added
             left_out = {"no name": reading.events.height - named, "already recorded": named - added}
             self.summary.skipped += [
                 (reading.source, Skip(reason, None, n)) for reason, n in left_out.items() if n
             ]
-        return found
 
     def _take(self, reading: Reading, listener: str | None) -> None:
         summary, source = self.summary, reading.source

@@ -49,7 +49,7 @@ class Store:
         self._corpus = _Latest(Database(self.path / "library.sqlite"), self.path / "corpus")
         self.database = self._corpus.database
         self.listeners = Listeners(self.database, self._corpus.snapshot, self._forget)
-        self.histories = HistorySources(self.database)
+        self.histories = HistorySources(self.database, self.listeners)
         self.audiences = Audiences(self.listeners, self._corpus.snapshot)
         self.bans = StoredBans(self.listeners, self._corpus.snapshot)
         self.saved = SavedPlaylists(self.database)
@@ -147,18 +147,16 @@ class Store:
         with self._changing() as before, progress.task("Adding to the library"):
             tables = work.tables(before, curated) | work.related(before)
             after = before.written(tables, self.database)
-            events = work.events(self.database, listener, after) if listener else None
             carried = carried_bans(self.listeners, before, after)
             with self.database.transaction() as db:
                 after.publish(db)
-                has_own = events is not None or listener in after["owners"]["owner"].to_list()
+                has_own = work.has_events or listener in after["owners"]["owner"].to_list()
                 if listener and has_own and self.listeners.ensure(listener):
                     work.summary.notes.append(f"Added the listener {listener}.")
                 for name, bans in carried.items():
                     self.listeners.record(name, *bans)
-                if listener and events is not None:
-                    self.listeners.insert(listener, events.new)
-                    self.histories.add_repeats(listener, events.repeats)
+                if listener and work.has_events:
+                    work.record_events(self.histories, listener, after)
         work.summary.changed = after.files != before.files
         return work.summary
 

@@ -46,10 +46,9 @@ async def upload_file(
 
     def work(job: Job) -> None:
         with spool:
-            data = spool.read()
-        summary = service.library.upload(
-            name, data, caller.name, caller.is_owner, replace, **options
-        )
+            summary = service.library.upload(
+                name, spool, caller.name, caller.is_owner, replace, **options
+            )
         job.notes += [*summary.lines(), *map(str, summary.failures)]
 
     try:

@@ -1,5 +1,9 @@
 """Imported histories and favourites, less what the listener's record already holds."""
 
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +24,7 @@ from segue.storage.snapshot import Snapshot
 SAME_PLAY_SECONDS = 90
 """Services differ this much over when one play began: some keep only the minute."""
 
+_BATCH = 50_000
 _ROUNDS = 10
 _HEARD = pl.col("kind").is_in(["played", "skipped"])
 
@@ -28,6 +33,32 @@ class Unrecorded(NamedTuple):
     new: pl.DataFrame
     repeats: pl.DataFrame
     """The id of each `event` that a further `source` has too."""
+
+
+def batches(readings: list[Reading]) -> Iterator[list[tuple[int, Reading]]]:
+    """Pieces of the readings, each with its reading's number, few enough to compare in memory."""
+    batch: list[tuple[int, Reading]] = []
+    size = 0
+    for number, reading in enumerate(readings):
+        for events in _pieces(reading.events):
+            if batch and size + events.height > _BATCH:
+                yield batch
+                batch, size = [], 0
+            batch.append((number, replace(reading, events=events)))
+            size += events.height
+    if batch:
+        yield batch
+
+
+def _pieces(events: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    """In order of time. The undated stay together, as they are counted off."""
+    if events.height <= _BATCH or "time" not in events:
+        yield events
+        return
+    order, undated = events["time"].arg_sort(), events["time"].null_count()
+    cuts = [0, *range(undated + _BATCH, events.height, _BATCH), events.height]
+    for start, stop in pairwise(cuts):
+        yield events[order[start:stop]]
 
 
 def as_events(readings: list[Reading], snapshot: Snapshot) -> pl.DataFrame:
@@ -84,16 +115,7 @@ def unrecorded(
     events: pl.DataFrame, database: Database, listener: str, snapshot: Snapshot
 ) -> Unrecorded:
     """The events that neither the store nor an earlier reading has."""
-    first, last = events.select(
-        first=pl.col("time").min() - SAME_PLAY_SECONDS,
-        last=pl.col("time").max() + SAME_PLAY_SECONDS,
-    ).row(0)
-    # A scrobble is one dated play, and should not cost a pass over the whole history.
-    undated = " OR time IS NULL" if events["time"].has_nulls() else ""
-    opinion = "" if events.select(_HEARD.all()).item() else " OR kind IN ('liked', 'banned')"
-    near = f"listener = ? AND (time BETWEEN ? AND ?{undated}{opinion})"
-    with database.connection() as db:
-        stored = current_ids(fetch_events(db, near, listener, first, last), snapshot)
+    stored = current_ids(_stored_near(events, database, listener), snapshot)
     everything = pl.concat(
         [stored.with_columns(reading=pl.lit(-1, pl.Int32)), events], how="diagonal", rechunk=False
     ).with_row_index("row")
@@ -111,6 +133,23 @@ def unrecorded(
         .filter(pl.col("source") != pl.col("source_kept"))
     )
     return Unrecorded(new, repeats.select("source", event="id"))
+
+
+def _stored_near(events: pl.DataFrame, database: Database, listener: str) -> pl.DataFrame:
+    """Those that the events may repeat. A scrobble should not cost a pass over a whole history."""
+    hours = (events["time"].drop_nulls() // 3600 * 3600).unique().to_list()
+    theirs = "SELECT rowid FROM events WHERE listener = ?1"
+    near = [
+        "SELECT e.rowid FROM json_each(?2) AS hour CROSS JOIN events AS e WHERE listener = ?1 "
+        "AND time BETWEEN hour.value - ?3 AND hour.value + 3600 + ?3"
+    ]
+    if events["time"].has_nulls():
+        near.append(f"{theirs} AND time IS NULL")
+    if not events.select(_HEARD.all()).item():
+        near.append(f"{theirs} AND kind IN ('liked', 'banned')")
+    condition = f"rowid IN ({' UNION ALL '.join(near)})"
+    with database.connection() as db:
+        return fetch_events(db, condition, listener, json.dumps(hours), SAME_PLAY_SECONDS)
 
 
 def _twins(events: pl.DataFrame) -> Array:

@@ -3,9 +3,13 @@
 import json
 from collections.abc import Sequence
 
+import numpy as np
 import polars as pl
 
+from segue.formats.reading import Reading
 from segue.storage.database import Database
+from segue.storage.listeners.store import Listeners
+from segue.storage.snapshot import Snapshot
 
 _SOURCES = pl.Schema(
     {"source": pl.String(), "format": pl.String(), "listener": pl.String(), "events": pl.Int64()}
@@ -18,8 +22,8 @@ _THEIRS_ALONE = (
 
 
 class HistorySources:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, database: Database, listeners: Listeners) -> None:
+        self._database, self._listeners = database, listeners
 
     def table(self) -> pl.DataFrame:
         """Each `source` and `listener`, with the `format` and the number of `events` it has."""
@@ -34,11 +38,24 @@ class HistorySources:
         )
         return pl.DataFrame(rows, _SOURCES, orient="row")
 
-    def add_repeats(self, listener: str, repeats: pl.DataFrame) -> None:
-        """Note that each `source` has the stored `event` too."""
-        rows = ((listener, *row) for row in repeats.select("event", "source").iter_rows())
+    def add(
+        self, listener: str, readings: list[Reading], snapshot: Snapshot
+    ) -> tuple[list[int], list[int]]:
+        """Store what is new. Returns how many events of each reading were usable, and new."""
+        from segue.storage.listeners.histories import as_events, batches, unrecorded
+
+        usable, added = np.zeros((2, len(readings)), np.int64)
         with self._database.transaction() as db:
-            db.executemany("INSERT OR IGNORE INTO repeats VALUES (?, ?, ?)", rows)
+            for batch in batches(readings):
+                numbers = np.array([number for number, _ in batch])
+                events = as_events([piece for _, piece in batch], snapshot)
+                new, repeats = unrecorded(events, self._database, listener, snapshot)
+                self._listeners.insert(listener, new)
+                rows = ((listener, *row) for row in repeats.select("event", "source").iter_rows())
+                db.executemany("INSERT OR IGNORE INTO repeats VALUES (?, ?, ?)", rows)
+                np.add.at(usable, numbers[events["reading"].to_numpy()], 1)
+                np.add.at(added, numbers[new["reading"].to_numpy()], 1)
+        return usable.tolist(), added.tolist()
 
     def count(self, listener: str, sources: Sequence[str]) -> int:
         """The events that no other source has."""

@@ -19,6 +19,8 @@ from segue.storage.listeners.naming import liked_artist
 from segue.storage.snapshot import Snapshot
 
 MAX_NAME_LENGTH = 64
+MOST_RECENT = 300_000
+"""Eight years of a hundred plays a day. It bounds the memory that a listener can take."""
 OWNER = "owner"
 """The label of the server's owner's tokens begins with this."""
 
@@ -155,6 +157,14 @@ class Listeners:
             events = fetch_events(db, newest, name, kind, origin, limit, aired).reverse()
         events = current_ids(events, self._snapshot())
         return events.drop("reference", "origin", "source").with_columns(_as_time("time"))
+
+    def recent(self, name: str) -> pl.DataFrame:
+        """What a profile is made from: the newest `MOST_RECENT` events, and every ban."""
+        events = self.events(name, MOST_RECENT)
+        if events.height < MOST_RECENT:
+            return events
+        bans = self.events(name, kind="banned")
+        return pl.concat([bans, events.filter(pl.col("kind") != "banned")], rechunk=False)
 
     def export(self, name: str) -> dict[str, Any]:
         """Every row about them, by table, but for the hashes of their tokens."""
