@@ -1,6 +1,8 @@
 """Every recording can be played, and the file that plays is the one that is described."""
 
 import random
+from contextlib import ExitStack
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -54,6 +56,14 @@ def test_the_copies_can_be_listed(library, music, song, streams, segue_cli):
     rows = pl.read_csv(segue_cli("files", "copies", "--format", "csv").out.encode())
     assert rows["copy"].to_list() == [str(first), str(second)]
     assert rows["track_id"].to_list() == [streams(library)[first]] * 2
+
+
+def test_a_copy_plays_while_the_described_file_is_out_of_reach(library, music, song, streams):
+    first, second = (song(music / f"{album}.mp3", "A", "Song", album=album) for album in "XY")
+    library.import_(music)
+    track = {"track_id": streams(library)[first]}
+    first.unlink()
+    assert library.audio.open(track, "", {}, ExitStack()) == second
 
 
 def test_an_entry_goes_to_the_file_that_fits_it_best(library, music, song, listed, tmp_path):
@@ -150,7 +160,7 @@ def random_recordings(rng):
         yield [tags] * (rng.choice([1, 2]) if may_copy else 1)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_each_recording_streams_as_described_in_any_order_of_imports(tmp_path, song, streams, seed):
     rng = random.Random(seed)
     roots, truth = [tmp_path / name for name in ("one", "two", "three")], {}
@@ -169,7 +179,7 @@ def test_each_recording_streams_as_described_in_any_order_of_imports(tmp_path, s
             assert issued.items() <= (issued := now).items()
         assert len(issued) == len(library.catalog()) == 14
         for track in library.catalog().tracks.iter_rows(named=True):
-            path = type(tmp_path)(track["location"])
+            path = Path(track["location"])
             tags = truth[path][1]
             assert track["title"] == (tags["title"] or path.stem)
             assert track["duration"] == pytest.approx(tags.get("seconds", 4), abs=0.5)

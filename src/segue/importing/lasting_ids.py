@@ -63,15 +63,15 @@ def aliases(
     old_ids = before["tracks"].select(alias="track_id", track_id="track_id")
     old = before["aliases"].filter(~pl.col("alias").str.starts_with(BY_NAME))
     old = pl.concat([old_ids, old.join(shared, on="alias", how="anti", maintain_order="left")])
-    # A track that is gone lives on in whichever has one of its names, or else its file.
-    successors = pl.concat(
-        [current.select(was="alias", now="track_id"), followed(old, current, "alias"), successors]
-    ).unique("was", keep="first")
-    moved = (
-        old.join(current, on="alias", how="anti")
-        .join(successors, left_on="track_id", right_on="was", how="left")
-        .select("alias", track_id=pl.coalesce("now", "track_id"))
-    )
+    moved = old.join(current, on="alias", how="anti")
+    if moved.height:
+        # A track that is gone lives on in whichever has one of its names, or else its file.
+        known = current.select(was="alias", now="track_id")
+        heirs = pl.concat([known, followed(old, current, "alias"), successors])
+        heirs = heirs.filter(pl.col("was").is_in(moved["track_id"].implode()))
+        moved = moved.join(
+            heirs.unique("was", keep="first"), left_on="track_id", right_on="was", how="left"
+        ).select("alias", track_id=pl.coalesce("now", "track_id"))
     everything = pl.concat([current, moved])
     return everything.filter(pl.col("alias") != pl.col("track_id")).sort("alias")
 

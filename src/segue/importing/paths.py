@@ -59,23 +59,22 @@ def find_files(wanted: pl.DataFrame, files: pl.DataFrame) -> pl.DataFrame:
 
     length = pl.col("names").list.len()
     root = pl.col("names").list.head(length - pl.min_horizontal(length, "inner")).list.join("/")
-    for depth in range(_DEEPEST, 0, -1):
+    for depth in range(1, _DEEPEST + 1):
+        # Paths that differ in their last names cannot agree in more of them.
+        ending = pl.col("names").list.tail(depth).list.join("/")
+        wanted, files = wanted.with_columns(ending=ending), files.with_columns(ending=ending)
+        wanted = wanted.join(files, on="ending", how="semi", maintain_order="left")
         if wanted.is_empty():
             break
-        ending = pl.col("names").list.tail(depth).list.join("/")
-        fitting = wanted.with_columns(ending=ending).join(
-            files.with_columns(ending=ending).filter(pl.col("ending").is_unique()),
-            on="ending",
-            maintain_order="left",
-        )
+        files = files.join(wanted, on="ending", how="semi")
+        lone = files.filter(pl.col("ending").is_unique())
+        fitting = wanted.join(lone, on="ending", maintain_order="left")
         sure = fitting.filter(pl.min_horizontal("inner", "depth", length, _SURE_DEPTH) <= depth)
         if depth < _SURE_DEPTH and sure.height:
             sure = sure.filter(_borne_out(depth))
-        sure = sure.unique("entry", keep="first")
         whole = (pl.col("inner") <= depth) & (pl.col("inner") > 0)
         found.append(sure.select("entry", "file", root=pl.when(whole).then(root)))
-        wanted = wanted.join(sure, on="entry", how="anti", maintain_order="left")
-    return pl.concat(found)
+    return pl.concat(found[::-1]).unique("entry", keep="first", maintain_order=True)
 
 
 def lying_in(wanted: pl.DataFrame, folders: pl.Series) -> pl.Series:

@@ -52,8 +52,8 @@ class Audio:
         (track_id,) = self._store.resolve([track["track_id"]])
         self._previews_until = 0  # Nothing goes out on a choice that has since been changed.
         file = self._store.last_seen.audio_files.get(track_id)
-        if file and _can_be_played(Path(file)):
-            return Path(file)
+        if file and (playable := self._playable(track_id, Path(file))):
+            return playable
         kind = self._remote(track_id, who)
         if kind == "subsonic":
             reply = stream(self._store, track_id, headers, opened)
@@ -66,6 +66,13 @@ class Audio:
             raise NotFoundError(lack if file else "the track has no audio")
         opened.callback(reply.close)
         return reply
+
+    def _playable(self, track_id: str, file: Path) -> Path | None:
+        """The file; or while that is out of reach, another copy of the recording."""
+        if _can_be_played(file):
+            return file
+        copies = self._store.last_seen["audio"].filter(track_id=track_id)["location"]
+        return next(filter(_can_be_played, map(Path, copies)), None)
 
     def _remote(self, track_id: str, who: str) -> str | None:
         if track_id in self._store.last_seen.ids_on("subsonic").ids:

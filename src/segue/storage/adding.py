@@ -153,7 +153,7 @@ class Import:
         earlier = contents.imported["source"].unique(maintain_order=True)
         paths = (Path(source) for source in earlier if source not in self._staging)
         beside = (path for path in paths if path.is_absolute() and path.parent in folders)
-        return [str(path) for path in beside if path.parent.is_dir() and not path.exists()]
+        return [str(path) for path in beside if not path.exists() and path.parent.is_dir()]
 
     def _curated(self, contents: Contents, ours: pl.Expr, limits: Limits) -> Contents:
         # Judged over the whole catalog, which may know lengths and albums that a playlist lacks.
