@@ -43,6 +43,8 @@ class Catalog:
             np.zeros(self.tracks.height, np.int64) if popularity is None else popularity
         )
         """Each track's plays, which decide between equal matches of a name."""
+        self.lately: Floats | None = None
+        """Its recent plays, where the playlists are a dated log."""
         self._values: dict[str, Values] = {}
         self._derived: dict[str, Array] = {}
         self._spellings: Table | None = None
@@ -197,6 +199,8 @@ class Catalog:
             "durations": self.durations,
             "id_order": self._id_order,
         }
+        if self.lately is not None:
+            arrays["lately"] = self.lately
         for name in ("artist", "genre"):
             if name in self.tracks:
                 arrays |= prefixed(name, self.values(name).to_arrays())
@@ -206,7 +210,7 @@ class Catalog:
     def from_arrays(cls, arrays: Arrays) -> Self:
         """The inverse of `to_arrays`, in constant time."""
         catalog = cls(Table(arrays["tracks"]), arrays["popularity"])
-        catalog._spellings = Table(arrays["spellings"])
+        catalog._spellings, catalog.lately = Table(arrays["spellings"]), arrays.get("lately")
         catalog._derived = {n: arrays[n] for n in ("songs", "albums", "durations", "id_order")}
         for name in ("artist", "genre"):
             if stored := section(name, arrays):

@@ -18,10 +18,12 @@ def names_of(catalog: Catalog, track: int) -> Names:
 
 
 def describe(catalog: Catalog, track: int) -> dict[str, Any]:
-    """Its names, `location` and `duration`. What is not known is None."""
+    """Its names, `location` and `duration`, which are None if unknown, and other `attributes`."""
     row = catalog.tracks.row(track, named=True)
     duration = float(catalog.durations[track]) if row.get("duration") else None
-    return _names(row)._asdict() | {"location": row.get("location"), "duration": duration}
+    fields = _names(row)._asdict() | {"location": row.get("location"), "duration": duration}
+    others = {name: value for name, value in row.items() if value is not None}
+    return fields | {"attributes": {name: others[name] for name in others if name not in fields}}
 
 
 def _names(row: dict[str, Any]) -> Names:

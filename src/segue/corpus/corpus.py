@@ -11,6 +11,7 @@ from segue.catalog.catalog import Catalog
 from segue.core.arrays import Array, Indices, Offsets, Weights, take_rows
 from segue.corpus.frames import arrange, as_polars, check_plays, number_tracks, timed
 from segue.corpus.genres import vote_genres
+from segue.corpus.recency import recent_plays
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,7 +47,9 @@ class Corpus:
         """The tracks, with missing genres voted from these playlists' labels and no others."""
         labels = self.playlists.get_column("playlist_genre", default=pl.Series())
         genres = vote_genres(self.listed, labels, [(self.offsets, self.plays)])
-        return self.listed.amended(self.play_counts, genres)
+        catalog = self.listed.amended(self.play_counts, genres)
+        catalog.lately = recent_plays(self.offsets, self.plays, self.playlists, len(catalog))
+        return catalog
 
     @property
     def tracks(self) -> pl.DataFrame:

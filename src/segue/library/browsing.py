@@ -37,7 +37,8 @@ class Browser:
         except NotFoundError:
             if isinstance(track, str):
                 raise
-            return track._asdict() | dict.fromkeys(("location", "duration", "audio"))
+            unknown = dict.fromkeys(("location", "duration", "audio"))
+            return track._asdict() | unknown | {"attributes": {}}
         return fields | {"audio": self._audio.kind(fields["track_id"], self._who)}
 
     def sound(self, track_id: str, headers: dict[str, str], opened: ExitStack) -> "Path | Response":

@@ -55,7 +55,7 @@ class InstantMixes:
         recent = [t for when, t in seeds.copy() if now - when < station.rules.window and t != seed]
         station.replay([*(Airing(t, skipped=True) for t in dict.fromkeys(recent)), Airing(seed)])
         seeds.append((now, seed))
-        station.rotation.rest_tracks_for(n)
+        station.avoid_repeats(n)
         own = station.catalog.indices([seed])[0]
         picks = station.next(min(n, len(self._store.last_seen.ids_on(server).tracks)))
         return self._items(

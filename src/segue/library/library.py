@@ -17,7 +17,7 @@ from segue.radio.model import Location, Model, TrackIds
 from segue.radio.personal.outcomes import outcomes
 from segue.radio.personal.profile import History
 from segue.radio.plan import Plan, check_count
-from segue.radio.playlist import make_playlist
+from segue.radio.playlist import MOST_TRACKS, make_playlist
 from segue.radio.similar import following, layer_of
 from segue.storage.listeners.store import OWNER as OWNER
 from segue.storage.store import Store
@@ -219,10 +219,11 @@ class Library(Store):
         minutes: float | None = None,
         to: str | None = None,
         listener: str | None = None,
+        most: int = MOST_TRACKS,
     ) -> pl.DataFrame:
-        """The playlist of a plan. Here tracks are named by their ids alone."""
+        """The playlist of a plan, of up to `most` tracks, which are named here by ids alone."""
         station = self.station(plan, listener)
-        return make_playlist(station, n, minutes, to and self.resolve([to])[0])
+        return make_playlist(station, n, minutes, to and self.resolve([to])[0], most)
 
     def station(self, plan: Plan, listener: str | None = None) -> "Station":
         """An endless station that is not kept. Those of `stations` are."""

@@ -15,7 +15,17 @@ MOST_STRAYS = 10
 def airing_of(slot: Slot) -> Airing:
     skipped = slot.state == SlotState.SKIPPED
     names = slot.artist, slot.title, slot.album
-    return Airing(slot.track_id, slot.air_seconds, skipped, *names, bool(slot.requested))
+    began = slot.reserved if slot.confirmed is None else slot.confirmed
+    return Airing(slot.track_id, slot.air_seconds, skipped, *names, bool(slot.requested), began)
+
+
+def next_start(log: Sequence[Slot], now: float) -> float:
+    """When a new pick will air: after what is on air, and after the queue."""
+    for slot in reversed(log):
+        if slot.confirmed is not None:
+            now = max(now, slot.confirmed + slot.air_seconds * (slot.state == SlotState.STARTED))
+            break
+    return now + sum(slot.seconds for slot in log if slot.state == SlotState.RESERVED)
 
 
 def margin(log: Sequence[Slot], window: float, now: float) -> float:

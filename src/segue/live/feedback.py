@@ -1,5 +1,7 @@
 """What follows from a listener's event: it is stored, learned from, and confirms a reservation."""
 
+import json
+import sqlite3
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -7,11 +9,13 @@ from datetime import UTC, datetime
 from segue.catalog.describing import Names
 from segue.core.errors import InputError, NotFoundError
 from segue.live.directory import Directory
+from segue.live.log import Log
 from segue.live.profiles import Profiles
 from segue.live.records import Receipt, Slot, SlotState
 from segue.live.replay import Replay
 from segue.live.reservations import Reservations
 from segue.radio.personal.event import AIRINGS, KINDS, Event
+from segue.radio.personal.signals import second_of
 from segue.storage.listeners.naming import banned_names
 from segue.storage.store import Store
 
@@ -34,28 +38,45 @@ class EventRecorder:
         if airing and event.track_id and not event.station_id:
             event = replace(event, station_id=self._directory.holding(who, event.track_id))
         station_id, slot, aired = event.station_id, self._slot(who, event), None
+        # Airplay is not taste: it goes into the station's log, and not into a history.
+        on_broadcast = airing and station_id is not None and self._is_broadcast(who, station_id)
+        kept = kept and not on_broadcast
         names, seconds = Names(), 0.0
         if event.subject == "track" or not event.name_or_id:
             given = slot.names if slot else Names(event.track_id, event.artist, event.title)
             names, seconds = self._profiles.identify(who, given)
         if kept:
             event = self._completed(who, event, names, slot)
-        with self._reservations.transaction(durable=kept):
+        with self._reservations.transaction(durable=kept) as db:
             if kept and not self._store.listeners.record(who, event):
+                return Receipt(False, [])
+            if station_id and on_broadcast and not self._is_new(who, station_id, event, db):
                 return Receipt(False, [])
             revision = self._store.listeners.revision(who)
             if station_id and airing:
                 slot = slot or self._reservations.enter(who, station_id, names, seconds)
                 state = SlotState(event.kind)
-                aired = self._reservations.confirm(who, station_id, slot, state, event.seconds)
+                time = self._clock() if event.time is None else second_of(event.time)
+                aired = self._reservations.confirm(
+                    who, station_id, slot, state, event.seconds, time
+                )
         if kept:
             self._profiles.learn(who, event, revision)
         recall = self._reservations.recall
         if station_id and event.kind == "banned":
-            return Receipt(True, recall(who, station_id, Replay.first_banned))
+            return Receipt(True, recall(who, station_id, Replay.first_unplayable))
         if station_id and slot and aired and aired.place != slot.place:
             return Receipt(True, recall(who, station_id, lambda r, q: r.first_clash(q, aired)))
         return Receipt(True, [])
+
+    def _is_broadcast(self, who: str, station_id: str) -> bool:
+        return bool(json.loads(self._directory.find(who, station_id).plan).get("broadcast"))
+
+    def _is_new(self, who: str, station_id: str, event: Event, db: sqlite3.Connection) -> bool:
+        if event.id is None:
+            return True
+        stored = self._directory.find(who, station_id)
+        return Log(db, stored.key, self._clock()).is_new(event.id, stored.picks)
 
     def _slot(self, who: str, event: Event) -> Slot | None:
         if event.station_id is None:

@@ -8,12 +8,11 @@ from contextlib import closing
 from typing import Any
 
 from segue.live.records import KEPT, Slot, SlotState
-from segue.radio.rules import Rules
 
 PRUNE_EVERY = 100
-LONGEST_OPENING = 200
 PLACES_PER_PICK = 1 << 20
 """Leaves room between two picks for those that air out of turn."""
+PLACES_PER_REQUEST = 64
 
 _INSERT = (
     f"INSERT INTO slots (station, {', '.join(Slot._fields)}) VALUES (?{', ?' * len(Slot._fields)})"
@@ -34,24 +33,44 @@ class Log:
         if any(slot.pick % PRUNE_EVERY == 0 for slot in slots):
             oldest = slots[-1].place - KEPT * PLACES_PER_PICK
             self._run("DELETE FROM slots WHERE station = :key AND place <= :oldest", oldest=oldest)
+            stale = "DELETE FROM broadcast_events WHERE station = :key AND pick <= :oldest"
+            self._run(stale, oldest=slots[-1].pick - KEPT)
 
     def latest(self, limit: int) -> list[Slot]:
         """Oldest first, as are all lists of slots."""
         return list(self._newest_first(limit=limit))[::-1]
 
-    def within_reach(self, rules: Rules, gaps: bool = True) -> list[Slot]:
-        """The slots that the rules' window, its margin and, if asked, their gaps can reach."""
-        count = max(rules.artist_gap, rules.artist_run, rules.album_run)
-        if gaps:
-            count = max(count, rules.track_gap, LONGEST_OPENING)
+    def within_reach(self, span: float, count: int) -> list[Slot]:
+        """The latest slots: more than `span` seconds of them, and at least `count`."""
         slots: list[Slot] = []
         seconds = 0.0
         for slot in self._newest_first():
-            if seconds > 2 * rules.window and len(slots) >= count:
+            if seconds > span and len(slots) >= count:
                 break
             slots.append(slot)
             seconds += slot.air_seconds
         return slots[::-1]
+
+    def plays_before(self, slot: Slot, limit: int) -> list[tuple[str | None, float]]:
+        """Only the ids and times, which are much quicker to read than whole slots."""
+        rows = self._run(
+            "SELECT track_id, coalesce(confirmed, reserved) FROM slots "
+            "WHERE station = :key AND place < :place ORDER BY place DESC LIMIT :n",
+            place=slot.place,
+            n=max(limit, 0),
+        )
+        return rows.fetchall()[::-1]
+
+    def free_place_before(self, slot: Slot) -> int:
+        place = slot.place - PLACES_PER_REQUEST
+        while next(self._newest_first("place = :place", 1, place=place), None):
+            place -= PLACES_PER_REQUEST
+        return place
+
+    def is_new(self, event_id: str, pick: int) -> bool:
+        """Note a broadcast's event, which came when the station was at this pick."""
+        noting = "INSERT OR IGNORE INTO broadcast_events VALUES (:key, :id, :pick)"
+        return self._run(noting, id=event_id, pick=pick).rowcount > 0
 
     def queue(self) -> list[Slot]:
         return list(self._newest_first("state = 'reserved' AND expires > :now"))[::-1]
@@ -69,13 +88,15 @@ class Log:
         on_air = [last] if last is not None and last.track_id == track_id else []
         return next(iter(queued + on_air + found), None)
 
-    def confirm(self, slot: Slot, state: SlotState, heard: float | None) -> tuple[Slot, bool]:
+    def confirm(
+        self, slot: Slot, state: SlotState, heard: float | None, time: float
+    ) -> tuple[Slot, bool]:
         """Record that a slot aired. Returns it as changed, and whether others were passed over."""
         changed, passed = slot._replace(state=state, heard=heard), False
         if slot.confirmed is None:
             last = self._last_confirmed()
             after = 0 if last is None else last.place
-            changed = changed._replace(confirmed=self._now)
+            changed = changed._replace(confirmed=time)
             if slot.requested or slot.place < after:
                 changed = changed._replace(place=after + 1)
             else:

@@ -67,6 +67,14 @@ class Batch(NamedTuple):
     """What to tell a person, once: that the start is banned, say."""
 
 
+class Admission(NamedTuple):
+    slot: Slot
+    withdrawn: list[int]
+    """Picks that should no longer air, as they clash with a request that went before them."""
+    notice: str | None
+    """Says so if the song was already queued."""
+
+
 class Receipt(NamedTuple):
     new: bool
     """False if the event was known already."""

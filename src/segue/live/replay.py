@@ -21,6 +21,7 @@ GRACE = 3600
 REVIEW_SECONDS = 15 * 60
 """Between reviews the margin only grows, which errs on the safe side."""
 SLOW_PICK_SECONDS = 0.005
+LONGEST_OPENING = 200
 
 Resolve = Callable[[Iterable[str]], list[str]]
 
@@ -42,14 +43,31 @@ class Replay:
         return self.version == stored.version and now < self._review_by
 
     def catch_up(self, log: Log, stored: Stored, now: float) -> None:
-        if self.version != stored.version:
-            slots = self._current(log.within_reach(self.plan.rules))
-            self._review(slots, now)
-            steered = sum(slot.pick > stored.opened for slot in slots)
-            self.station.replay([airtime.airing_of(slot) for slot in slots], since=steered)
-            self.version = stored.version
-        else:
-            self._review(log.within_reach(self.plan.rules, gaps=False), now)
+        rules = self.plan.rules
+        if self.version == stored.version:
+            self._review(log.within_reach(2 * rules.window, rules.artist_gap), now)
+            return
+        slots = self._within_reach(log)
+        self._review(slots, now)
+        steered = sum(slot.pick > stored.opened for slot in slots)
+        earlier = log.plays_before(slots[0], self.station.memory - len(slots)) if slots else ()
+        self.station.replay([airtime.airing_of(slot) for slot in slots], steered, earlier)
+        self.version = stored.version
+
+    def would_break(self, log: Log, request: Slot) -> tuple[str, ...]:
+        """The rules that a request breaks at its place in the log."""
+        before = [slot for slot in self._within_reach(log) if slot.place < request.place]
+        self.version = None
+        self.station.replay([airtime.airing_of(slot) for slot in before])
+        return self.station.would_break(airtime.airing_of(request))
+
+    def same_song(self, queue: Sequence[Slot], request: Slot) -> Slot | None:
+        """The first of the queue that is a version of this song."""
+        songs = [self.station.song_of(airtime.airing_of(s)) for s in (request, *queue)]
+        for slot, song in zip(queue, songs[1:], strict=True):
+            if song == songs[0] and (song >= 0 or slot.names == request.names):
+                return slot
+        return None
 
     def doubt(self) -> None:
         """Have the next `catch_up` look again at what may not have aired."""
@@ -80,13 +98,12 @@ class Replay:
             slots.append(slot._replace(relaxed=",".join(relaxed)) if relaxed else slot)
         return slots
 
-    def first_banned(self, queue: Sequence[Slot]) -> Slot | None:
-        banned = self.listener.bans.mask
-        if banned is None:
-            return None
+    def first_unplayable(self, queue: Sequence[Slot]) -> Slot | None:
+        """The first queued pick that has since been banned, filtered out or removed."""
         own = [slot for slot in self._current(queue) if not slot.requested]
         found = zip(own, self._tracks(own), strict=True)
-        return next((slot for slot, track in found if track >= 0 and banned[track]), None)
+        forbids = self.station.playable.forbids
+        return next((slot for slot, track in found if track < 0 or forbids(track)), None)
 
     def first_clash(self, queue: Sequence[Slot], aired: Slot) -> Slot | None:
         """The first queued pick that shares an artist or album with one that aired out of turn."""
@@ -98,11 +115,20 @@ class Replay:
                 return slot
         return None
 
+    def _within_reach(self, log: Log) -> list[Slot]:
+        """The slots that the rules' windows, their margin and the gaps can reach."""
+        rules = self.plan.rules
+        count = max(rules.artist_gap, rules.artist_run, rules.album_run, rules.gap, LONGEST_OPENING)
+        return self._current(log.within_reach(self.station.reach + rules.window, count))
+
     def _review(self, slots: Sequence[Slot], now: float) -> None:
         rules = self.plan.rules
         self.station.margin = airtime.margin(slots, rules.window, now)
         neighbours = airtime.possible_neighbours(slots, rules.artist_gap, rules.window)
-        self.station.avoid = self._artists(neighbours)
+        # A request may air at any moment, whatever its place in the queue.
+        requests = [slot for slot in slots if slot.requested and slot.state == SlotState.RESERVED]
+        self.station.avoid = self._artists([*neighbours, *requests])
+        self.station.time = airtime.next_start(slots, now)
         waiting = (slot.expires for slot in slots if slot.state == SlotState.RESERVED)
         self._review_by = min([now + REVIEW_SECONDS, *waiting])
 

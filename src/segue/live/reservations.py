@@ -16,7 +16,7 @@ from segue.live.cache import Recent
 from segue.live.directory import Directory, advance
 from segue.live.log import Log
 from segue.live.profiles import Profiles
-from segue.live.records import Batch, Slot, SlotState, Stored
+from segue.live.records import Admission, Batch, Slot, SlotState, Stored
 from segue.live.replay import Replay, reservation, still_possible
 from segue.radio.plan import Plan
 from segue.radio.station import Pick
@@ -80,30 +80,63 @@ class Reservations:
             self._writing.release()
 
     def enter(self, who: str, station_id: str, names: Names, seconds: float) -> Slot:
-        """Queue a track that was chosen elsewhere."""
+        """Log a track that aired unannounced."""
         with self.transaction() as db:
             stored, now = self._directory.find(who, station_id), self._clock()
-            slot = reservation(stored.picks + 1, names, seconds, "requested", now, seconds)
-            slot = slot._replace(requested=True)
+            slot = _request(stored, names, seconds, now)
             Log(db, stored.key, now).append([slot])
             advance(db, stored, 1)
             return slot
 
+    def admit(
+        self, who: str, station_id: str, names: Names, seconds: float, first: bool
+    ) -> Admission:
+        """Queue a request, last or `first`, and say what it breaks."""
+        while True:
+            stored = self._directory.find(who, station_id)
+            replay, slot = (
+                self._replay(who, stored),
+                _request(stored, names, seconds, self._clock()),
+            )
+            with self.log(stored) as log:
+                queue = log.queue()
+                if first and queue:
+                    slot = slot._replace(place=log.free_place_before(queue[0]))
+                relaxed, twin = replay.would_break(log, slot), replay.same_song(queue, slot)
+            self._replays.put(stored.key, replay)
+            slot = slot._replace(relaxed=",".join(relaxed))
+            with self.transaction() as db:
+                if advance(db, stored, 1):
+                    Log(db, stored.key, self._clock()).append([slot])
+                    break
+        withdrawn = (
+            self.recall(who, station_id, lambda r, q: r.first_clash(q, slot)) if first else []
+        )
+        notice = f"This song was already queued, as pick {twin.pick}." if twin else None
+        return Admission(slot, withdrawn, notice)
+
     def confirm(
-        self, who: str, station_id: str, slot: Slot, state: SlotState, heard: float | None
+        self,
+        who: str,
+        station_id: str,
+        slot: Slot,
+        state: SlotState,
+        heard: float | None,
+        time: float,
     ) -> Slot:
         with self.transaction() as db:
             stored = self._directory.find(who, station_id)
-            changed, passed_over = Log(db, stored.key, self._clock()).confirm(slot, state, heard)
+            log = Log(db, stored.key, self._clock())
+            changed, passed_over = log.confirm(slot, state, heard, time)
             advance(db, stored)
         # Most confirmations only say that what was presumed has happened, and need no replay.
-        as_presumed = changed.place == slot.place and (
-            airtime.airing_of(changed) == airtime.airing_of(slot)
-        )
+        before, after = (airtime.airing_of(s)._replace(time=0) for s in (slot, changed))
+        as_presumed = changed.place == slot.place and after == before
         if replay := self._replays.take(stored.key):
             if as_presumed and replay.version == stored.version:
                 replay.version += 1
-            if passed_over or slot.state == SlotState.EXPIRED:
+            out_of_turn = passed_over or slot.state == SlotState.EXPIRED or slot.requested
+            if out_of_turn or replay.plan.is_timed:
                 replay.doubt()
             self._replays.put(stored.key, replay)
         return changed
@@ -163,6 +196,11 @@ class Reservations:
         resolve = self._store.resolve
         plan = still_possible(Plan.from_json(stored.plan), listener, resolve)
         return Replay(listener, plan, stored, resolve)
+
+
+def _request(stored: Stored, names: Names, seconds: float, now: float) -> Slot:
+    slot = reservation(stored.picks + 1, names, seconds, "requested", now, seconds)
+    return slot._replace(requested=True)
 
 
 def _is_busy(error: StorageError) -> bool:

@@ -7,12 +7,13 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from segue.catalog.describing import Names
+from segue.core import progress
 from segue.core.errors import InputError, NotFoundError
 from segue.live.directory import Directory, advance
 from segue.live.feedback import EventRecorder
 from segue.live.models import ModelsInUse
 from segue.live.profiles import Profiles
-from segue.live.records import KEPT, STATION_ID, Batch, Receipt, Slot, StationInfo
+from segue.live.records import KEPT, STATION_ID, Admission, Batch, Receipt, Slot, StationInfo
 from segue.live.replay import Replay
 from segue.live.reservations import Reservations
 from segue.radio.personal.event import Event
@@ -101,11 +102,23 @@ class LiveStations:
         title: str | None = None,
         album: str | None = None,
         seconds: float | None = None,
+        next: bool = False,
     ) -> Slot:
         """Queue a track chosen elsewhere, catalogued or not, so that the rules count it."""
-        names, duration = self.profiles.identify(who, Names(track_id, artist, title, album))
+        admission = self.admit(
+            who, station_id, Names(track_id, artist, title, album), seconds, next
+        )
+        if admission.notice:
+            progress.note(admission.notice)
+        return admission.slot
+
+    def admit(
+        self, who: str, station_id: str, track: Names, seconds: float | None, next: bool
+    ) -> Admission:
+        """As `request`, with what a client should know besides."""
+        names, duration = self.profiles.identify(who, track)
         with self.profiles.lock(who):
-            return self._reservations.enter(who, station_id, names, seconds or duration)
+            return self._reservations.admit(who, station_id, names, seconds or duration, next)
 
     def withdraw(
         self,
@@ -125,7 +138,7 @@ class LiveStations:
 
     def queue(self, who: str, station_id: str) -> list[Slot]:
         with self.profiles.lock(who):
-            self._reservations.recall(who, station_id, Replay.first_banned)
+            self._reservations.recall(who, station_id, Replay.first_unplayable)
             with self._reservations.log(self._directory.find(who, station_id)) as log:
                 return log.queue()
 
@@ -140,10 +153,11 @@ class LiveStations:
             return self._recorder.take(who, event)
 
     def _save(self, who: str, station_id: str, plan: Plan, reopen: bool = False) -> None:
-        self.audition(who, plan)  # Refuses a plan that names what the catalog lacks.
+        self.audition(who, plan).check()  # Also refuses a plan that names what the catalog lacks.
         before = self._directory.summaries(who, station_id)
         reopen = reopen or not before or self._opening(before[0].plan) != self._opening(plan)
         self._directory.save(who, station_id, self._current(plan), reopen, self._clock())
+        self._reservations.recall(who, station_id, Replay.first_unplayable)
 
     def _current(self, plan: Plan) -> Plan:
         """The plan with the ids that its tracks have today."""

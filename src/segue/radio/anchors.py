@@ -1,11 +1,11 @@
 """Keeps a station near where it started, by choosing the history that the model is shown."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
 
-from segue.core.arrays import Floats, Indices, Mask
+from segue.core.arrays import Array, Floats, Indices, Mask
 from segue.models.base import Predictor, best_of
 from segue.radio.filters import tracks_by
 from segue.radio.steering import Steering
@@ -70,8 +70,11 @@ class Anchors:
     def picks_until_return(self, played: int) -> int | None:
         return RETURN_EVERY - played % RETURN_EVERY if self._returns else None
 
-    def confine(self, tracks: Indices, chances: Floats, tilts: Floats) -> Floats:
-        """The `tilts`, changed so that they reorder what was asked for but never lead out of it."""
+    def confined(
+        self, tilt: Callable[[Indices], Array], tracks: Indices, chances: Floats
+    ) -> Floats:
+        """The `tilt`, changed so that it reorders what was asked for but never leads out of it."""
+        tilts = np.array(tilt(tracks), np.float64)
         if self._turns and len(tracks) and tilts.min() < tilts.max():
             at_home = self._home[self._artist_of.take(tracks)]
             weights = chances * at_home

@@ -39,12 +39,14 @@ class ChainPlayer:
         n: int,
         rotation: Rotation,
         playable: Mask | None,
-        tilt: Callable[[Indices], Array] | None,
+        tilt: Callable[[Indices, Floats], Floats] | None,
         rng: np.random.Generator,
     ) -> tuple[list[int], list[str]]:
         """Up to `n` tracks, entered in `rotation`, with reasons. Fewer if the rules bar all."""
         chain = self._model.chain
-        appeal = np.ones(len(chain.tracks)) if tilt is None else tilt(chain.tracks).astype(float)
+        appeal = np.ones(len(chain.tracks))
+        if tilt is not None:
+            appeal = tilt(chain.tracks, appeal)
         if playable is not None:
             appeal *= playable[chain.tracks]
         if not appeal.any():

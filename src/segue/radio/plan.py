@@ -1,14 +1,23 @@
 """The one description of a station, whichever interface it came by."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
 from numbers import Integral
 from typing import Any, Self
 
 from segue.core.errors import InputError
 from segue.models.registry import DEFAULT_MODEL
-from segue.radio.rules import Rules
+from segue.radio.programme import (
+    ANY,
+    MOST_DAYPARTS,
+    Daypart,
+    as_clock,
+    as_shares,
+    selection,
+    zone_of,
+)
+from segue.radio.rules import Rules, amended, listed
 from segue.radio.steering import Steering, as_lists, as_names
 
 
@@ -22,6 +31,15 @@ class Plan:
     seed: int | None = None
     name: str | None = None
     model: str = DEFAULT_MODEL
+    clock: Sequence[str] = ()
+    """Slots such as "category=gold", or "any", filled in order again and again."""
+    shares: Mapping[str, float] = field(default_factory=dict)
+    """The part of all tracks that each "attribute=value" should have."""
+    dayparts: Sequence[Daypart] = ()
+    """The first that has an hour rules it."""
+    timezone: str = "UTC"
+    broadcast: bool = False
+    """Whether it plays to an audience: then it follows no profile, and its plays teach none."""
 
     def __post_init__(self) -> None:
         for name, kind in (("steering", Steering), ("rules", Rules)):
@@ -29,6 +47,52 @@ class Plan:
                 raise InputError(f"{name} must be a segue.{kind.__name__}, not {value!r}")
         if self.seed is not None:
             check_count("seed", self.seed)
+        if self.broadcast not in (True, False):
+            raise InputError(f"broadcast must be True or False, not {self.broadcast!r}")
+        zone_of(self.timezone)
+        object.__setattr__(self, "clock", as_clock(self.clock))
+        object.__setattr__(self, "shares", as_shares(self.shares))
+        dayparts = listed(Daypart, self.dayparts, "dayparts", MOST_DAYPARTS)
+        object.__setattr__(self, "dayparts", dayparts)
+
+    @property
+    def is_steered(self) -> bool:
+        """Whether it names music to stay near."""
+        return bool(self.steering.start or self.steering.near or self.steering.artists)
+
+    @property
+    def is_programmed(self) -> bool:
+        return bool(self.clock or self.shares or self.dayparts)
+
+    @property
+    def varies_hours(self) -> bool:
+        return self.broadcast if self.rules.vary_hours is None else bool(self.rules.vary_hours)
+
+    @property
+    def is_timed(self) -> bool:
+        """Whether its picks depend on the time of day."""
+        return bool(self.dayparts) or self.varies_hours
+
+    @property
+    def widest(self) -> Steering:
+        """Its steering, with the values that any daypart allows in place of the station's."""
+        allow = {
+            key: (*names, *(name for part in self.dayparts for name in part.allow.get(key, ())))
+            for key, names in self.steering.allow.items()
+        }
+        return replace(self.steering, allow=allow) if self.dayparts else self.steering
+
+    @property
+    def asked(self) -> dict[str, list[str]]:
+        """The values that its slots, shares and dayparts call for, by attribute."""
+        asked: dict[str, list[str]] = {}
+        for part in (Daypart(shares=self.shares, clock=self.clock), *self.dayparts):
+            names = [*(part.clock or ()), *(name for name, share in part.shares.items() if share)]
+            for attribute, value in (selection(name) for name in names if name != ANY):
+                asked.setdefault(attribute, []).append(value)
+            for attribute, values in part.allow.items():
+                asked.setdefault(attribute, []).extend(values)
+        return asked
 
     @classmethod
     def of(cls, **settings: Any) -> Self:
@@ -40,14 +104,14 @@ class Plan:
 
     def changed(self, genre: object = None, rules: object = None, **settings: Any) -> Self:
         """With only these settings replaced."""
-        steering = _amended(self.steering, _take(settings, Steering), "setting")
+        steering = amended(self.steering, _take(settings, Steering), "setting")
         if genres := as_names(genre):
             genres = (*steering.allow.get("genre", ()), *genres)
             steering = replace(steering, allow=as_lists(steering.allow) | {"genre": genres})
         if isinstance(rules, Mapping):
-            rules = _amended(self.rules, rules, "rule")
+            rules = amended(self.rules, rules, "rule")
         parts = {"steering": steering, "rules": self.rules if rules is None else rules}
-        plan: Self = _amended(self, parts | settings, "setting")
+        plan: Self = amended(self, parts | settings, "setting")
         return plan
 
     def settings(self) -> dict[str, Any]:
@@ -71,9 +135,3 @@ def check_count(name: str, value: object) -> None:
 
 def _take(settings: dict[str, Any], part: type) -> dict[str, Any]:
     return {f.name: settings.pop(f.name) for f in fields(part) if f.name in settings}
-
-
-def _amended(part: Any, changes: Mapping[str, Any], noun: str) -> Any:
-    if unknown := changes.keys() - {f.name for f in fields(part)}:
-        raise InputError(f"there is no {noun} {min(unknown)!r}")
-    return replace(part, **changes)

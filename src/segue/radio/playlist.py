@@ -22,9 +22,16 @@ DETAILS = ("album", "genre", "duration", "location")
 
 
 def make_playlist(
-    station: Station, n: int | None = None, minutes: float | None = None, to: str | None = None
+    station: Station,
+    n: int | None = None,
+    minutes: float | None = None,
+    to: str | None = None,
+    most: int = MOST_TRACKS,
 ) -> pl.DataFrame:
-    """`n` tracks, or enough to fill `minutes`, ending on the track `to` if one is given."""
+    """`n` tracks, or enough to fill `minutes`, ending on the track `to` if one is given.
+
+    It is an error if that takes more than `most` tracks.
+    """
     if n is not None and minutes is not None:
         raise InputError("give a number of tracks or of minutes, not both")
     if minutes is not None and not (isinstance(minutes, Real) and 0 < minutes <= MOST_MINUTES):
@@ -33,18 +40,22 @@ def make_playlist(
         n = USUAL_LENGTH
     seconds = 60 * (minutes or 0)
     size = int(seconds / UNKNOWN_DURATION) + 1 if n is None else n
-    most = MOST_TRACKS if to is None else LONGEST_PATH
-    if not isinstance(size, int | np.integer) or not 1 <= size <= most:
+    most = most if to is None else min(most, LONGEST_PATH)
+    if n is not None and not (isinstance(n, int | np.integer) and 1 <= n <= most):
         raise InputError(f"the number of tracks must be from 1 to {most:,}, not {size!r}")
-    station.rotation.rest_tracks_for(min(size if n else 2 * size, DISTINCT_UP_TO))
+    durations = station.catalog.durations
+    station.check(seconds or size * float(durations.mean()))
+    station.avoid_repeats(min(size if n else 2 * size, DISTINCT_UP_TO))
 
     if to is not None:
-        picks = station.route(to, n, seconds)
+        picks = station.route(to, n, seconds, most)
     else:
-        picks = _for_seconds(station, seconds) if n is None else _for_count(station, n)
+        picks = station.fill(seconds, most + 1) if n is None else _for_count(station, n)
     if station.shortfall:
         raise InputError(station.shortfall)
-    _note_surprises(station, picks)
+    if len(picks) > most:
+        raise InputError(f"{minutes:g} minutes take more than {most:,} tracks, which is the limit")
+    note_surprises(station, picks)
     return picks_frame(station.catalog, picks)
 
 
@@ -68,15 +79,7 @@ def _for_count(station: Station, n: int) -> list[Pick]:
     return picks
 
 
-def _for_seconds(station: Station, seconds: float) -> list[Pick]:
-    picks: list[Pick] = []
-    while seconds > 0 and len(picks) < MOST_TRACKS and (batch := station.next()):
-        picks += batch
-        seconds -= station.catalog.durations[batch[0].track]
-    return picks
-
-
-def _note_surprises(station: Station, picks: Sequence[Pick]) -> None:
+def note_surprises(station: Station, picks: Sequence[Pick]) -> None:
     for notice in station.notices:
         progress.note(notice)
     if relaxed := sum(1 for pick in picks if pick.relaxed):

@@ -10,16 +10,21 @@ import numpy as np
 
 from segue.core.arrays import Array, Floats, Indices, Weights
 from segue.core.jit import kernel
-from segue.radio.rules import Breach
+from segue.radio.rules import MOST, Breach, Rules
 
 STRETCH = 20
 MOST_RETURNS = 7
 """Of any `STRETCH` picks, so many may be by an artist who is already among them."""
-LONGEST_REST = 8.0
+LONGEST_REST = 8
 """In track gaps."""
 SHORTEST_TURN, LONGEST_TURN = 0.3, 1.3
 """The range of a rest, in periods of a track whose rate is known."""
-USUAL_PACE = 25.0
+LEAST_SPREAD = 0.4
+"""In gaps: the rests of tracks that are due as soon as they may still differ by this much."""
+PATIENCE = 2.0
+"""The periods after which a track that has not played at all is twice as ripe."""
+MOST_RIPENESS, MOST_EVEN_RIPENESS = 2.0, 4.0
+USUAL_PACE = 25
 """The picks that an artist earns one play in, where nothing says otherwise."""
 BURST = 2
 """The plays by which an artist may be ahead of their pace."""
@@ -28,9 +33,10 @@ TABLE_ROWS = 8192
 ARTIST_ROWS = 2048
 
 OWNER, UNTIL, SINCE = range(3)  # Columns of the tables. An owner is a number plus 1.
-PLAYED, FULL, GAP, VARIED = range(4)  # Cells of `Rests.state`.
+PLAYED, FULL, GAP, LONGEST, PACE = range(5)  # Cells of `Rests.state`.
 TIRED, CROWDED = int(Breach.TIRED), int(Breach.CROWDED)
 UNKNOWN = np.empty(0, np.float32)
+NO_GAPS = np.empty(0, np.int32)
 
 
 class Rests(NamedTuple):
@@ -43,6 +49,7 @@ class Rests(NamedTuple):
     """The picks between two plays of each track, on average; or empty."""
     paces: Weights
     """Likewise for each artist."""
+    gaps: Indices
 
 
 class Tempo(NamedTuple):
@@ -50,20 +57,25 @@ class Tempo(NamedTuple):
 
     periods: Weights = UNKNOWN
     paces: Weights = UNKNOWN
-    gaps: Indices = np.empty(0, np.int32)
-    """Takes the place of `track_gap`."""
+    gaps: Indices = NO_GAPS
+    """For each track, the most that the default `track_gap` may ask of it."""
+    pace: int = USUAL_PACE
+    """Of every artist, where `paces` is empty."""
 
 
-def fresh_rests(size: int, gap: int, varied: bool, tempo: Tempo) -> Rests:
-    """A `gap` of 0 leaves tracks without rests, and unless `varied`, artists have none."""
+def fresh_rests(size: int, rules: Rules, tempo: Tempo) -> Rests:
+    """Tracks have no rests if `track_gap` is off, nor artists if `artist_gap` is."""
+    longest = MOST if rules.track_gap is None else LONGEST_REST * rules.gap
+    pace = tempo.pace if rules.artist_gap else 0
     rows = size if len(tempo.periods) else min(size, TABLE_ROWS)
     return Rests(
         np.zeros((rows, 3), np.int32),
         np.zeros((min(size, ARTIST_ROWS), 2), np.int32),
         np.full(STRETCH - 1, -1, np.int32),
-        np.array([0, 0, gap, varied], np.int64),
+        np.array([0, 0, rules.gap, longest, pace], np.int64),
         tempo.periods,
         tempo.paces,
+        tempo.gaps,
     )
 
 
@@ -71,11 +83,11 @@ def fresh_rests(size: int, gap: int, varied: bool, tempo: Tempo) -> Rests:
 def tiredness(rests: Rests, track: int, artist: int) -> int:
     """The `Breach` bits of playing a track by this lead artist now."""
     now, found = rests.state[PLAYED], 0
-    row = track % len(rests.tracks)
+    row = _row(rests.tracks, track)
     if rests.tracks[row, OWNER] == track + 1 and now < rests.tracks[row, UNTIL]:
         found = TIRED
     if artist >= 0:
-        row = artist % len(rests.artists)
+        row = _row(rests.artists, artist)
         if rests.artists[row, OWNER] == artist + 1:
             if rests.artists[row, UNTIL] - now > BURST * _pace(rests, artist):
                 found = TIRED
@@ -85,20 +97,20 @@ def tiredness(rests: Rests, track: int, artist: int) -> int:
     return found
 
 
-@kernel
+@kernel(allocates=False)
 def begin_rest(rests: Rests, track: int, artist: int) -> None:
     """Either may be -1, for one that the catalog lacks."""
     now = rests.state[PLAYED]
     rests.state[PLAYED] += 1
     if track >= 0:
-        row = track % len(rests.tracks)
+        row = _row(rests.tracks, track)
         waited = now - rests.tracks[row, SINCE] if rests.tracks[row, OWNER] == track + 1 else 0
         rests.tracks[row, OWNER], rests.tracks[row, SINCE] = track + 1, now
-        rests.tracks[row, UNTIL] = now + _rest(rests, track, _scatter(track, waited))
-    if not rests.state[VARIED]:
+        rests.tracks[row, UNTIL] = now + _rest(rests, track, scatter(track, waited))
+    if not rests.state[PACE]:
         return
     if artist >= 0:
-        row = artist % len(rests.artists)
+        row = _row(rests.artists, artist)
         due = rests.artists[row, UNTIL] if rests.artists[row, OWNER] == artist + 1 else 0
         pace = _pace(rests, artist)
         # Plays that had to be made are not held against an artist for long.
@@ -115,33 +127,66 @@ def begin_rest(rests: Rests, track: int, artist: int) -> None:
     rests.state[FULL] = returns >= MOST_RETURNS * min(now, STRETCH - 2) // (STRETCH - 2)
 
 
-@kernel
-def look_back(rests: Rests, tracks: Indices, ages: Floats, lengths: Floats) -> None:
-    """The picks since each track played, and the rest that it drew; 0 if it has not played."""
+@kernel(allocates=False)
+def begin_rests(rests: Rests, tracks: Indices, artists: Indices) -> None:
     for i in range(len(tracks)):
-        row = tracks[i] % len(rests.tracks)
-        known = rests.tracks[row, OWNER] == tracks[i] + 1
-        ages[i] = known * (rests.state[PLAYED] - rests.tracks[row, SINCE])
-        lengths[i] = known * (rests.tracks[row, UNTIL] - rests.tracks[row, SINCE])
+        begin_rest(rests, int(np.int64(tracks[i])), int(np.int64(artists[i])))
+
+
+@kernel(inline="always")
+def ripeness_of(rests: Rests, track: int, evenly: bool) -> float:
+    """How much of its rest a track has had: 1 is all of it.
+
+    One that has not played has been due since the start. Those that take turns `evenly` rest for
+    just their period.
+    """
+    now, row = rests.state[PLAYED], _row(rests.tracks, track)
+    period = float(rests.periods[track]) if len(rests.periods) else np.inf
+    if rests.tracks[row, OWNER] != track + 1:
+        ripeness = 1 + now / (period if evenly else PATIENCE * period)
+    else:
+        rest = period if evenly else rests.tracks[row, UNTIL] - rests.tracks[row, SINCE]
+        ripeness = (now - rests.tracks[row, SINCE]) / max(rest, 1)
+    if evenly:
+        return float(min(ripeness, MOST_EVEN_RIPENESS))
+    return float(min(ripeness, MOST_RIPENESS if len(rests.periods) else 1))
+
+
+def ages_of(rests: Rests, tracks: Indices) -> Floats:
+    """The picks since each track played; infinite if it has not."""
+    rows = rests.tracks[tracks % len(rests.tracks)]
+    return np.where(rows[:, OWNER] == tracks + 1, rests.state[PLAYED] - rows[:, SINCE], np.inf)
+
+
+@kernel(inline="always")
+def _row(table: Indices, number: int) -> int:
+    return number if number < len(table) else number % len(table)
+
+
+@kernel(inline="always")
+def gap_of(rests: Rests, track: int, usual: int) -> int:
+    return min(usual, rests.gaps[track]) if len(rests.gaps) else usual
 
 
 @kernel(inline="always")
 def _pace(rests: Rests, artist: int) -> float:
-    return float(rests.paces[artist]) if len(rests.paces) else USUAL_PACE
+    return float(rests.paces[artist]) if len(rests.paces) else float(rests.state[PACE])
 
 
 @kernel(inline="always")
 def _rest(rests: Rests, track: int, chance: float) -> int:
-    if len(rests.periods):
-        turn = SHORTEST_TURN + chance * (LONGEST_TURN - SHORTEST_TURN)
-        return int(rests.periods[track] * turn)
-    return int(rests.state[GAP] * LONGEST_REST**chance)
+    gap = gap_of(rests, track, rests.state[GAP])
+    if not len(rests.periods):
+        return int(gap * float(LONGEST_REST) ** chance)
+    period = min(rests.periods[track], rests.state[LONGEST])
+    shortest = max(gap, SHORTEST_TURN * period)
+    return int(shortest + chance * max(LONGEST_TURN * period - shortest, LEAST_SPREAD * gap))
 
 
 @kernel(inline="always")
-def _scatter(track: int, waited: int) -> float:
+def scatter(track: int, salt: int) -> float:
     """Uniform from 0 to 1, yet the same whenever a station's log is replayed."""
-    mixed = (track * 40_503 + waited * 9_973 + 12_345) % 2_147_483_647
+    mixed = (track * 40_503 + salt * 9_973 + 12_345) % 2_147_483_647
     for _ in range(2):
         mixed = (mixed ^ (mixed >> 13)) * 1_103_515_245 % 2_147_483_647
     return mixed / 2_147_483_647

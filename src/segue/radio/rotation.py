@@ -11,16 +11,30 @@ import numpy as np
 from segue.catalog.catalog import Catalog
 from segue.core.arrays import Array, Floats, Indices, Offsets
 from segue.core.jit import kernel
-from segue.radio.rests import Rests, Tempo, begin_rest, fresh_rests, tiredness
-from segue.radio.rules import Breach, Rules
+from segue.radio.rests import (
+    NO_GAPS,
+    Rests,
+    Tempo,
+    begin_rest,
+    begin_rests,
+    fresh_rests,
+    gap_of,
+    tiredness,
+)
+from segue.radio.rules import DAY, Breach, Rules
 
 TRACK, SONG, ALBUM, ARTIST = range(4)
 KINDS = 4
+KIND_OF = {"song": SONG, "album": ALBUM, "artist": ARTIST}
 BUCKETS = 2048
-IN_MARGIN = int(Breach.MARGIN)
+IN_MARGIN, CROWDED, SAME_HOUR = int(Breach.MARGIN), int(Breach.CROWDED), int(Breach.SAME_HOUR)
+YESTERDAY = DAY + 2 * 3600
+"""The seconds back to the start of this hour on the day before, at most."""
 UNREPORTED = int(Breach.TIRED | Breach.CROWDED | Breach.MARGIN)
 KEY, PLACE, END, EARLIER = range(4)  # Columns of `Ledger.entries`; times are in milliseconds.
-USED, PLAYED, NOW, WINDOW, MARGIN = range(5)  # Cells of `Ledger.counters`.
+# Cells of `Ledger.counters`. The songs that had the places from `FIRST` until `STOP` must wait.
+USED, PLAYED, NOW, WINDOW, MARGIN, LONGEST, FIRST, STOP = range(8)
+CAP_KIND, CAP_WINDOW, CAP_LIMIT, CAP_BREACH = range(4)  # Columns of `Ledger.caps`.
 LIMIT, LIMIT_BREACH, RUN, RUN_BREACH, GAP, GAP_BREACH = range(6)  # Columns of `Ledger.bounds`.
 
 
@@ -31,6 +45,8 @@ class Ledger(NamedTuple):
     counters: Array
     bounds: Array
     """A row for each kind of key."""
+    caps: Array
+    """A row for each limit that has a window of its own."""
     avoided: Indices
     """Artists that count as in the margin."""
     songs: Indices
@@ -42,29 +58,29 @@ class Ledger(NamedTuple):
 
 
 class Rotation:
-    def __init__(self, catalog: Catalog, rules: Rules) -> None:
+    def __init__(self, catalog: Catalog, rules: Rules, tempo: Tempo | None = None) -> None:
         bounds = np.zeros((KINDS, 6), np.int64)
-        bounds[TRACK, GAP:] = rules.track_gap, Breach.TRACK_REST
-        bounds[SONG, :RUN] = rules.song_limit, Breach.SONG_REPEAT
-        bounds[ALBUM, :RUN] = rules.album_limit, Breach.ALBUM_LIMIT
+        bounds[TRACK, GAP:] = rules.gap, Breach.TRACK_REST
         bounds[ALBUM, RUN:GAP] = rules.album_run, Breach.ALBUM_RUN
-        bounds[ARTIST, :RUN] = rules.artist_limit, Breach.ARTIST_LIMIT
         bounds[ARTIST, RUN:GAP] = rules.artist_run, Breach.ARTIST_RUN
         bounds[ARTIST, GAP:] = rules.artist_gap, Breach.ARTIST_SPACING
-        if not rules.window:
-            bounds[:, LIMIT] = 0
+        for limit in rules.limits:
+            bounds[KIND_OF[limit.kind], :RUN] = limit.most, limit.breach
+        caps = [(KIND_OF[c.kind], round(c.seconds * 1000), c.most, c.breach) for c in rules.caps]
+        window, longest = round(rules.window * 1000), round(reach_of(rules) * 1000)
         self.ledger = Ledger(
             np.empty((256, 4), np.int64),
             np.full(BUCKETS, -1, np.int32),
-            np.array([0, 0, 0, round(rules.window * 1000), 0], np.int64),
+            np.array([0, 0, 0, window, 0, longest, 0, 0], np.int64),
             bounds,
+            np.array(caps, np.int64).reshape(-1, 4),
             np.empty(0, np.int32),
             catalog.songs,
             catalog.albums,
             catalog.credits.offsets,
             catalog.credits.artists,
             catalog.durations,
-            fresh_rests(len(catalog), rules.track_gap, rules.artist_gap > 0, Tempo()),
+            fresh_rests(len(catalog), rules, tempo or Tempo()),
         )
 
     def breaches(self, tracks: Indices) -> Array:
@@ -72,6 +88,21 @@ class Rotation:
         found = np.empty(len(tracks), np.uint16)
         _check_each(self.ledger, tracks, found)
         return found
+
+    def breaches_of_outsider(self, artists: Indices, song: int, album: int) -> int:
+        return _breaches(self.ledger, -1, song, album, artists, 0, len(artists))
+
+    def recall(self, tracks: Indices) -> None:
+        """Record older plays, beyond the reach of the rules, for the sake of their rests."""
+        offsets, credited = self.ledger.credit_offsets, self.ledger.credited
+        known = (tracks >= 0) & (offsets[tracks + 1] > offsets[tracks])
+        artists = np.full(len(tracks), -1, np.int32)
+        artists[known] = credited[offsets[tracks[known]]]
+        begin_rests(self.ledger.rests, tracks, artists)
+
+    def hold_back(self, places: range) -> None:
+        """Keep the songs that had these places off the air, in place of any held back before."""
+        self.ledger.counters[FIRST], self.ledger.counters[STOP] = places.start, places.stop
 
     def draw(
         self,
@@ -109,10 +140,12 @@ class Rotation:
         if avoided is not self.ledger.avoided:
             self.ledger = self.ledger._replace(avoided=np.ascontiguousarray(avoided, np.int32))
 
-    def rest_tracks_for(self, gap: int) -> None:
+    def rest_tracks_for(self, gap: int, all_alike: bool = True) -> None:
         """Lengthen the rule on a track's rest, unless it is off."""
         if self.ledger.bounds[TRACK, GAP]:
             self.ledger.bounds[TRACK, GAP] = max(gap, self.ledger.bounds[TRACK, GAP])
+        if all_alike:
+            self.ledger = self.ledger._replace(rests=self.ledger.rests._replace(gaps=NO_GAPS))
 
     def make_room(self) -> None:
         """Forget the entries that no rule can reach, and leave space for more."""
@@ -121,12 +154,17 @@ class Rotation:
         reach = ledger.bounds[:, [RUN, GAP]].max(axis=1)[entries[:, KEY] % KINDS]
         recent = counters[PLAYED] - entries[:, PLACE] <= reach
         # A margin is set after the plays that it reaches back to, so keep a second window for it.
-        span = counters[WINDOW] + max(counters[WINDOW], counters[MARGIN])
+        span = counters[LONGEST] + max(counters[WINDOW], counters[MARGIN])
         kept = entries[recent | (counters[NOW] - entries[:, END] <= span)]
         # When nothing could be dropped, it is the coming play that needs more space.
         size = 2 * len(ledger.entries) if len(kept) == len(entries) else 3 * len(kept) + 256
         self.ledger = ledger._replace(entries=np.empty((size, 4), np.int64))
         _refill(self.ledger, kept)
+
+
+def reach_of(rules: Rules) -> float:
+    """The seconds back to the oldest play that a rule in time can depend on."""
+    return max([rules.window, YESTERDAY * bool(rules.vary_hours), *(c.seconds for c in rules.caps)])
 
 
 @kernel(inline="always")
@@ -140,7 +178,7 @@ def _enter(ledger: Ledger, key: int, place: int, end: int) -> None:
     ledger.counters[USED] += 1
 
 
-@kernel
+@kernel(allocates=False)
 def _refill(ledger: Ledger, kept: Array) -> None:
     for bucket in range(BUCKETS):
         ledger.newest[bucket] = -1
@@ -149,7 +187,7 @@ def _refill(ledger: Ledger, kept: Array) -> None:
         _enter(ledger, kept[entry, KEY], kept[entry, PLACE], kept[entry, END])
 
 
-@kernel
+@kernel(allocates=False)
 def _enter_play(
     ledger: Ledger, track: int, song: np.int32, album: np.int32, artists: Indices, seconds: float
 ) -> None:
@@ -165,23 +203,46 @@ def _enter_play(
     begin_rest(ledger.rests, track, int(np.int64(artists[0])) if len(artists) else -1)
 
 
-@kernel
+@kernel(allocates=False)
 def breaches_of(ledger: Ledger, track: int) -> int:
+    return rule_breaches(ledger, track) | tiredness_of(ledger, track)
+
+
+@kernel(inline="always")
+def tiredness_of(ledger: Ledger, track: int) -> int:
+    first, stop = ledger.credit_offsets[track], ledger.credit_offsets[track + 1]
+    return tiredness(
+        ledger.rests, track, int(np.int64(ledger.credited[first])) if stop > first else -1
+    )
+
+
+@kernel(inline="always")
+def rule_breaches(ledger: Ledger, track: int) -> int:
+    song, album = int(np.int64(ledger.songs[track])), int(np.int64(ledger.albums[track]))
+    first, stop = ledger.credit_offsets[track], ledger.credit_offsets[track + 1]
+    return _breaches(ledger, track, song, album, ledger.credited, first, stop)
+
+
+@kernel(allocates=False)
+def _breaches(
+    ledger: Ledger, track: int, song: int, album: int, artists: Indices, first: int, stop: int
+) -> int:
     entries, bounds, counters = ledger.entries, ledger.bounds, ledger.counters
-    codes = (np.int64(track), np.int64(ledger.songs[track]), np.int64(ledger.albums[track]))
-    first_credit = ledger.credit_offsets[track]
-    lead = ledger.credited[first_credit] if ledger.credit_offsets[track + 1] > first_credit else -1
-    broken = tiredness(ledger.rests, track, lead)
-    for place in range(ARTIST + ledger.credit_offsets[track + 1] - first_credit):
-        code = codes[place] if place < ARTIST else ledger.credited[first_credit + place - ARTIST]
+    codes = (np.int64(track), np.int64(song), np.int64(album))
+    broken = 0
+    for place in range(ARTIST + stop - first):
+        code = codes[place] if place < ARTIST else artists[first + place - ARTIST]
         if code < 0:
             continue
         kind = min(place, ARTIST)
         for avoided in range(len(ledger.avoided) if kind == ARTIST else 0):
             if ledger.avoided[avoided] == code:
                 broken |= IN_MARGIN
-        key = code * KINDS + kind
-        reach = max(bounds[kind, RUN], bounds[kind, GAP])
+        key = int(code * KINDS + kind)
+        gap = bounds[kind, GAP]
+        if kind == TRACK:
+            gap = gap_of(ledger.rests, track, gap)
+        reach = max(bounds[kind, RUN], gap)
         in_window = in_margin = in_a_row = 0
         entry = ledger.newest[key % BUCKETS]
         while entry >= 0:
@@ -194,7 +255,7 @@ def breaches_of(ledger: Ledger, track: int) -> int:
                 in_window += beyond <= 0
                 in_margin += beyond <= counters[MARGIN]
                 in_a_row += age == in_a_row + 1
-                if age <= bounds[kind, GAP]:
+                if age <= gap:
                     broken |= bounds[kind, GAP_BREACH]
             entry = entries[entry, EARLIER]
         if 0 < bounds[kind, LIMIT] <= in_window:
@@ -203,21 +264,58 @@ def breaches_of(ledger: Ledger, track: int) -> int:
             broken |= IN_MARGIN
         if 0 < bounds[kind, RUN] <= in_a_row:
             broken |= bounds[kind, RUN_BREACH]
+        for cap in range(len(ledger.caps)):
+            if ledger.caps[cap, CAP_KIND] == kind:
+                broken |= _over_cap(ledger, key, cap)
+        if kind == SONG and counters[STOP] > counters[FIRST]:
+            broken |= _held_back(ledger, key)
     return broken
 
 
-@kernel
+@kernel(inline="always")
+def _over_cap(ledger: Ledger, key: int, cap: int) -> int:
+    window, limit = ledger.caps[cap, CAP_WINDOW], ledger.caps[cap, CAP_LIMIT]
+    margin = min(ledger.counters[MARGIN], window)
+    in_window = in_margin = 0
+    entry = ledger.newest[key % BUCKETS]
+    while entry >= 0:
+        beyond = ledger.counters[NOW] - ledger.entries[entry, END] - window
+        if beyond > margin:
+            break
+        if ledger.entries[entry, KEY] == key:
+            in_window += beyond <= 0
+            in_margin += 1
+        entry = ledger.entries[entry, EARLIER]
+    return int(
+        ledger.caps[cap, CAP_BREACH] if in_window >= limit else CROWDED * (in_margin >= limit)
+    )
+
+
+@kernel(inline="always")
+def _held_back(ledger: Ledger, key: int) -> int:
+    found, entry = 0, ledger.newest[key % BUCKETS]
+    while entry >= 0 and ledger.entries[entry, PLACE] >= ledger.counters[FIRST]:
+        if (
+            ledger.entries[entry, KEY] == key
+            and ledger.entries[entry, PLACE] < ledger.counters[STOP]
+        ):
+            found = SAME_HOUR
+        entry = ledger.entries[entry, EARLIER]
+    return found
+
+
+@kernel(allocates=False)
 def try_play(ledger: Ledger, track: int, seconds: float) -> int:
     """Record a track and return its breaches, or return -1 if the ledger is full."""
     artists = ledger.credited[ledger.credit_offsets[track] : ledger.credit_offsets[track + 1]]
     if ledger.counters[USED] + KINDS + len(artists) > len(ledger.entries):
         return -1
-    broken = breaches_of(ledger, track) & ~UNREPORTED
+    broken = rule_breaches(ledger, track) & ~UNREPORTED
     _enter_play(ledger, track, ledger.songs[track], ledger.albums[track], artists, seconds)
     return broken
 
 
-@kernel
+@kernel(allocates=False)
 def _draw(
     ledger: Ledger,
     tracks: Indices,
@@ -229,7 +327,12 @@ def _draw(
 ) -> int:
     largest = total = 0.0
     for i in range(len(tracks)):
-        if weights[i] > 0 and strictly and breaches_of(ledger, int(np.int64(tracks[i]))):
+        track = int(np.int64(tracks[i]))
+        if (
+            weights[i] > 0
+            and strictly
+            and (tiredness_of(ledger, track) or rule_breaches(ledger, track))
+        ):
             weights[i] = 0
         if weights[i] > 0:
             largest = max(largest, chances[i])
@@ -244,7 +347,7 @@ def _draw(
     return chosen
 
 
-@kernel
+@kernel(allocates=False)
 def _check_each(ledger: Ledger, tracks: Indices, found: Array) -> None:
     for i in range(len(tracks)):
         found[i] = breaches_of(ledger, int(np.int64(tracks[i])))

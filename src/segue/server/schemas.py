@@ -8,7 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from segue.live.records import SlotState
 from segue.models.registry import DEFAULT_MODEL, MODELS
 from segue.radio.plan import Plan
-from segue.radio.rules import MOST, Rules
+from segue.radio.programme import MOST_DAYPARTS, MOST_SHARES, MOST_SLOTS
+from segue.radio.rules import DAY, MOST, MOST_WINDOWS, Rules
 from segue.radio.steering import USUAL_ADVENTURE
 from segue.server import limits
 
@@ -16,6 +17,9 @@ Text = Annotated[str, Field(min_length=1, max_length=limits.NAME_LENGTH)]
 Names = Annotated[list[Text], Field(max_length=limits.NAMES)]
 Lists = Annotated[dict[Text, Names], Field(max_length=limits.NAMES)]
 Count = Annotated[int, Field(ge=0, le=MOST)]
+Amount = Annotated[float, Field(ge=0, le=MOST)]
+Shares = Annotated[dict[Text, Annotated[float, Field(ge=0, le=1)]], Field(max_length=MOST_SHARES)]
+Clock = Annotated[list[Text], Field(max_length=MOST_SLOTS)]
 Whole = Annotated[int, Field(ge=0, le=2**53)]
 Seconds = Annotated[float, Field(ge=0, le=86_400)]
 ModelName = Annotated[str, Field(pattern=f"^({'|'.join(MODELS)})$")]
@@ -31,10 +35,19 @@ class Reply(BaseModel):
     model_config = ConfigDict(use_attribute_docstrings=True)
 
 
+class WindowSettings(Body):
+    """Further limits, over a stretch of their own. 0 is no limit."""
+
+    window: Amount = DAY
+    artist_limit: Count = 0
+    album_limit: Count = 0
+    song_limit: Count = 0
+
+
 class RuleSettings(Body):
     """Rotation rules. 0 turns one off."""
 
-    window: Annotated[float, Field(ge=0, le=MOST)] = Rules.window
+    window: Amount = Rules.window
     """The seconds of air time in which the three limits hold."""
     artist_limit: Count = Rules.artist_limit
     album_limit: Count = Rules.album_limit
@@ -44,7 +57,32 @@ class RuleSettings(Body):
     album_run: Count = Rules.album_run
     artist_gap: Count = Rules.artist_gap
     """The fewest other tracks between two of one artist."""
-    track_gap: Count = Rules.track_gap
+    track_gap: Count | None = None
+    """The fewest other tracks before a track returns. By default 200, and more in a playlist."""
+    artist_minutes: Amount = 0
+    """The least time between two tracks of one artist."""
+    song_minutes: Amount = 0
+    artist_daily: Count = 0
+    """The most tracks in any 24 hours."""
+    song_daily: Count = 0
+    vary_hours: bool | None = None
+    """No song in the hour that it had yesterday. By default, only a broadcast keeps this."""
+    windows: Annotated[list[WindowSettings], Field(max_length=MOST_WINDOWS)] = []
+
+
+class DaypartSettings(Body):
+    """What differs from the other settings in some hours of the week."""
+
+    name: Text | None = None
+    days: Names = []
+    """Such as "sat" or "mon-fri". By default, all."""
+    hours: Text = "0-24"
+    """From and until, as in "6-10". "22-6" runs into the next day."""
+    allow: Lists = {}
+    """Replaces the station's list for each attribute here."""
+    exclude: Lists = {}
+    shares: Shares = {}
+    clock: Clock | None = None
 
 
 class Settings(Body):
@@ -71,6 +109,15 @@ class Settings(Body):
     rules: RuleSettings = RuleSettings()
     seed: Whole | None = None
     model: ModelName = DEFAULT_MODEL
+    clock: Clock = []
+    """Slots such as "category=gold", or "any", filled in order again and again."""
+    shares: Shares = {}
+    """The part of all tracks that each "attribute=value" should have."""
+    dayparts: Annotated[list[DaypartSettings], Field(max_length=MOST_DAYPARTS)] = []
+    """The first that has an hour rules it."""
+    timezone: Text = "UTC"
+    broadcast: bool = False
+    """Whether it plays to an audience: then it follows no profile, and its plays teach none."""
 
     def given(self) -> dict[str, Any]:
         """The settings that the request named, as `Plan` takes them."""
@@ -80,7 +127,10 @@ class Settings(Body):
     def of(cls, plan: Plan) -> "Settings":
         """Unchecked, as a station that was made in Python is not bound by a request's limits."""
         settings = plan.settings()
-        settings["rules"] = RuleSettings.model_construct(**settings["rules"])
+        rules = settings["rules"]
+        rules["windows"] = [WindowSettings.model_construct(**window) for window in rules["windows"]]
+        settings["rules"] = RuleSettings.model_construct(**rules)
+        settings["dayparts"] = [DaypartSettings.model_construct(**d) for d in settings["dayparts"]]
         return cls.model_construct(**settings)
 
 
@@ -97,6 +147,8 @@ class Track(Reply):
     audio: Literal["file", "subsonic", "preview"] | None = None
     """Where its audio comes from; null if it has none."""
     audio_url: str | None = None
+    attributes: dict[str, Any] = {}
+    """Its other tags, and the columns of your own tables."""
 
 
 class Choice(Track):

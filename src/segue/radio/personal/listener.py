@@ -12,6 +12,7 @@ from segue.core.arrays import Array, Indices
 from segue.core.errors import NotFoundError
 from segue.models.base import Predictor
 from segue.models.hmm import Hmm
+from segue.radio.choosing import Source
 from segue.radio.filters import Playable
 from segue.radio.model import Model
 from segue.radio.personal.artist_index import artist_index_of
@@ -33,7 +34,7 @@ from segue.radio.personal.signals import (
 from segue.radio.personal.tastes import find_tastes
 from segue.radio.plan import Plan
 from segue.radio.rules import Rules
-from segue.radio.station import Source, Station
+from segue.radio.station import Station
 from segue.radio.steering import Steering
 
 KNOWN_ARTIST_PREFERENCE = 3.0
@@ -124,21 +125,36 @@ class Listener:
     def play(self, plan: Plan) -> Station:
         """Follows the profile, or one taste of it, unless the steering names music to stay near.
 
-        With neither, it plays the model alone until the listener has a history.
+        With neither, it plays the model alone until the listener has a history. A broadcast
+        keeps only their bans.
         """
+        if plan.broadcast and plan.taste is None:
+            return Station(self.predictor, plan, bans=self.bans)
         steering = plan.steering
-        playable = Playable(self.catalog, steering, self.bans, today=self._today)
+        playable = Playable(
+            self.catalog, plan.widest, self.bans, today=self._today, asked=plan.asked
+        )
         members = None if plan.taste is None else self._members(plan.taste)
         source: Source = self._own_sequences
         tilt = self._memory.tilt
         if isinstance(self.predictor, Hmm):
             playlists, _ = self._index.retriever.best(*self._query(steering, members))
             source = self.predictor.over(playlists)
-        elif steering.start or steering.near or steering.artists:
+        elif plan.is_steered:
             tilt = partial(self._tilt_towards_profile, members)
         else:
             source = Mix(source, self._layouts, plan, members, playable)
-        return Station(self.predictor, plan, playable=playable, source=source, tilt=tilt)
+        return Station(
+            self.predictor,
+            plan,
+            playable=playable,
+            source=source,
+            tilt=tilt,
+            personal=self._has_profile,
+        )
+
+    def _has_profile(self) -> bool:
+        return len(self._memory.recall(exact=False)[1].artists) > 0
 
     def _today(self) -> datetime:
         return self._now or datetime.now().astimezone()

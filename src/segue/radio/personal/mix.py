@@ -12,10 +12,10 @@ import numpy as np
 from segue.core.arrays import Array, Floats, Indices, Weights
 from segue.core.jit import kernel
 from segue.models.base import Candidates
+from segue.radio.choosing import Source
 from segue.radio.filters import Playable
 from segue.radio.personal.lanes import ELSEWHERE, FAMILIAR, FORGOTTEN, NEW, Lanes, Layouts
 from segue.radio.plan import Plan
-from segue.radio.station import Source
 
 DRAWS = 64
 SPARES = 36

@@ -64,7 +64,9 @@ class Playlist(Heading):
 def generate_playlist(recipe: Recipe, caller: CallerDep, library: LibraryDep) -> Any:
     """A playlist under the caller's bans and the rotation rules. Nothing is stored or reserved."""
     plan = Plan.of(**recipe.given())
-    rows = library.playlist(plan, recipe.n, recipe.minutes, recipe.to, caller.name)
+    rows = library.playlist(
+        plan, recipe.n, recipe.minutes, recipe.to, caller.name, limits.PLAYLIST_TRACKS
+    )
     picks = rows.select("track_id", "reason").rows()
     return {"tracks": [shown(library, caller.name, id) | {"reason": why} for id, why in picks]}
 

@@ -8,6 +8,7 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import Field
 from pydantic_core import to_json
 
+from segue.catalog.describing import Names
 from segue.core.errors import InputError
 from segue.library.library import Library
 from segue.live.records import KEPT, STATION_ID, Batch, Slot, StationInfo
@@ -54,6 +55,15 @@ class OutsideRequest(Body):
     title: Text | None = None
     album: Text | None = None
     seconds: Seconds | None = None
+    next: bool = False
+    """Whether it goes to the front of the queue."""
+
+
+class Admitted(Reservation):
+    withdrawn: list[int]
+    """Picks that should no longer air, as they clash with a request that went before them."""
+    notice: str | None
+    """Says so if the song was already queued."""
 
 
 class Destination(Body):
@@ -119,7 +129,7 @@ def steer_station(
 ) -> Station:
     """Change only the settings given. A `start` or `artists` replaces the old direction.
 
-    The queue stays; withdraw it to hear the change at once.
+    The queue stays, as far as it passes the filters; withdraw it to hear the change at once.
     """
     library.stations.steer(caller.name, id, **changes.given())
     return show_station(id, caller, library)
@@ -147,14 +157,16 @@ def withdraw_queue(
     library.stations.withdraw(caller.name, id, after=after)
 
 
-@router.post("/{id}/requests", response_model=Reservation)
+@router.post("/{id}/requests", response_model=Admitted)
 def request_track(
     id: StationId, track: OutsideRequest, caller: CallerDep, library: LibraryDep
 ) -> Any:
     """Queue a track that was chosen elsewhere, so that later picks keep the rules around it."""
-    return _reservation(
-        library, caller.name, library.stations.request(caller.name, id, **track.model_dump())
+    names = Names(track.track_id, track.artist, track.title, track.album)
+    slot, withdrawn, notice = library.stations.admit(
+        caller.name, id, names, track.seconds, track.next
     )
+    return _reservation(library, caller.name, slot) | {"withdrawn": withdrawn, "notice": notice}
 
 
 @router.post("/{id}/path", response_model=Queue)
