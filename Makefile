@@ -22,7 +22,7 @@ bench: .venv/.developing
 
 lock:
 	uv pip compile --quiet --universal --no-header --no-annotate --python-version 3.11 \
-		--all-extras --group dev pyproject.toml --output-file requirements.lock
+		--extra plot --extra cluster --group dev pyproject.toml --output-file requirements.lock
 
 .venv/.installed: pyproject.toml requirements.lock
 	$(PYTHON) -m venv .venv

@@ -32,7 +32,7 @@ def test_the_declared_packages_are_the_imported_ones():
     lists = [project["dependencies"], *project["optional-dependencies"].values()]
     declared = {canonicalize_name(Requirement(line).name) for lines in lists for line in lines}
     names = {name for file in (ROOT / "src").rglob("*.py") for name in packages_imported_by(file)}
-    providers = packages_distributions()
+    providers = {"torch": ["torch"], **packages_distributions()}  # Its extra is seldom installed.
     imported = {
         canonicalize_name(providers[name][0])
         for name in names - sys.stdlib_module_names - {"segue"}

@@ -13,6 +13,7 @@ from .core.errors import ServiceError as ServiceError
 from .core.errors import StorageError as StorageError
 from .corpus.corpus import Corpus as Corpus
 from .corpus.curation import Limits as Limits
+from .evaluation.compare import Experiment as Experiment
 from .evaluation.compare import evaluate as evaluate
 from .evaluation.paper import paper_experiment as paper_experiment
 from .evaluation.plots import plot_paper as plot_paper

@@ -1,6 +1,7 @@
 import json
 import sys
 
+import polars as pl
 import pytest
 
 OWN_MODEL = """
@@ -48,6 +49,34 @@ def test_tables_and_a_picture_for_given_files(segue_cli, table, frame_of, scenes
     assert "Positions  all 4;" in out
     assert "(real playlists)" in out
     assert "MRR at 20" in picture.read_text()
+
+
+def test_mrr_from_the_ranks_file_is_the_reports(segue_cli, table, tmp_path):
+    files = "--ranks", tmp_path / "ranks.csv", "--parts", tmp_path / "parts.csv"
+    options = "--model", "hmm", "--model", "ease", "--seed", 1, "--seed", 2, "-k", 5, "-k", 20
+    _, out, _ = segue_cli("evaluate", table, *options, *files, "--generated", 0, "--format", "json")
+    ranks, parts = (pl.read_csv(path) for path in files[1::2])
+    assert ranks.columns[:4] == ["model", "playlist", "position", "rank"]
+    rows = json.loads(out)
+    assert len(rows) == 8
+    for row in rows:
+        own = ranks.filter(model=row["model"], seed=row["seed"])["rank"]
+        assert ((own <= row["k"]) / own).mean() == pytest.approx(row["mrr"], abs=1e-12)
+    asked = ranks.join(parts, on=["seed", "playlist", "position", "track_id"])
+    assert asked["part"].to_list() == ["test"] * ranks.height
+
+
+def test_tables_take_the_seeds_together(segue_cli, table):
+    options = "--model", "hmm", "--model", "popularity", "--seed", 1, "--seed", 2, "-k", 1, "-k", 5
+    status, out, _ = segue_cli("evaluate", table, *options, "--generated", 2)
+    assert (status, out.count("Lead in MRR"), out.count("Likelihood")) == (0, 2, 1)
+    assert "seeds 1, 2 together" in out
+
+
+def test_a_file_that_cannot_be_written_is_refused_before_the_work(segue_cli, table, tmp_path):
+    status, out, err = segue_cli("evaluate", table, "--ranks", tmp_path / "nowhere/ranks.csv")
+    assert (status, out) == (2, "")
+    assert "there is no folder" in err
 
 
 def test_own_model_from_the_working_folder(segue_cli, table, tmp_path, monkeypatch):

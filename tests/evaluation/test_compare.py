@@ -8,10 +8,11 @@ from polars.testing import assert_frame_equal
 
 from segue.core.errors import InputError
 from segue.corpus.corpus import Corpus
-from segue.evaluation.compare import evaluate
+from segue.evaluation.compare import BUILT_IN, Experiment, evaluate
+from segue.evaluation.plots import plot_report
 from segue.importing.read import read_corpus
 from segue.models.base import Predictor
-from segue.models.registry import MODELS, RIVALS
+from segue.models.registry import fit_predictor
 
 QUICK = {"continued": 0, "generated": 0}
 
@@ -49,7 +50,7 @@ class Climber(Predictor):
 def test_no_model_beats_chance_on_noise_that_is_there_three_times(corpus_of):
     noise = np.random.default_rng(0).integers(200, size=(300, 12)).tolist()
     report = evaluate(corpus_of(noise * 3), test_share=0.5, generated=2, continued=20)
-    assert report["model"].to_list() == [*MODELS, *RIVALS]
+    assert report["model"].to_list() == list(BUILT_IN)
     assert report["duplicate_playlists"][0] == 600
     # Chance is 20 in 200, and its standard error over 1,650 positions is 0.0074.
     assert report["hit_rate"].max() < 0.1 + 3.5 * 0.0074
@@ -65,7 +66,14 @@ def test_every_model_finds_a_pattern_that_is_there(corpus_of, scenes):
         assert row["continuation_ndcg"] > floor["continuation_ndcg"], row["model"]
         assert row["drift"] < floor["drift"], row["model"]
     without = report.filter(pl.col("log_likelihood").is_null())["model"]
-    assert without.to_list() == ["sequential-rules", "v-sknn", "als"]
+    assert without.to_list() == [
+        "best-playlists",
+        "sequential-rules",
+        "v-sknn",
+        "artist-knn",
+        "als",
+        "ease",
+    ]
 
 
 def test_a_model_that_ties_everything_gets_nothing(corpus_of, scenes):
@@ -99,7 +107,7 @@ def test_rivals_hide_recent_tracks_only_where_they_do_not_return(corpus_of, repe
 def test_figures_depend_on_the_seed_alone(corpus_of, scenes, monkeypatch):
     def run(models, seed):
         report = evaluate(corpus_of(scenes), models, seed=seed, positions=50, generated=3)
-        return report.drop("fit_seconds", "fit_megabytes").tail(1)
+        return report.drop("fit_seconds", "fit_megabytes", "^.*_(against|lead.*|p)$").tail(1)
 
     first = run(["popularity", "v-sknn"], 1)
     monkeypatch.setenv("NUMBA_NUM_THREADS", "1")
@@ -144,6 +152,136 @@ def test_films_by_genre_and_decade():
     assert report["artist_repeats"].to_list() == [None, None]
 
 
+@pytest.fixture(scope="module")
+def experiment(corpus_of, scenes):
+    models = ["multi-hop", "popularity", "v-sknn"]
+    options = {"seed": [1, 2], "k": [1, 10], "test_share": 0.3, "tuning": "none", "generated": 2}
+    return Experiment(corpus_of(scenes), models, **options)
+
+
+def test_several_seeds_and_lengths_give_the_rows_of_separate_runs(experiment, corpus_of, scenes):
+    alone = evaluate(corpus_of(scenes), "multi-hop", seed=2, k=10, test_share=0.3, generated=2)
+    among = experiment.report.filter(model="multi-hop", seed=2, k=10)
+    measures = "mrr", "mrr_low", "perplexity", "r_precision", "drift"
+    assert_frame_equal(among.select(measures), alone.select(measures))
+    assert (experiment.report.height, experiment.pooled.height) == (12, 6)
+
+
+def test_pooled_rows_are_over_the_positions_of_all_seeds(experiment):
+    for row in experiment.pooled.iter_rows(named=True):
+        ranks = experiment.ranks.filter(model=row["model"])["rank"].to_numpy()
+        assert row["mrr"] == pytest.approx(np.mean((ranks <= row["k"]) / ranks))
+        assert (row["positions"], row["seed"]) == (len(ranks), None)
+
+
+def test_each_model_is_paired_with_the_best_rival_but_itself(experiment):
+    walk, popularity, nearest = experiment.pooled.filter(k=10).to_dicts()
+    against = [row["mrr_against"] for row in (walk, popularity, nearest)]
+    assert against == ["v-sknn", "v-sknn", "popularity"]
+    for measure in ("mrr", "fresh_mrr", "r_precision"):
+        assert walk[f"{measure}_lead"] == pytest.approx(walk[measure] - nearest[measure])
+        assert nearest[f"{measure}_lead_low"] == pytest.approx(-popularity[f"{measure}_lead_high"])
+        assert nearest[f"{measure}_p"] < 0.01
+
+
+def test_seeds_that_test_the_same_playlists_add_no_confidence(corpus_of, scenes):
+    train, test = corpus_of(scenes[:90]), corpus_of(scenes[90:])
+    repeated = Experiment(train, ["multi-hop", Uniform], test=test, seed=range(3), **QUICK)
+    assert repeated.pooled["mrr_lead_low"][0] == pytest.approx(repeated.report["mrr_lead_low"][0])
+
+
+def test_ranks_name_each_position_as_the_playlist_was_given(corpus_of):
+    train, test = corpus_of([[0, 1, 2], [0, 1]]), corpus_of([[0, 9, 1, 0]])
+    ranks = Experiment(train, "multi-hop", test=test, **QUICK).ranks
+    columns = "playlist", "position", "track_id", "rank", "fresh_rank"
+    assert ranks.select(columns).rows() == [("p0", 3, "t1", 1, 1), ("p0", 4, "t0", 3, None)]
+
+
+def test_with_the_whole_catalog_plays_of_unplayed_tracks_count(corpus_of):
+    # Track 1 is by the artist of track 0, and training has neither it nor track 9.
+    train, test = corpus_of([[0, 3], [3, 0], [6, 12]]), corpus_of([[3, 1, 0, 9]])
+    models = ["multi-hop", "artist-knn"]
+    run = Experiment(train, models, test=test, catalog="all", k=3, tuning="none", generated=1)
+    walk, nearest = (run.ranks.filter(model=model) for model in models)
+    assert walk.select("rank", "fresh_rank").rows() == [(6, 5), (1, 1), (6, 3)]
+    assert nearest["rank"][0] == 3
+    facts = run.report.select("tracks", "unknown_plays", "perplexity").row(0)
+    assert facts == (6, 0, np.inf)
+
+
+@pytest.mark.parametrize("split", ["time", "global-time", "leave-last-out"])
+def test_every_split_tunes_and_finds_the_pattern(corpus_of, scenes, split):
+    corpus = corpus_of(scenes, date=[f"{1900 + p}-01-01" for p in range(len(scenes))])
+    report = evaluate(corpus, ["multi-hop", "popularity"], split=split, catalog="all", generated=2)
+    assert report["tuning"].to_list() == ["none", "full"]
+    assert report["mrr_lead_low"][0] > 0
+
+
+def test_tuning_reports_an_end_of_the_grid_and_can_aim_at_continuation(corpus_of):
+    corpus = corpus_of([range(first, first + 18, 3) for first in range(40)])
+    report = evaluate(corpus, Climber, tuning="continuation", **QUICK)
+    assert report.select("tuning", "tuned", "at_edge").row(0) == ("continuation", "step=3", "step")
+
+
+class Vandal(Uniform):
+    @classmethod
+    def fit(cls, corpus):
+        for array in (corpus.plays, corpus.offsets, corpus.play_counts):
+            with pytest.raises(ValueError, match="read-only"):
+                array[:] = 0
+        corpus.catalog.attribute("artist").codes[:] = 0
+        corpus.playlists.drop_in_place("playlist")
+        return super().fit(corpus)
+
+    def judge(self, offsets, plays, positions):
+        assert not plays.flags.writeable
+        return super().judge(offsets, plays, positions)
+
+
+def test_a_model_cannot_spoil_the_data_for_those_after_it(corpus_of, scenes):
+    alone, after = (
+        evaluate(corpus_of(scenes), [*first, "artist-knn"], tuning="none", **QUICK)["mrr"][-1]
+        for first in ([], [Vandal])
+    )
+    assert alone == after
+
+
+class Wrapper(Predictor):
+    @classmethod
+    def fit(cls, corpus, inner="popularity"):
+        model = cls()
+        model.inner = fit_predictor(corpus, inner)
+        model.catalog, cls.saw = model.inner.catalog, corpus
+        return model
+
+    def scores(self, history):
+        return self.inner.scores(history)
+
+
+def test_ids_alone(corpus_of, scenes):
+    corpus = corpus_of(scenes, curator=["someone"] * len(scenes))
+    report = evaluate(corpus, (Wrapper, {"ids_only": True}), generated=1)
+    assert report["model"][0] == "Wrapper ids_only=true"
+    assert (Wrapper.saw.catalog.has("artist"), Wrapper.saw.playlists.columns) == (
+        False,
+        ["playlist"],
+    )
+
+
+def test_a_rival_that_cannot_run_is_left_out_of_the_default_list(frame_of, scenes, monkeypatch):
+    corpus = Corpus.from_frame(frame_of(scenes[:20]).select("playlist", "track_id"))
+    monkeypatch.setattr("segue.evaluation.compare.BUILT_IN", ("artist-knn", "v-sknn"))
+    assert evaluate(corpus, tuning="none", **QUICK)["model"].to_list() == ["v-sknn"]
+
+
+def test_a_plot_is_returned_with_a_label_for_each_row(experiment):
+    labels = plot_report(experiment.report).axes[0].get_yticklabels()
+    assert [label.get_text() for label in labels[2:4]] == [
+        "v-sknn, seed 1, k 1",
+        "multi-hop, seed 1, k 10",
+    ]
+
+
 class Boastful(Uniform):
     def scores(self, history):
         return np.ones(self.size)
@@ -174,6 +312,10 @@ class Undefined(Uniform):
         ("als", {"test_share": 1}, "between 0 and 1"),
         ("als", {"split": "random"}, "split must be one of"),
         ("als", {"k": 0}, "k must be a whole number"),
+        ("als", {"seed": []}, "seed needs at least one value"),
+        ("als", {"seeds": [1]}, "no option 'seeds'"),
+        ("als", {"cut": "2020-01-01"}, "a cut needs the split global-time"),
+        ("artist-knn ids_only=true", {}, "needs tracks with artists"),
         ("als", {"test": "test.csv"}, "takes a Corpus"),
     ],
 )

@@ -46,3 +46,25 @@ def test_structure_is_drawn_even_without_edges(corpus_of, playlists, tmp_path):
     corpus = corpus_of(playlists)
     paths = plot_structure(corpus, fit_predictor(corpus, "hierarchical"), tmp_path / "new")
     assert [path.read_bytes()[:4] for path in paths] == [b"\x89PNG"] * 2
+
+
+def test_the_papers_own_smoothing(corpus_of):
+    # From track 0 there are edges of weight 2 to track 3 and 1 to track 6. Track 9 is a dead end.
+    corpus = corpus_of([[0, 3], [0, 3], [0, 6], [3, 9]])
+    model = fit_predictor(corpus, "multi-hop", smoothing="paper")
+    tracks = model.catalog.indices(["t0", "t3", "t6", "t9"])
+    expected = (np.array([0, 2, 1, 0]) + 1 / 4) / (3 + 2 / 4)
+    assert model.scores(tracks[:1])[tracks] == approx(expected)
+    assert model.scores(tracks[3:]) == approx([1 / 4] * 4)
+
+
+def test_the_papers_smoothing_is_the_same_in_bulk_and_flatters(corpus_of, scenes):
+    printed, normalised = (
+        fit_predictor(corpus_of(scenes[:30]), "hierarchical", smoothing=smoothing)
+        for smoothing in ("paper", "normalised")
+    )
+    plays = np.random.default_rng(0).integers(len(printed.catalog), size=200, dtype=np.int32)
+    case = np.array([0, 200]), plays, np.arange(1, 200)
+    logs = printed.log_probabilities(*case)
+    assert logs == approx(printed.judge(*case).log_probability)
+    assert logs.sum() > normalised.log_probabilities(*case).sum()

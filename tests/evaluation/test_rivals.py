@@ -1,5 +1,6 @@
 """Each rival against its definition in plain Python."""
 
+import sys
 from collections import Counter
 from math import log, sqrt
 
@@ -7,7 +8,8 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from segue.core.errors import InputError
+from segue.core.errors import InputError, MissingExtraError
+from segue.evaluation.contenders import contender
 from segue.models.base import Predictor
 from segue.models.registry import RIVALS, fit_predictor
 from segue.models.storage import load_predictor, save_predictor
@@ -81,6 +83,49 @@ def test_als_solves_for_the_history_as_for_a_playlist(corpus, history):
     assert model.scores(history) == approx(factors @ taste, abs=1e-3)
 
 
+@pytest.mark.parametrize("playlists", [40, 150], ids=["dual", "primal"])
+def test_ease_is_steck_s_closed_form(corpus, history, playlists, monkeypatch):
+    monkeypatch.setattr("segue.models.rivals.ease.BLOCK", 16)
+    corpus = corpus.select(np.arange(playlists))
+    sets = np.array([np.isin(range(60), playlist) for playlist in playlists_of(corpus)], float)
+    inverse = np.linalg.inv(sets.T @ sets + 7 * np.eye(60))
+    weights = np.eye(60) - inverse / inverse.diagonal()
+    expected = sum(weights[track] / sqrt(age) for age, track in by_age(history, 100))
+    model = fit_predictor(corpus, "ease", regularization=7)
+    assert model.scores(history) == approx(expected, abs=1e-4)
+
+
+def test_artists_find_neighbours_and_reach_tracks_that_none_has(corpus_of, corpus, history):
+    plain = fit_predictor(corpus, "artist-knn", artists=0, spread=0)
+    assert plain.scores(history) == approx(fit_predictor(corpus, "v-sknn").scores(history))
+    # Tracks 0 and 1 share an artist, as do 3 and 4.
+    model = fit_predictor(corpus_of([[0], [1, 3], [4], [4], [4], [9]]), "artist-knn", spread=1)
+    scores = dict(zip(model.catalog.tracks["track_id"], model.scores(np.array([0])), strict=True))
+    assert scores["t4"] / scores["t3"] == approx((3 / 4) / (1 + 1 / 4))
+    assert scores["t9"] == 0
+
+
+def test_the_gru_learns_an_order_that_the_last_track_does_not_tell(corpus_of, tmp_path):
+    pytest.importorskip("torch")
+    # Track 0 comes between each track and its successor.
+    corpus = corpus_of([[1 + p % 9, 0, 2 + p % 9, 0, 3 + p % 9] for p in range(200)])
+    model = fit_predictor(corpus, "gru", width=32, rate=0.01, epochs=8)
+    save_predictor(model, tmp_path / "model")
+    histories = [
+        corpus.catalog.indices(ids) for ids in (["t2", "t0"], [], ["t6", "t0", "t7", "t0"])
+    ]
+    for each in (model, load_predictor(tmp_path / "model")):
+        best = [tracks[0] for tracks, _ in each.top_many(histories, 1)[::2]]
+        assert corpus.tracks["track_id"][best].to_list() == ["t3", "t8"]
+    assert next(model.scores_many(histories)) == approx(model.scores(histories[0]), abs=1e-5)
+
+
+def test_without_pytorch_the_gru_names_its_extra_before_any_work(corpus, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    with pytest.raises(MissingExtraError, match="neural"):
+        contender("gru")
+
+
 def test_popularity_is_mixed_in_only_when_asked_for(corpus, history):
     plain = fit_predictor(corpus, "v-sknn")
     prior = np.sqrt(corpus.play_counts / corpus.play_counts.max())
@@ -88,7 +133,7 @@ def test_popularity_is_mixed_in_only_when_asked_for(corpus, history):
     assert mixed == approx(plain.scores(history) * prior, rel=1e-5)
 
 
-@pytest.mark.parametrize("name", ["sequential-rules", "v-sknn", "als"])
+@pytest.mark.parametrize("name", ["sequential-rules", "v-sknn", "artist-knn", "als", "ease"])
 @pytest.mark.parametrize("hide", [0, 3, 1000])
 def test_batches_rank_as_the_plain_loop_does(corpus, name, hide):
     model = fit_predictor(corpus.select(np.arange(100)), name, hide=hide)
@@ -96,7 +141,7 @@ def test_batches_rank_as_the_plain_loop_does(corpus, name, hide):
     case = test.offsets, test.plays, np.arange(len(test.plays))
     fast, plain = model.judge(*case), Predictor.judge(model, *case)
     # A product of matrices may round two near-equal scores the other way.
-    agreeing = 0.99 if name == "als" else 1
+    agreeing = 0.99 if name in ("als", "ease") else 1
     assert np.mean(fast.rank == plain.rank) >= agreeing
     assert np.mean(fast.fresh_rank == plain.fresh_rank) >= agreeing
 

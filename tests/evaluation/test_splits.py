@@ -1,12 +1,22 @@
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 import numpy as np
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from segue.core.errors import InputError
-from segue.corpus.splits import split_by_playlist, split_by_time, split_given
+from segue.corpus.corpus import Corpus
+from segue.corpus.splits import (
+    Keep,
+    split_at_moment,
+    split_by_playlist,
+    split_by_time,
+    split_given,
+    split_last_out,
+)
+from segue.importing.read import read_corpus
 
 
 def numbers(corpus):
@@ -102,3 +112,66 @@ def test_a_sample_of_positions_is_seeded_and_never_opens_a_playlist(corpus_of, s
     assert len(set(sample)) == 30
     assert not np.isin(sample, split.test.offsets).any()
     assert sample.tolist() == split.positions(30, seed=1).tolist() != split.positions(30).tolist()
+
+
+@pytest.fixture(params=["frame of times", "file of times", "frame of dates", "file of dates"])
+def planted(request, frame_of, tmp_path):
+    """A playlist a day for ten days. The first ends on track 99, a month after it began."""
+    frame = frame_of([[0, 1, 2, 99], *([0, 1, 2] * n for n in range(1, 10))])
+    days = pl.col("playlist").str.slice(1).cast(int) + 30 * (pl.col("track_id") == "t99")
+    time = pl.lit(datetime(2020, 1, 1)) + pl.duration(days=days, minutes=pl.int_range(pl.len()))
+    dated = {"time": time} if "times" in request.param else {"date": time.dt.date()}
+    frame = frame.with_columns(**dated)
+    if "frame" in request.param:
+        return Corpus.from_frame(frame)
+    frame.write_csv(tmp_path / "plays.csv")
+    return read_corpus(tmp_path / "plays.csv")
+
+
+def test_a_planted_future_play_never_reaches_training(planted):
+    by_playlists = split_by_time(planted, 0.2, Keep(duplicates=True))
+    assert numbers(by_playlists.train)[0] == (0, 1, 2)
+    assert (by_playlists.late_plays, len(by_playlists.test)) == (1, 2)
+    for split in (
+        by_playlists,
+        split_at_moment(planted, 0.2),
+        split_at_moment(planted, cut="2020-01-09"),
+    ):
+        assert "t99" not in split.train.tracks["track_id"]
+
+
+def test_a_cut_in_time_tests_the_later_plays_given_the_earlier(planted):
+    split = split_at_moment(planted, cut=date(2020, 1, 10), keep=Keep(unplayed=True))
+    rows = split.rows()
+    assert rows.filter(playlist="p0").select("part", "position", "track_id").rows() == [
+        *(("train", place + 1, f"t{place}") for place in range(3)),
+        *(("history", place + 1, f"t{place}") for place in range(3)),
+        ("test", 4, "t99"),
+    ]
+    assert set(rows.filter(playlist="p9")["part"]) == {"test"}
+    assert len(split.positions()) == 1 + 26
+
+
+@pytest.mark.parametrize(
+    ("cut", "message"), [("2030-01-01", "one side"), ("1/2/20", "cannot read")]
+)
+def test_a_cut_must_be_a_date_among_the_plays(corpus_of, cut, message):
+    corpus = corpus_of([[0, 1], [1, 0]], date=[date(2020, 1, 1), date(2020, 1, 2)])
+    with pytest.raises(InputError, match=message):
+        split_at_moment(corpus, cut=cut)
+
+
+def test_leaving_the_last_out(corpus_of):
+    split = split_last_out(corpus_of([[0, 1, 2], [2, 0, 9], [1], [2, 1, 0], [0, 1, 2]]))
+    assert numbers(split.train) == [(0, 1), (2, 0), (1,), (2, 1)]
+    assert numbers(split.test) == [(0, 1, 2), (2, 0), (2, 1, 0)]
+    assert (split.positions().tolist(), split.unknown_plays, split.duplicates) == ([2, 7], 1, 1)
+
+
+def test_duplicates_and_unplayed_tracks_can_be_kept(corpus_of):
+    train, test = corpus_of([[0, 1], [0, 1]]), corpus_of([[0, 1], [8, 1, 9]])
+    split = split_given(train, test, Keep(duplicates=True, unplayed=True))
+    assert (numbers(split.train), numbers(split.test)) == (numbers(train), numbers(test))
+    assert (split.train.play_counts.tolist(), split.unknown_plays) == ([2, 2, 0, 0], 0)
+    split = split_by_playlist(corpus_of([[0, 1]] * 10), keep=Keep(duplicates=True))
+    assert (len(split.train), len(split.test), split.duplicates) == (9, 1, 0)

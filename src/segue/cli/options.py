@@ -21,7 +21,8 @@ LibraryOption = Annotated[
     ),
 ]
 ModelOption = Annotated[
-    str, Option("--model", help="blend, hierarchical, multi-hop, single-hop or hmm.")
+    str,
+    Option("--model", help="blend, hierarchical, multi-hop, single-hop, hmm or best-playlists."),
 ]
 SeedOption = Annotated[
     int | None, Option("--seed", min=0, help="The same seed gives the same result.")

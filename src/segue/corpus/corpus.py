@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from segue.catalog.catalog import Catalog
-from segue.core.arrays import Array, Indices, Offsets, Weights, take_rows
+from segue.core.arrays import Array, Indices, Mask, Offsets, Weights, offsets_of, take_rows
 from segue.corpus.frames import arrange, as_polars, check_plays, number_tracks, timed
 from segue.corpus.genres import vote_genres
 from segue.corpus.recency import recent_plays
@@ -24,16 +24,20 @@ class Corpus:
     plays: Indices
     playlists: pl.DataFrame
     """`playlist`, and whichever other `PLAYLIST_COLUMNS` are known."""
+    times: pl.Series | None = None
+    """Of each play, where they say more than the playlists' dates."""
 
     @classmethod
     def from_frame(cls, frame: Any, tracks: Any = None) -> "Corpus":
         """From one row per play. `tracks` describes tracks, played or not, by id or by name."""
         frame = as_polars(frame)
         check_plays(frame)
-        frame = timed(frame)
+        frame, times = timed(frame)
         playlists, offsets, order = arrange(frame)
         described, plays = number_tracks(frame, None if tracks is None else as_polars(tracks))
-        return cls(Catalog(described), offsets, plays if order is None else plays[order], playlists)
+        if order is not None:
+            plays, times = plays[order], None if times is None else times.gather(order)
+        return cls(Catalog(described), offsets, plays, playlists, times)
 
     def __repr__(self) -> str:
         plays, tracks = len(self.plays), len(self.listed)
@@ -72,7 +76,17 @@ class Corpus:
     def select(self, playlists: Array) -> "Corpus":
         """The playlists with these numbers, over the same tracks."""
         offsets, plays = take_rows(self.offsets, self.plays, playlists)
-        return Corpus(self.listed, offsets, plays, self.playlists[playlists])
+        times = self.times
+        if times is not None:
+            times = times.gather(take_rows(self.offsets, np.arange(len(times)), playlists)[1])
+        return Corpus(self.listed, offsets, plays, self.playlists[playlists], times)
+
+    def only(self, kept: Mask) -> "Corpus":
+        """Just these plays, with the gaps closed, in the playlists that have any."""
+        lengths = np.diff(offsets_of(kept)[self.offsets])
+        offsets, playlists = offsets_of(lengths[lengths > 0]), self.playlists.filter(lengths > 0)
+        times = None if self.times is None else self.times.filter(kept)
+        return Corpus(self.listed, offsets, self.plays[kept], playlists, times)
 
     def played(self) -> "Corpus":
         """The same playlists over only the tracks that they play."""
@@ -81,4 +95,4 @@ class Corpus:
             return self
         numbers = (np.cumsum(heard) - 1).astype(np.int32)
         listed = self.listed.take(np.flatnonzero(heard))
-        return Corpus(listed, self.offsets, numbers[self.plays], self.playlists)
+        return Corpus(listed, self.offsets, numbers[self.plays], self.playlists, self.times)

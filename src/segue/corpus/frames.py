@@ -13,6 +13,7 @@ from segue.catalog.tables import column, first_known, number_rows, plain_name
 from segue.core import progress
 from segue.core.arrays import Array, Indices, Offsets, offsets_of
 from segue.core.errors import InputError
+from segue.core.forking import refuse_after_fork
 from segue.corpus.columns import HEADERS, epoch_times, find_columns
 from segue.corpus.play_columns import described
 
@@ -24,6 +25,7 @@ PLAYLIST_COLUMNS = (
 
 
 def as_polars(frame: Any) -> pl.DataFrame:
+    refuse_after_fork()
     if isinstance(frame, pl.LazyFrame):
         frame = frame.collect()
     elif type(frame).__module__.startswith("pandas") and hasattr(frame, "columns"):
@@ -36,10 +38,13 @@ def as_polars(frame: Any) -> pl.DataFrame:
     return plain.with_columns(_whole(plain[n]) for n in ("playlist", "track_id") if n in plain)
 
 
-def timed(frame: pl.DataFrame) -> pl.DataFrame:
-    """With the `time` of plays as their `position` and their playlist's `date`, where lacking."""
+def timed(frame: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series | None]:
+    """With the `time` of plays as their `position` and their playlist's `date`, where lacking.
+
+    Also gives each row's time: its `time`, or else its `date` if a playlist has several.
+    """
     if "time" not in frame:
-        return frame
+        return frame, frame["date"] if has_dated_plays(frame) else None
     times = frame["time"]
     if times.dtype.is_numeric():
         times = epoch_times(times)
@@ -48,10 +53,18 @@ def timed(frame: pl.DataFrame) -> pl.DataFrame:
             times = times.str.to_datetime(time_zone="UTC")
     if times.dtype not in (pl.Datetime, pl.Date) or times.null_count() == len(times):
         progress.note("the column of times has no dates that can be read; the rows' order stands")
-        return frame
+        return frame, None
     meanings = {"position": pl.col("time"), "date": pl.col("time").min().over("playlist").dt.date()}
     lacking = {name: meaning for name, meaning in meanings.items() if name not in frame}
-    return frame.with_columns(time=times).with_columns(**lacking).drop("time")
+    return frame.with_columns(time=times).with_columns(**lacking).drop("time"), times
+
+
+def has_dated_plays(frame: pl.DataFrame) -> bool:
+    """Whether its `date` changes within a playlist."""
+    if "date" not in frame:
+        return False
+    runs = frame.select(pl.struct("playlist", "date").rle().struct.field("value").struct.unnest())
+    return runs.drop_nulls().unique()["playlist"].is_duplicated().any()
 
 
 def check_plays(frame: pl.DataFrame) -> None:

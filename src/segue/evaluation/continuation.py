@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segue.core.arrays import Array, Floats, Indices, Offsets
-from segue.evaluation.intervals import Figures, ratio, resampled_totals, with_intervals
-from segue.models.base import Predictor
+from segue.core.arrays import Array, Floats, Indices
+from segue.corpus.splits import Split
+from segue.evaluation.examination import Examination
 
 GIVEN = (1, 5, 10, 25, 100)
 SUGGESTED = 500
@@ -22,29 +22,35 @@ class Cut(NamedTuple):
     end: int
 
 
-def choose_cuts(offsets: Offsets, plays: Indices, limit: int, seed: int) -> list[Cut]:
-    """Up to `limit` playlists, each cut at one of `GIVEN` so as to withhold at least half."""
+def choose_cuts(split: Split, limit: int, seed: int) -> list[Cut]:
+    """Up to `limit` test playlists, each cut at one of `GIVEN` so as to withhold at least half.
+
+    One that began in training is cut where training ends.
+    """
+    offsets, plays = split.test.offsets, split.test.plays
     rng = np.random.default_rng(seed)
     cuts: list[Cut] = []
     for playlist in rng.permutation(np.flatnonzero(np.diff(offsets) > 1)):
         if len(cuts) == limit:
             break
         start, end = offsets[playlist : playlist + 2].tolist()
-        middle = start + int(rng.choice([given for given in GIVEN if 2 * given <= end - start]))
+        if len(trained := np.flatnonzero(~split.held_out[start:end])):
+            middle = start + int(trained[-1]) + 1
+        else:
+            middle = start + int(rng.choice([n for n in GIVEN if 2 * n <= end - start]))
         if not np.isin(plays[middle:end], plays[start:middle]).all():
             cuts.append(Cut(start, middle, end))
     return cuts
 
 
-def continuation(predictor: Predictor, plays: Indices, cuts: list[Cut], seed: int) -> Figures:
-    values = np.empty((len(cuts), len(MEASURES)))
-    for row, (start, middle, end) in zip(values, cuts, strict=True):
+def continuations(examination: Examination, split: Split, cuts: list[Cut]) -> dict[str, Floats]:
+    """Each of `MEASURES` for each cut."""
+    values, plays = np.empty((len(cuts), len(MEASURES))), split.test.plays
+    answers = examination.scores([(cut.start, cut.middle) for cut in cuts])
+    for row, (start, middle, end), scores in zip(values, cuts, answers, strict=True):
         given = plays[start:middle]
-        withheld = np.setdiff1d(plays[middle:end], given)
-        row[:] = measures(withheld_ranks(predictor.scores(given), given, withheld))
-    columns = dict(zip(MEASURES, values.T, strict=True))
-    totals = resampled_totals(columns | {"playlists": np.ones(len(cuts))}, seed)
-    return with_intervals({name: ratio(totals[name], totals["playlists"]) for name in MEASURES})
+        row[:] = measures(withheld_ranks(scores, given, np.setdiff1d(plays[middle:end], given)))
+    return dict(zip(MEASURES, values.T, strict=True))
 
 
 def withheld_ranks(scores: Floats, given: Indices, withheld: Indices) -> Array:

@@ -1,14 +1,13 @@
 """What a model's own playlists are like, beside real ones with the same starts and lengths."""
 
 import numpy as np
-from scipy import sparse
 
 from segue.core.arrays import Indices
 from segue.corpus.corpus import Corpus
 from segue.corpus.splits import Split
 from segue.evaluation.intervals import Figures, ratio, resampled_totals, with_intervals
 from segue.models.base import Predictor
-from segue.models.rivals.matrices import play_matrix, unit_rows
+from segue.models.rivals.matrices import artist_codes, artist_matrix, play_matrix, unit_rows
 from segue.radio.filters import Playable
 from segue.radio.plan import Plan
 from segue.radio.station import Station
@@ -18,9 +17,12 @@ LONGEST = 30
 
 def real_playlists(split: Split, limit: int, seed: int) -> list[Indices]:
     """The openings of up to `limit` test playlists."""
-    long_enough = np.flatnonzero(np.diff(split.test.offsets) > 1)
-    chosen = np.random.default_rng(seed).permutation(long_enough)[:limit]
-    return [split.test.playlist(playlist)[:LONGEST] for playlist in chosen]
+    test = split.test
+    long_enough = np.flatnonzero(np.diff(test.offsets) > 1)
+    # Not every model could start from a track that training does not play.
+    usable = long_enough[split.train.play_counts[test.plays[test.offsets[long_enough]]] > 0]
+    chosen = np.random.default_rng(seed).permutation(usable)[:limit]
+    return [test.playlist(playlist)[:LONGEST] for playlist in chosen]
 
 
 def imitate(predictor: Predictor, train: Corpus, real: list[Indices], seed: int) -> list[Indices]:
@@ -44,14 +46,9 @@ class Yardstick:
     def __init__(self, train: Corpus) -> None:
         self._size = len(train.listed)
         self._plays = train.play_counts
-        self._artists = train.listed.attribute("artist") if train.listed.has("artist") else None
-        # A track with no artist stands for itself.
-        self._makers = np.arange(self._size)
-        if self._artists is not None:
-            codes, size, unknown = self._artists
-            self._makers = np.where(codes == unknown, size + self._makers, codes)
-        by_maker = sparse.csr_matrix((np.ones(self._size), (self._makers, np.arange(self._size))))
-        self._company = unit_rows((by_maker @ play_matrix(train).T).sign())
+        self._has_artists = train.listed.has("artist")
+        self._makers = artist_codes(train.listed)
+        self._company = unit_rows((play_matrix(train) @ artist_matrix(train.listed)).T.sign())
 
     def measure(self, playlists: list[Indices], seed: int) -> Figures:
         """The first track of each playlist was given, so only the later ones count."""
@@ -73,7 +70,7 @@ class Yardstick:
         return {"coverage": coverage} | with_intervals(
             {
                 "popularity_bias": ratio(totals["plays"], totals["tracks"]) / usual,
-                "artist_repeats": repeats if self._artists else repeats * np.nan,
+                "artist_repeats": repeats if self._has_artists else repeats * np.nan,
                 "drift": ratio(totals["drift"], totals["playlists"]),
             }
         )

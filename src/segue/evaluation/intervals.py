@@ -25,6 +25,21 @@ def resampled_totals(columns: Mapping[str, Array], seed: int) -> dict[str, Float
     return dict(zip(columns, np.transpose(totals), strict=True))
 
 
+def totals_by_playlist(
+    values: Mapping[str, Array], playlists: Array, seed: int
+) -> dict[str, Floats]:
+    """The `resampled_totals` of values per case, with the counts of `cases` and `playlists`."""
+    counts = np.bincount(playlists)
+    present = counts > 0
+    sums = {name: np.bincount(playlists, value)[present] for name, value in values.items()}
+    return resampled_totals(sums | {"cases": counts[present], "playlists": present[present]}, seed)
+
+
+def means(values: Mapping[str, Array], playlists: Array, seed: int) -> Figures:
+    totals = totals_by_playlist(values, playlists, seed)
+    return with_intervals({name: ratio(totals[name], totals["cases"]) for name in values})
+
+
 def ratio(above: Floats, below: Floats) -> Floats:
     """NaN where there is nothing to average."""
     return above / np.where(below > 0, below, np.nan)

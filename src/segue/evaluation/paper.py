@@ -8,26 +8,29 @@ import numpy as np
 import polars as pl
 
 from segue.core import progress
+from segue.core.arrays import row_numbers
+from segue.core.forking import refuse_after_fork
 from segue.corpus.augment import augment
 from segue.corpus.corpus import Corpus
 from segue.corpus.splits import Split, deal, split_by_playlist
 from segue.evaluation.next_track import likelihood
 from segue.evaluation.report import data_facts, report, split_facts
-from segue.models.walks.model import Hierarchical, MultiHop, SingleHop
+from segue.models.walks.model import SMOOTHINGS, Hierarchical, MultiHop, SingleHop
 
 MODELS = (SingleHop, MultiHop, Hierarchical)
 TRAIN_PERCENTS = (50, 70, 90)
 CLEAN, LEAKING = "clean", "leaking"
 
 
-def paper_experiment(corpus: Corpus, seed: int = 0) -> pl.DataFrame:
+def paper_experiment(corpus: Corpus, seed: int = 0, smoothing: str = SMOOTHINGS[0]) -> pl.DataFrame:
     """A row for each order, split and model. Every test transition is scored."""
-    facts = {"seed": seed, **data_facts(corpus)}
+    refuse_after_fork()
+    facts = {"seed": seed, "smoothing": smoothing, **data_facts(corpus)}
     rows = []
     with progress.task("Fitting and testing", 2 * len(TRAIN_PERCENTS) * len(MODELS)) as advance:
         for order, percent, split in _splits(corpus, seed):
             named = {"order": order, "split": f"{percent}/{100 - percent}"}
-            for row in _likelihoods(split, seed):
+            for row in _likelihoods(split, seed, smoothing):
                 rows.append(named | row | facts)
                 advance(1)
     return report(rows)
@@ -49,9 +52,10 @@ def _splits(corpus: Corpus, seed: int) -> Iterator[tuple[str, int, Split]]:
         yield LEAKING, percent, Split.of(copies.select(train), copies.select(test))
 
 
-def _likelihoods(split: Split, seed: int) -> Iterator[dict[str, Any]]:
+def _likelihoods(split: Split, seed: int, smoothing: str) -> Iterator[dict[str, Any]]:
     offsets, positions, facts = split.test.offsets, split.positions(), split_facts(split)
+    playlists = row_numbers(offsets)[positions]
     for kind in MODELS:
-        model = kind.fit(split.train)
+        model = kind.fit(split.train, smoothing=smoothing)
         logs = model.log_probabilities(offsets, split.plays_for(model.catalog), positions)
-        yield {"model": kind.name, **likelihood(logs, offsets, positions, seed), **facts}
+        yield {"model": kind.name, **likelihood(logs, playlists, seed), **facts}

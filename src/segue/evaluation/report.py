@@ -7,37 +7,40 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from segue.core.arrays import Mask, row_numbers
 from segue.corpus.corpus import Corpus
-from segue.corpus.splits import Split
+from segue.corpus.splits import Split, places_of
 
 COPIED_RUN = 5
 
 
 def split_facts(split: Split) -> dict[str, Any]:
+    positions, tested = split.positions(), int(split.held_out.sum())
+    playlists = np.unique(row_numbers(split.test.offsets)[positions])
     return {
         "train_playlists": len(split.train),
         "test_playlists": len(split.test),
         "duplicate_playlists": split.duplicates,
         "undated_playlists": split.undated,
+        "late_plays": split.late_plays,
         "tracks": len(split.train.listed),
         "unknown_plays": split.unknown_plays,
-        "unknown_share": split.unknown_plays / (split.unknown_plays + len(split.test.plays)),
-        "transitions": len(split.positions()),
+        "unknown_share": split.unknown_plays / (split.unknown_plays + tested),
+        "transitions": len(positions),
+        "transitions_per_playlist": len(positions) / len(playlists),
     }
 
 
 def copied_share(split: Split) -> float:
     """The share of test positions that end a run of `COPIED_RUN` plays which training also has."""
-    copied = _runs(split.test).is_in(_runs(split.train).implode())
+    trained = _runs(split.train, np.ones(len(split.train.plays), np.bool_))
+    copied = _runs(split.test, split.held_out).is_in(trained.implode())
     return int(copied.sum()) / len(split.positions())
 
 
-def _runs(corpus: Corpus) -> pl.Series:
-    """A 64-bit hash of each run of `COPIED_RUN` plays within a playlist."""
-    places = np.arange(len(corpus.plays))
-    ends = places[
-        places - np.repeat(corpus.offsets[:-1], np.diff(corpus.offsets)) >= COPIED_RUN - 1
-    ]
+def _runs(corpus: Corpus, last: Mask) -> pl.Series:
+    """A 64-bit hash of each run of `COPIED_RUN` plays in a playlist that ends on one of `last`."""
+    ends = np.flatnonzero(last & (places_of(corpus) >= COPIED_RUN))
     return pl.DataFrame(
         {str(back): corpus.plays[ends - back] for back in range(COPIED_RUN)}
     ).hash_rows()

@@ -14,17 +14,19 @@ DIGITS = {
     "log_likelihood": 2,
     "playlist_log_likelihood": 1,
     "perplexity": 1,
+    "mrr_lead": 4,
+    "r_precision_lead": 4,
     "clicks": 1,
     "popularity_bias": 2,
     "fit_seconds": 2,
     "fit_megabytes": 0,
 }
 SUMMARY = """\
-Split      {split}, seed {seed}, data {data_hash}
-Playlists  {train_playlists:,} to train, {test_playlists:,} to test; \
-left out: {duplicate_playlists:,} duplicate, {undated_playlists:,} undated
-Tracks     {tracks:,}; unknown to training and left out: {unknown_share:.1%} of test plays \
-({unknown_plays:,})
+Split      {split}, {seeds}, data {data_hash}
+Playlists  {train_playlists:,.0f} to train, {test_playlists:,.0f} to test; \
+left out: {duplicate_playlists:,.0f} duplicate, {undated_playlists:,.0f} undated{late}
+Tracks     {tracks:,.0f}; unknown to training and left out: {unknown_share:.1%} of test plays \
+({unknown_plays:,.0f})
 Positions  {sample} {transitions:,}; {copied_share:.1%} end a run of {run} plays that training has
 Brackets hold 95% intervals. A dash means that there is no such figure."""
 
@@ -34,28 +36,34 @@ class Table(NamedTuple):
     rows: pl.DataFrame
 
 
-def summary(report: pl.DataFrame) -> str:
-    """What was measured on what, from a report of `evaluate`."""
+def summary(report: pl.DataFrame, seeds: Sequence[int]) -> str:
+    """What was measured on what, from the `pooled` rows of an experiment."""
     facts = report.row(0, named=True)
     sample = "all" if facts["positions"] == facts["transitions"] else f"{facts['positions']:,} of"
-    return SUMMARY.format(**facts, sample=sample, run=COPIED_RUN)
+    named = ", ".join(map(str, seeds))
+    named = f"seeds {named} together" if len(seeds) > 1 else f"seed {named}"
+    late = f", {facts['late_plays']:,.0f} late training plays" if facts["late_plays"] else ""
+    return SUMMARY.format(**facts, sample=sample, run=COPIED_RUN, seeds=named, late=late)
 
 
 def comparison_tables(report: pl.DataFrame) -> Iterator[Table]:
+    for (k,), at_k in report.group_by("k", maintain_order=True):
+        rows, ranks = at_k.to_dicts(), ["hit_rate", "mrr", "ndcg"]
+        yield Table(f"Next track, top {k}", _cells(rows, ranks))
+        yield from _leads(rows, "mrr", f"MRR at {k}")
+        caption = f"Next track, top {k}, fresh targets with earlier tracks hidden"
+        yield Table(caption, _cells(rows, ranks, "fresh_"))
+    # The rest does not depend on k.
+    report = report.filter(k=report["k"][0])
     rows = report.to_dicts()
     facts = rows[0]
-    ranks = ["hit_rate", "mrr", "ndcg"]
-    yield Table(f"Next track, top {facts['k']}", _cells(rows, ranks))
-    yield Table(
-        f"Next track, top {facts['k']}, fresh targets with earlier tracks hidden",
-        _cells(rows, ranks, "fresh_"),
-    )
     yield Table("Likelihood", _cells(rows, ["log_likelihood", "perplexity"]))
     if facts["continued"]:
         yield Table(
             f"Continuation of {counted(facts['continued'], 'playlist')}",
             _cells(rows, ["r_precision", "continuation_ndcg", "clicks"]),
         )
+        yield from _leads(rows, "r_precision", "R-precision")
     if facts["generated"]:
         measures = ["coverage", "popularity_bias", "artist_repeats", "drift"]
         real = {"model": REAL} | {name: facts[f"real_{name}"] for name in measures}
@@ -66,6 +74,8 @@ def comparison_tables(report: pl.DataFrame) -> Iterator[Table]:
     yield Table("Fitting", _cells(rows, ["fit_seconds", "fit_megabytes"]))
     if len(tuned := report.filter(pl.col("tuned") != "").select("model", "tuned")):
         yield Table("Settings that tuning changed", tuned)
+    if len(edges := report.filter(pl.col("at_edge") != "").select("model", "at_edge")):
+        yield Table("Settings that tuning took to an end of their grid", edges)
 
 
 def paper_tables(report: pl.DataFrame) -> Iterator[Table]:
@@ -77,6 +87,17 @@ def paper_tables(report: pl.DataFrame) -> Iterator[Table]:
         rows = report.filter(order=order)
         cells = _cells(rows.to_dicts(), ["log_likelihood", "playlist_log_likelihood"])
         yield Table(caption, cells.insert_column(0, rows["split"]))
+
+
+def _leads(rows: Sequence[Mapping[str, Any]], measure: str, title: str) -> Iterator[Table]:
+    if len(rows) > 1:
+        chances = [row[f"{measure}_p"] for row in rows]
+        cells = _cells(rows, ["lead"], f"{measure}_").with_columns(
+            p=pl.Series(["-" if p is None else f"{p:.2g}" for p in chances]),
+            # Without its settings, which the first column has.
+            against=pl.Series([row[f"{measure}_against"].split()[0] for row in rows]),
+        )
+        yield Table(f"Lead in {title} over the best other rival, by a paired test", cells)
 
 
 def _cells(

@@ -187,7 +187,7 @@ def _reason_to_omit(columns: tuple[str, ...], is_log: bool) -> pl.Expr:
 
 
 def _extras(rows: pl.DataFrame) -> tuple[str, ...]:
-    ours = (*PLAYLIST_COLUMNS, *(c for c in TRACK_COLUMNS if c in rows))
+    ours = (*PLAYLIST_COLUMNS, *(c for c in (*TRACK_COLUMNS, "time") if c in rows))
     return tuple(c for c in rows.columns if c.startswith(EXTRA) and c[1:] not in ours)
 
 
@@ -216,7 +216,8 @@ def _plays(rows: pl.DataFrame, *, dated: bool) -> pl.DataFrame:
     if dated and "time" in rows and "date" not in rows:
         rows = rows.with_columns(date=pl.col("time").min().over("playlist").dt.date())
     extras = tuple(c for c in _extras(rows) if field_key(c) not in _OF_ONE_PLAY)
-    return _chosen(_with_every_value(rows, extras), PLAYLIST_COLUMNS + TRACK_COLUMNS + extras)
+    columns = PLAYLIST_COLUMNS + TRACK_COLUMNS + extras + ("time",) * dated
+    return _chosen(_with_every_value(rows, extras), columns)
 
 
 def _with_every_value(rows: pl.DataFrame, extras: tuple[str, ...]) -> pl.DataFrame:

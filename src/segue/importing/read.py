@@ -11,6 +11,7 @@ from segue.catalog.catalog import Catalog
 from segue.catalog.tables import flattened
 from segue.core import progress
 from segue.core.errors import InputError
+from segue.core.forking import refuse_after_fork
 from segue.corpus.corpus import Corpus
 from segue.formats import sequences
 from segue.formats.options import ReadOptions
@@ -28,6 +29,7 @@ def read_corpus(sources: Source | Iterable[Source], **options: Any) -> Corpus:
     A listening history counts as its sequences. Any bad file is an error.
     """
     options["generated"] = True  # No library learns from it, and the caller asked for that file.
+    refuse_after_fork()
     staging = _staged(sources, ReadOptions(**options))
     if isinstance(staging, Corpus):
         return staging
@@ -50,7 +52,7 @@ def _staged(sources: Source | Iterable[Source], options: ReadOptions) -> Staging
             kept = np.diff(corpus.offsets) > 0
             offsets = np.append(corpus.offsets[:-1][kept], corpus.offsets[-1])
             return Corpus(corpus.listed, offsets, corpus.plays, corpus.playlists.filter(kept))
-    staging = Staging()
+    staging = Staging(timed=True)
     for reading in (r for name, items in found.items() for r in readings_of(name, items, options)):
         if isinstance(reading, Failure):
             raise reading.as_error()
@@ -64,7 +66,7 @@ def _staged(sources: Source | Iterable[Source], options: ReadOptions) -> Staging
 def _with_sequences(reading: Reading, gap_minutes: float) -> Reading:
     if reading.events.is_empty() or (heard := reading.events.filter(kind="played")).is_empty():
         return reading
-    cut = sequences.cut(heard, gap_minutes, "listening").drop("kind", "subject", "time", "seconds")
+    cut = sequences.cut(heard, gap_minutes, "listening").drop("kind", "subject", "seconds")
     return replace(reading, plays=pl.concat([reading.plays, cut], how="diagonal_relaxed"))
 
 
@@ -80,4 +82,11 @@ def _standalone(assembly: Assembly) -> Corpus:
     if playlists["playlist"].is_duplicated().any():
         playlists = playlists.with_columns(playlist=pl.format("{}: {}", "source", "playlist"))
     offsets, plays = flattened(playlists["tracks"])
-    return Corpus(Catalog(tracks), offsets, plays, playlists.drop("source", "tracks"))
+    times = None
+    if "times" in playlists:
+        unknown = pl.lit(None, playlists["times"].explode().dtype).repeat_by(
+            pl.col("tracks").list.len()
+        )
+        times = playlists.select(pl.col("times").fill_null(unknown).explode()).to_series()
+    described = playlists.drop("source", "tracks", "times", strict=False)
+    return Corpus(Catalog(tracks), offsets, plays, described, times)

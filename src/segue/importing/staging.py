@@ -8,7 +8,7 @@ import polars as pl
 from segue.catalog.identity import ARTIST_SEPARATOR
 from segue.catalog.linking import IDENTIFYING, LINKS, tidied
 from segue.catalog.tables import column, first_known, number_rows, plain_name
-from segue.corpus.frames import PLAYLIST_COLUMNS
+from segue.corpus.frames import PLAYLIST_COLUMNS, has_dated_plays
 from segue.formats.reading import MUSIC_FOLDER, Failure, Reading, Skip
 from segue.importing.addresses import without_secrets
 from segue.importing.clashes import clashes
@@ -33,7 +33,9 @@ _NAMING = ("track_id", "title", "location", "external_id", "mbid", "isrc")
 
 
 class Staging:
-    def __init__(self) -> None:
+    def __init__(self, timed: bool = False) -> None:
+        self._timed = timed
+        """Whether playlists keep the `times` of their plays, for which a library has no use."""
         self.nameless: list[tuple[str, Skip]] = []
         """Rows that were left out, by source."""
         self._unchanged: list[str] = []
@@ -134,12 +136,13 @@ class Staging:
 
     def _playlists(self, plays: pl.DataFrame, sources: pl.DataFrame) -> Contents:
         own = [name for name in PLAYLIST_COLUMNS if name in plays]
-        entries, rows = self._entries(plays.drop(own), sources)
+        entries, rows = self._entries(plays.drop(*own, "time", strict=False), sources)
+        times = _times(plays) if self._timed else {}
         imported = (
-            plays.select(own)[rows["row"]]
+            plays.select(own, **times)[rows["row"]]
             .with_columns(rows["reading"], entries=rows["entry"])
             .group_by("reading", "playlist", maintain_order=True)
-            .agg("entries", pl.exclude("entries").drop_nulls().first())
+            .agg("entries", *times, pl.exclude("entries", *times).drop_nulls().first())
         )
         imported = imported.with_columns(sources["source"].gather(imported["reading"]))
         return replace(Contents.empty(), entries=entries, imported=imported.drop("reading"))
@@ -200,3 +203,10 @@ def _conformed(frame: pl.DataFrame, types: dict[str, pl.DataType]) -> pl.DataFra
         elif not values.dtype.is_nested() and (name != "time" or values.dtype.is_temporal()):
             columns.append(values.cast(wanted, strict=False))
     return pl.DataFrame(columns)
+
+
+def _times(plays: pl.DataFrame) -> dict[str, pl.Expr]:
+    known = [pl.col("time")] * ("time" in plays)
+    if has_dated_plays(plays):
+        known.append(pl.col("date").cast(_TYPES["time"]))
+    return {"times": pl.coalesce(known)} if known else {}

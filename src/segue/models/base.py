@@ -1,8 +1,8 @@
 """The protocol that every model and rival follows."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from typing import Any, ClassVar, NamedTuple, Self
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple, Self, SupportsIndex
 
 import numpy as np
 
@@ -70,6 +70,14 @@ class Predictor(ABC):
         tracks = best_of(scores, n)
         return tracks, scores[tracks]
 
+    def scores_many(self, histories: Sequence[Indices]) -> Iterator[Floats]:
+        """The scores that `top` ranks by, for each history. A model may find them in batches."""
+        return map(self.scores, histories)
+
+    def top_many(self, histories: Sequence[Indices], n: int) -> list[tuple[Indices, Floats]]:
+        """The `top` of each history."""
+        return [self.top(history, n) for history in histories]
+
     def propose(self, history: Indices, rng: np.random.Generator) -> Candidates:
         """A short list for a station to choose from."""
         tracks, scores = self.top(history, PROPOSED)
@@ -114,6 +122,18 @@ class Predictor(ABC):
     def restore(cls, catalog: Catalog, settings: Mapping[str, Any], arrays: Arrays) -> Self:
         """The inverse of `state`, in constant time. The arrays are mapped files: do not write."""
         raise InputError(f"{cls.name} cannot be loaded")
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        """A model that can be saved is pickled as that state, without its caches and threads."""
+        if type(self).state is Predictor.state:
+            return super().__reduce_ex__(protocol)
+        return _unpickled, (type(self), self.catalog.to_arrays(), *self.state())
+
+
+def _unpickled(
+    kind: type[Predictor], catalog: Arrays, settings: Mapping[str, Any], arrays: Arrays
+) -> Predictor:
+    return kind.restore(Catalog.from_arrays(catalog), settings, arrays)
 
 
 def playlist_starts(offsets: Offsets, positions: Offsets) -> Offsets:

@@ -5,6 +5,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from segue.core.errors import InputError, NotReadyError
+from segue.core.forking import refuse_after_fork
 
 if TYPE_CHECKING:
     from segue.corpus.corpus import Corpus
@@ -17,17 +18,22 @@ MODELS = {
     "multi-hop": "segue.models.walks.model:MultiHop",
     "single-hop": "segue.models.walks.model:SingleHop",
     "hmm": "segue.models.hmm:Hmm",
+    "best-playlists": "segue.models.best_playlists:BestPlaylists",
 }
 RIVALS = {
     "popularity": "segue.models.rivals.popularity:Popularity",
     "sequential-rules": "segue.models.rivals.sequential_rules:SequentialRules",
     "v-sknn": "segue.models.rivals.nearest_playlists:NearestPlaylists",
+    "artist-knn": "segue.models.rivals.nearest_playlists:NearestByArtists",
     "als": "segue.models.rivals.als:Als",
+    "ease": "segue.models.rivals.ease:Ease",
 }
+NEURAL_RIVALS = {"gru": "segue.models.rivals.gru:Gru"}
+"""They need an extra and, on a large corpus, a GPU. So they run only when they are named."""
 
 
 def predictor_class(name: str) -> "type[Predictor]":
-    known = MODELS | RIVALS
+    known = MODELS | RIVALS | NEURAL_RIVALS
     if name not in known:
         raise InputError(f"unknown model {name!r}; choose from {', '.join(known)}")
     found: type[Predictor] = resolve_name(known[name])
@@ -35,6 +41,7 @@ def predictor_class(name: str) -> "type[Predictor]":
 
 
 def fit_predictor(corpus: "Corpus", model: "str | type[Predictor]", **settings: Any) -> "Predictor":
+    refuse_after_fork()
     kind = model if isinstance(model, type) else predictor_class(str(model))
     try:
         inspect.signature(kind.fit).bind(corpus, **settings)

@@ -12,7 +12,8 @@ import polars as pl
 from segue.catalog.catalog import Catalog
 from segue.catalog.matching import find_track
 from segue.core.arrays import Floats, Indices
-from segue.core.errors import InputError
+from segue.core.errors import InputError, NotFoundError
+from segue.core.forking import refuse_after_fork
 from segue.models.base import Predictor
 from segue.models.storage import save_predictor
 from segue.radio.plan import Plan, check_count
@@ -24,6 +25,7 @@ from segue.radio.steering import Steering, as_names
 Location: TypeAlias = str | PathLike[str]
 TrackIds: TypeAlias = Iterable[str] | str | None
 MOST_WALK_STEPS = 2_000_000_000
+_NO_TOP = np.empty(0, np.int32), np.empty(0)
 
 
 class Model:
@@ -35,12 +37,16 @@ class Model:
     def __repr__(self) -> str:
         return f"<segue.Model {self.name!r} over {len(self.predictor.catalog):,} tracks>"
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_names"}
+
     @property
     def name(self) -> str:
         return self.predictor.name
 
     @property
     def catalog(self) -> Catalog:
+        refuse_after_fork()
         return self.predictor.catalog
 
     @property
@@ -59,18 +65,44 @@ class Model:
         return self.predictor.scores(self._numbers(history))
 
     def recommend(
-        self, history: TrackIds = None, n: int = 20, *, exclude: TrackIds = None
+        self,
+        history: TrackIds = None,
+        n: int = 20,
+        *,
+        exclude: TrackIds = None,
+        skip_unknown: bool = False,
     ) -> pl.DataFrame:
-        """The `n` likeliest next tracks, best first. No rule applies; only `exclude` is hidden."""
+        """The `n` likeliest next tracks, best first. No rule applies; only `exclude` is hidden.
+
+        An id in the history that the model lacks is an error, unless `skip_unknown` is set.
+        """
         check_count("n", n)
-        hidden = self.catalog.lookup(as_names(exclude)) if exclude is not None else ()
-        tracks, scores = self.predictor.top(self._numbers(history), n + len(hidden))
-        if len(hidden):
-            shown = np.flatnonzero(~np.isin(tracks, hidden))[:n]
-            tracks, scores = tracks[shown], scores[shown]
-        # One struct column, and Polars' own type of index, keep its thread pool asleep.
-        rows = self._names[pl.Series(tracks.astype(np.uint32))].struct.unnest()
-        return rows.insert_column(len(NAMES), pl.Series("score", np.asarray(scores, np.float64)))
+        numbers, hidden = self._numbers(history, skip_unknown), self._hidden(exclude)
+        return self._rows(*_without(hidden, n, *self.predictor.top(numbers, n + len(hidden))))
+
+    def recommend_many(
+        self,
+        histories: Iterable[TrackIds],
+        n: int = 20,
+        *,
+        exclude: TrackIds = None,
+        skip_unknown: bool = False,
+    ) -> pl.DataFrame:
+        """What `recommend` gives for each history, with `query`: its number, from 0."""
+        check_count("n", n)
+        if isinstance(histories, str) or not isinstance(histories, Iterable):
+            raise InputError(f"histories must be a list of lists of track ids, not {histories!r}")
+        hidden, numbers = self._hidden(exclude), []
+        for query, history in enumerate(histories):
+            try:
+                numbers.append(self._numbers(history, skip_unknown))
+            except NotFoundError as error:
+                advice = "skip_unknown=True passes over such ids"
+                raise NotFoundError(f"history {query}: {error}; {advice}") from None
+        tops = [_without(hidden, n, *t) for t in self.predictor.top_many(numbers, n + len(hidden))]
+        rows = self._rows(*map(np.concatenate, zip(_NO_TOP, *tops, strict=True)))
+        queries = np.repeat(np.arange(len(tops)), [len(tracks) for tracks, _ in tops])
+        return rows.insert_column(0, pl.Series("query", queries))
 
     def generate(
         self,
@@ -97,6 +129,7 @@ class Model:
         return self.play(Plan(steering or Steering(), rules or Rules(), seed=seed))
 
     def play(self, plan: Plan) -> Station:
+        refuse_after_fork()
         if plan.taste is not None:
             raise InputError("a taste needs a listener")
         return Station(self.predictor, plan)
@@ -117,7 +150,25 @@ class Model:
     def _names(self) -> pl.Series:
         return self.tracks.select(NAMES).to_struct().rechunk()
 
-    def _numbers(self, history: TrackIds) -> Indices:
+    def _rows(self, tracks: Indices, scores: Floats) -> pl.DataFrame:
+        # One struct column, and Polars' own type of index, keep its thread pool asleep.
+        rows = self._names[pl.Series(tracks.astype(np.uint32))].struct.unnest()
+        return rows.insert_column(len(NAMES), pl.Series("score", np.asarray(scores, np.float64)))
+
+    def _hidden(self, exclude: TrackIds) -> Indices:
+        return _NO_TOP[0] if exclude is None else self.catalog.lookup(as_names(exclude))
+
+    def _numbers(self, history: TrackIds, skip_unknown: bool = False) -> Indices:
         if not isinstance(history, list):
             history = as_names(history)
-        return self.catalog.indices(history)
+        if not skip_unknown:
+            return self.catalog.indices(history)
+        numbers = self.catalog.lookup(history)
+        return numbers[numbers >= 0]
+
+
+def _without(hidden: Indices, n: int, tracks: Indices, scores: Floats) -> tuple[Indices, Floats]:
+    if not len(hidden):
+        return tracks, scores
+    shown = np.flatnonzero(~np.isin(tracks, hidden))[:n]
+    return tracks[shown], scores[shown]

@@ -1,6 +1,6 @@
 """`segue paper`: the experiment of the paper that the walking models come from."""
 
-from typing import Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -18,6 +18,10 @@ def paper(
     options: dict[str, Any],
     paths: PathsArgument,
     seed: SplitSeedOption = 0,
+    smoothing: Annotated[
+        Literal["normalised", "paper"],
+        typer.Option(help="The paper's own formula gives probabilities that sum to over 1."),
+    ] = "normalised",
     format: TableFormatOption = "table",
     plot: PlotOption = None,
 ) -> None:
@@ -27,9 +31,10 @@ def paper(
 
     if plot:
         plots.check_picture(plot)
-    report = segue.paper_experiment(segue.read(paths, **options), seed)
+    report = segue.paper_experiment(segue.read(paths, **options), seed, smoothing)
     if format == "table":
-        print(f"Seed {seed}, data {report['data_hash'][0]}. Brackets hold 95% intervals.")
+        print(f"Seed {seed}, {smoothing} smoothing, data {report['data_hash'][0]}.")
+        print("Brackets hold 95% intervals.")
         print_tables(tables.paper_tables(report))
     else:
         print_rows(report, format)

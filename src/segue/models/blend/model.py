@@ -1,7 +1,7 @@
 """The blend as a predictor."""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, Self
 
@@ -79,6 +79,11 @@ class Blend(ScalablePredictor):
         if n <= HEAD and self._ceiling(chances, rest) < 1:
             return tracks[:n], chances[:n]
         return super().top(history, n)
+
+    def top_many(self, histories: Sequence[Indices], n: int) -> list[tuple[Indices, Floats]]:
+        plain, firsts = super().top_many, range(0, len(histories), JUDGED_TOGETHER)
+        parts = in_threads(lambda i: plain(histories[i : i + JUDGED_TOGETHER], n), firsts)
+        return [top for part in parts for top in part]
 
     def propose(self, history: Indices, rng: np.random.Generator) -> Candidates:
         tracks, chances, _ = self._shortlist(history)

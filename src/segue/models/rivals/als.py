@@ -12,9 +12,8 @@ from segue.core.arrays import Arrays, Indices, Offsets, Weights
 from segue.core.errors import InputError
 from segue.core.threads import thread_count
 from segue.corpus.corpus import Corpus
-from segue.models.base import Judgement
 from segue.models.rivals.matrices import play_matrix, recent_matrix
-from segue.models.rivals.rival import HIDING, POPULARITY, Rival
+from segue.models.rivals.rival import HIDING, POPULARITY, RECENCY, WINDOWS, Rival
 
 
 class Als(Rival):
@@ -35,11 +34,11 @@ class Als(Rival):
     grid: ClassVar[Mapping[str, tuple[Any, ...]]] = {
         "hide": HIDING,
         "popularity": POPULARITY,
-        "recency": (0.0, 0.25, 0.5, 1.0, 1.5, 2.0),
-        "window": (5, 20, 100),
-        "alpha": (1.0, 3.0, 10.0, 30.0, 100.0),
-        "regularization": (0.3, 1.0, 5.0, 20.0, 100.0),
-        "factors": (16, 32, 64, 128),
+        "recency": RECENCY,
+        "window": WINDOWS,
+        "alpha": (1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1000.0),
+        "regularization": (0.3, 1.0, 5.0, 20.0, 100.0, 300.0, 1000.0),
+        "factors": (8, 16, 32, 64, 128, 256, 512, 1024),
     }
 
     @classmethod
@@ -56,11 +55,6 @@ class Als(Rival):
         tastes = self._fitted_solver.recalculate_user(np.arange(len(ends)), recent)
         scores: Weights = tastes @ self.arrays["factors"].T
         return scores
-
-    def judge(self, offsets: Offsets, plays: Indices, positions: Offsets) -> Judgement:
-        # The batches already fill the cores.
-        with threadpool_limits(1, "blas"):
-            return super().judge(offsets, plays, positions)
 
     @cached_property
     def _fitted_solver(self) -> AlternatingLeastSquares:

@@ -6,8 +6,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from segue.core.arrays import Array, Indices, Offsets, offsets_of
+from segue.catalog.catalog import Catalog
+from segue.core.arrays import Array, Arrays, Indices, Offsets, offsets_of, prefixed
 from segue.corpus.corpus import Corpus
+
+PARTS = ("weights", "columns", "offsets")
 
 
 def play_matrix(corpus: Corpus) -> sparse.csr_matrix:
@@ -24,6 +27,30 @@ def recent_matrix(
     ages = np.arange(1, offsets[-1] + 1) - np.repeat(offsets[:-1], lengths)
     tracks = plays[np.repeat(ends, lengths) - ages]
     return _summed(ages ** -settings["recency"], tracks, offsets, size)
+
+
+def artist_codes(catalog: Catalog) -> Indices:
+    """Each track's lead artist. A track that has none stands for itself."""
+    codes, size, unknown = catalog.attribute("artist")
+    nameless = codes == unknown
+    return np.where(nameless, size - 1 + np.cumsum(nameless), codes).astype(np.int32)
+
+
+def artist_matrix(catalog: Catalog) -> sparse.csr_matrix:
+    """A row per track, with a 1 in the column of its `artist_codes`."""
+    codes = artist_codes(catalog)
+    return _summed(np.ones(len(codes)), codes, np.arange(len(codes) + 1), int(codes.max()) + 1)
+
+
+def matrix_arrays(name: str, matrix: sparse.csr_matrix) -> dict[str, Array]:
+    parts = matrix.data.astype(np.float32), matrix.indices, matrix.indptr
+    return prefixed(name, dict(zip(PARTS, parts, strict=True)))
+
+
+def stored_matrix(name: str, arrays: Arrays, columns: int) -> sparse.csr_matrix:
+    """The inverse of `matrix_arrays`."""
+    weights, indices, offsets = (arrays[f"{name}.{part}"] for part in PARTS)
+    return sparse.csr_matrix((weights, indices, offsets), (len(offsets) - 1, columns))
 
 
 def unit_rows(matrix: sparse.csr_matrix) -> sparse.csr_matrix:

@@ -3,19 +3,23 @@
 from collections.abc import Mapping
 from functools import cached_property
 from itertools import pairwise
-from operator import itemgetter
 from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse
 
-from segue.core.arrays import Array, Arrays, Indices, Offsets, Weights, prefixed, section
+from segue.core.arrays import Arrays, Indices, Offsets, Weights
 from segue.corpus.corpus import Corpus
 from segue.models.base import best_of
-from segue.models.rivals.matrices import play_matrix, recent_matrix, unit_rows
-from segue.models.rivals.rival import HIDING, POPULARITY, Rival
-
-PARTS = ("weights", "columns", "offsets")
+from segue.models.rivals.matrices import (
+    artist_matrix,
+    matrix_arrays,
+    play_matrix,
+    recent_matrix,
+    stored_matrix,
+    unit_rows,
+)
+from segue.models.rivals.rival import HIDING, POPULARITY, RECENCY, UNPLAYED, WINDOWS, Rival
 
 
 class NearestPlaylists(Rival):
@@ -37,24 +41,22 @@ class NearestPlaylists(Rival):
     grid: ClassVar[Mapping[str, tuple[Any, ...]]] = {
         "hide": HIDING,
         "popularity": POPULARITY,
-        "recency": (0.0, 0.25, 0.5, 1.0, 1.5, 2.0),
-        "sharpness": (1.0, 2.0, 3.0, 5.0, 8.0, 12.0, 20.0),
-        "neighbours": (20, 50, 100, 200, 500, 1000),
-        "window": (5, 20, 100, 300),
+        "recency": RECENCY,
+        "sharpness": (0.0, 0.5, 1.0, 2.0, 3.0, 5.0, 8.0, 12.0, 20.0),
+        "neighbours": (5, 10, 20, 50, 100, 200, 500, 1000, 2000),
+        "window": WINDOWS,
     }
 
     @classmethod
     def learn(cls, corpus: Corpus, settings: Mapping[str, Any]) -> Arrays:
         counts = play_matrix(corpus)
-        idf = sparse.diags(1 + np.log(len(corpus) / (counts.getnnz(axis=0) + 1)))
-        # The query's own idf is folded into the index.
-        index = (unit_rows(counts.sqrt() @ idf) @ idf).T.tocsr()
         votes = sparse.diags(1 / np.maximum(np.diff(corpus.offsets), 1)) @ counts
-        return prefixed("index", _parts(index)) | prefixed("votes", _parts(votes))
+        return matrix_arrays("index", _index(counts)) | matrix_arrays("votes", votes)
 
     def score_batch(self, plays: Indices, starts: Offsets, ends: Offsets) -> Weights:
-        index, votes = self._matrices
-        matches = recent_matrix(plays, starts, ends, self.settings, len(self.catalog)) @ index
+        matches = self._matches(
+            recent_matrix(plays, starts, ends, self.settings, len(self.catalog))
+        )
         for first, last in pairwise(matches.indptr):
             row = matches.data[first:last]
             best = best_of(row, self.settings["neighbours"])
@@ -63,17 +65,79 @@ class NearestPlaylists(Rival):
             row[:] = 0
             row[best] = strengths
         matches.eliminate_zeros()
-        scores: Weights = (matches @ votes).toarray()
+        return self._scores(matches @ self._votes)
+
+    def _matches(self, recent: sparse.csr_matrix) -> sparse.csr_matrix:
+        return recent @ self._index
+
+    def _scores(self, votes: sparse.csr_matrix) -> Weights:
+        scores: Weights = votes.toarray()
         return scores
 
     @cached_property
-    def _matrices(self) -> tuple[sparse.csr_matrix, sparse.csr_matrix]:
-        """Playlists by track, and tracks by playlist."""
-        shape = len(self.catalog), len(self.arrays["votes.offsets"]) - 1
-        index, votes = (itemgetter(*PARTS)(section(n, self.arrays)) for n in ("index", "votes"))
-        return sparse.csr_matrix(index, shape), sparse.csr_matrix(votes, shape[::-1])
+    def _votes(self) -> sparse.csr_matrix:
+        return stored_matrix("votes", self.arrays, len(self.catalog))
+
+    @cached_property
+    def _index(self) -> sparse.csr_matrix:
+        return stored_matrix("index", self.arrays, self._votes.shape[0])
 
 
-def _parts(matrix: sparse.csr_matrix) -> dict[str, Array]:
-    parts = matrix.data.astype(np.float32), matrix.indices, matrix.indptr
-    return dict(zip(PARTS, parts, strict=True))
+class NearestByArtists(NearestPlaylists):
+    """V-SKNN that also knows each track's artist.
+
+    A playlist's match by artists, times `artists`, is added to its match by tracks. An artist's
+    votes, times `spread`, are also shared among its tracks by their plays, which reaches tracks
+    that no neighbour has.
+    """
+
+    name = "artist-knn"
+    defaults: ClassVar[Mapping[str, float]] = {
+        **NearestPlaylists.defaults,
+        "artists": 1.0,
+        "spread": 0.3,
+    }
+    grid: ClassVar[Mapping[str, tuple[Any, ...]]] = {
+        **NearestPlaylists.grid,
+        "artists": (0.0, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0),
+        "spread": (0.0, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0),
+    }
+
+    @classmethod
+    def obstacle(cls, corpus: Corpus) -> str | None:
+        return None if corpus.listed.has("artist") else "artist-knn needs tracks with artists"
+
+    @classmethod
+    def learn(cls, corpus: Corpus, settings: Mapping[str, Any]) -> Arrays:
+        counts = play_matrix(corpus) @ artist_matrix(corpus.listed)
+        return {**super().learn(corpus, settings), **matrix_arrays("artist_index", _index(counts))}
+
+    def _matches(self, recent: sparse.csr_matrix) -> sparse.csr_matrix:
+        by_artists = recent @ self._artists @ self._artist_index
+        return super()._matches(recent) + self.settings["artists"] * by_artists
+
+    def _scores(self, votes: sparse.csr_matrix) -> Weights:
+        scores = super()._scores(votes @ self._artists @ self._shares)
+        scores += super()._scores(votes)
+        return scores
+
+    @cached_property
+    def _artists(self) -> sparse.csr_matrix:
+        return artist_matrix(self.catalog)
+
+    @cached_property
+    def _artist_index(self) -> sparse.csr_matrix:
+        return stored_matrix("artist_index", self.arrays, self._votes.shape[0])
+
+    @cached_property
+    def _shares(self) -> sparse.csr_matrix:
+        """For each artist, what each of its tracks gets of its votes."""
+        plays = np.maximum(self.arrays["plays"], UNPLAYED)
+        shares = self.settings["spread"] * plays / (self._artists @ (self._artists.T @ plays))
+        return (self._artists.T @ sparse.diags(shares.astype(np.float32))).tocsr()
+
+
+def _index(counts: sparse.csr_matrix) -> sparse.csr_matrix:
+    """The playlists of each column. The query's own idf is folded in."""
+    idf = sparse.diags(1 + np.log(counts.shape[0] / (counts.getnnz(axis=0) + 1)))
+    return (unit_rows(counts.sqrt() @ idf) @ idf).T.tocsr()

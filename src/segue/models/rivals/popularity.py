@@ -1,13 +1,13 @@
 """The tracks that are played most, whatever came before."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
 
 from segue.core.arrays import Arrays, Floats, Indices, Offsets, Weights
 from segue.corpus.corpus import Corpus
-from segue.models.base import Judgement, best_of
+from segue.models.base import Judgement
 from segue.models.rivals.rival import HIDING, Rival
 
 
@@ -30,8 +30,10 @@ class Popularity(Rival):
         return self.arrays["shares"].copy()
 
     def top(self, history: Indices, n: int) -> tuple[Indices, Floats]:
-        tracks = best_of(super().scores(history), n)
-        return tracks, self.arrays["shares"][tracks]
+        return self.top_many([history], n)[0]
+
+    def top_many(self, histories: Sequence[Indices], n: int) -> list[tuple[Indices, Floats]]:
+        return [(best, self.arrays["shares"][best]) for best, _ in super().top_many(histories, n)]
 
     def judge(self, offsets: Offsets, plays: Indices, positions: Offsets) -> Judgement:
         log_probability = np.log(self.arrays["shares"][plays[positions]])

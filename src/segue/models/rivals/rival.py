@@ -2,25 +2,33 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import pairwise
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from segue.catalog.catalog import Catalog
-from segue.core.arrays import Array, Arrays, Floats, Indices, Offsets, Weights
+from segue.core.arrays import Array, Arrays, Floats, Indices, Offsets, Weights, offsets_of
 from segue.core.errors import InputError
 from segue.core.jit import kernel
 from segue.core.threads import in_threads
 from segue.corpus.corpus import Corpus
-from segue.models.base import Judgement, Predictor, playlist_starts
+from segue.models.base import Judgement, Predictor, best_of, playlist_starts
 
 HIDING = (0, 3, 10, 20, 50, 1000)
-POPULARITY = (0.0, 0.1, 0.25, 0.5, 1.0)
+POPULARITY = (0.0, 0.1, 0.25, 0.5, 1.0, 1.5, 2.0, 3.0)
+RECENCY = (0.0, 0.25, 0.5, 1.0, 1.5, 2.0, 3.0)
+WINDOWS = (1, 5, 20, 50, 100, 300, 1000)
+UNPLAYED = 0.5
+"""The plays that a track in no playlist is credited with."""
 SCORES_PER_BATCH = 8_000_000
-COUNTS = {"hide": 0, "window": 1, "horizon": 1, "neighbours": 1, "factors": 1, "iterations": 1}
+COUNTS = {"hide": 0, "seed": 0} | dict.fromkeys(
+    ("window", "horizon", "neighbours", "factors", "iterations", "width", "epochs", "patience"), 1
+)
 """The settings that are whole numbers, with the least value of each."""
 
 
@@ -48,8 +56,19 @@ class Rival(Predictor):
         if unknown := given.keys() - cls.defaults:
             raise InputError(f"{cls.name} got an unexpected keyword argument {min(unknown)!r}")
         settings = _checked({**cls.defaults, **given})
+        if obstacle := cls.obstacle(corpus):
+            raise InputError(obstacle)
         arrays = {"plays": corpus.play_counts, **cls.learn(corpus, settings)}
         return cls(corpus.catalog, settings, arrays)
+
+    @classmethod
+    def check_installed(cls) -> None:
+        """Raise if it needs an extra that is missing."""
+
+    @classmethod
+    def obstacle(cls, corpus: Corpus) -> str | None:
+        """Why it cannot be fitted on this corpus, if it cannot."""
+        return None
 
     @classmethod
     @abstractmethod
@@ -65,16 +84,18 @@ class Rival(Predictor):
         return type(self)(self.catalog, self.settings | changes, self.arrays)
 
     def scores(self, history: Indices) -> Floats:
-        start, end = np.array([[0], [len(history)]], np.int64)
-        plays = np.array(history, np.int32)
-        scores: Floats = self._mixed_scores(plays, start, end)[0].astype(np.float64)
-        scores[plays[max(0, len(plays) - self.settings["hide"]) :]] = -np.inf
-        return scores
+        return next(self._hidden_scores([history]))
+
+    def scores_many(self, histories: Sequence[Indices]) -> Iterator[Floats]:
+        return self._hidden_scores(histories)
+
+    def top_many(self, histories: Sequence[Indices], n: int) -> list[tuple[Indices, Floats]]:
+        return [(best := best_of(row, n), row[best]) for row in self._hidden_scores(histories)]
 
     def judge(self, offsets: Offsets, plays: Indices, positions: Offsets) -> Judgement:
         starts = playlist_starts(offsets, positions)
         rank, fresh_rank = np.zeros((2, len(positions)), np.int32)
-        size = min(256, max(1, SCORES_PER_BATCH // len(self.catalog)))
+        size = self._batch_size
 
         def judge_batch(first: int) -> None:
             part = slice(first, first + size)
@@ -82,7 +103,9 @@ class Rival(Predictor):
             scores = self._mixed_scores(*histories)
             _rank(scores, *histories, self.settings["hide"], rank[part], fresh_rank[part])
 
-        in_threads(judge_batch, range(0, len(positions), size))
+        # The batches already fill the cores.
+        with threadpool_limits(1, "blas"):
+            in_threads(judge_batch, range(0, len(positions), size))
         return Judgement(np.full(len(positions), np.nan), rank, fresh_rank)
 
     def state(self) -> tuple[dict[str, Any], dict[str, Array]]:
@@ -92,6 +115,20 @@ class Rival(Predictor):
     def restore(cls, catalog: Catalog, settings: Mapping[str, Any], arrays: Arrays) -> Self:
         return cls(catalog, settings, arrays)
 
+    @property
+    def _batch_size(self) -> int:
+        return min(256, max(1, SCORES_PER_BATCH // len(self.catalog)))
+
+    def _hidden_scores(self, histories: Sequence[Indices]) -> Iterator[Floats]:
+        for first in range(0, len(histories), self._batch_size):
+            batch = histories[first : first + self._batch_size]
+            offsets = offsets_of(np.array([len(history) for history in batch]))
+            plays = np.concatenate(batch).astype(np.int32)
+            rows = self._mixed_scores(plays, offsets[:-1], offsets[1:])
+            for row, (start, end) in zip(rows, pairwise(offsets), strict=True):
+                row[plays[max(start, end - self.settings["hide"]) : end]] = -np.inf
+                yield row.astype(np.float64)
+
     def _mixed_scores(self, plays: Indices, starts: Offsets, ends: Offsets) -> Weights:
         scores = self.score_batch(plays, starts, ends)
         if self.settings.get("popularity"):
@@ -100,7 +137,7 @@ class Rival(Predictor):
 
     @cached_property
     def _prior(self) -> Weights:
-        plays = self.arrays["plays"]
+        plays = np.maximum(self.arrays["plays"], UNPLAYED)
         return np.asarray((plays / plays.max()) ** self.settings["popularity"], np.float32)
 
 

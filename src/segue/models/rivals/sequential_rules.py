@@ -10,7 +10,7 @@ from segue.core.arrays import Array, Arrays, Indices, Offsets, Weights, prefixed
 from segue.core.jit import kernel
 from segue.corpus.corpus import Corpus
 from segue.graph.similarity import Direction, similarity
-from segue.models.rivals.rival import HIDING, POPULARITY, Rival
+from segue.models.rivals.rival import HIDING, POPULARITY, RECENCY, WINDOWS, Rival
 
 SHRINKAGE = 3
 """Added to a row's sum, so that a track that was played once does not speak as loudly as a hit."""
@@ -37,11 +37,11 @@ class SequentialRules(Rival):
     grid: ClassVar[Mapping[str, tuple[Any, ...]]] = {
         "hide": HIDING,
         "popularity": POPULARITY,
-        "recency": (0.0, 0.25, 0.5, 1.0, 1.5, 2.0, 3.0),
-        "window": (1, 5, 20, 50),
-        "damping": (0.3, 0.5, 0.7, 1.0, 1.3),
-        "backward": (0.0, 0.25, 0.5, 1.0),
-        "horizon": (2, 5, 10, 20, 40),
+        "recency": RECENCY,
+        "window": WINDOWS,
+        "damping": (0.0, 0.15, 0.3, 0.5, 0.7, 1.0, 1.3, 1.6, 2.0, 3.0),
+        "backward": (0.0, 0.25, 0.5, 1.0, 2.0),
+        "horizon": (1, 2, 5, 10, 20, 40, 80, 160),
     }
 
     @classmethod

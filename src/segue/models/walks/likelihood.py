@@ -2,6 +2,9 @@
 
 Each layer gives an enabled value `(s + 1/|A|)` over the sum of that for all enabled values, where
 `|A|` is the layer's number of values. A track's probability is the product over the layers.
+
+With `as_printed`, the sum is the paper's own, over only the enabled values that have an edge. The
+results then add up to more than 1. At a dead end that sum is 0, so there the usual one stands.
 """
 
 import math
@@ -18,22 +21,25 @@ from segue.models.walks.layers import Layer
 BATCHES = 16
 
 
-def probabilities(layers: Sequence[Layer], track: int) -> Floats:
+def probabilities(layers: Sequence[Layer], track: int, as_printed: bool) -> Floats:
     """Of every track, after `track`."""
     above = np.ones(1)
     for layer in layers:
         below = np.empty(len(layer.values))
-        share_out(layer, track, above, np.zeros(layer.graph.size), below)
+        share_out(layer, track, above, np.zeros(layer.graph.size), below, as_printed)
         above = below
     return above
 
 
-def log_probabilities(layers: Sequence[Layer], sources: Indices, targets: Indices) -> Floats:
+def log_probabilities(
+    layers: Sequence[Layer], sources: Indices, targets: Indices, as_printed: bool
+) -> Floats:
     """Of each of `targets` after the track at the same place of `sources`."""
     logs, nodes = np.zeros(len(sources)), targets
     for layer in reversed(layers):
         values = layer.codes[sources]
-        in_threads(partial(_add_logs_of_batch, layer, values, nodes, logs), batches_by(values))
+        add_logs = partial(_add_logs_of_batch, layer, values, nodes, logs, as_printed)
+        in_threads(add_logs, batches_by(values))
         nodes = layer.parents[nodes]
     return logs
 
@@ -52,7 +58,9 @@ def smoothed(weight: float, total: float, enabled: int, size: int) -> float:
 
 
 @kernel
-def share_out(layer: Layer, track: int, above: Floats, row: Floats, below: Floats) -> None:
+def share_out(
+    layer: Layer, track: int, above: Floats, row: Floats, below: Floats, as_printed: bool
+) -> None:
     """Divide each parent's probability among its nodes. `row` is zeros, and is left so."""
     offsets, targets, weights = layer.graph
     values, children, source = layer.values, layer.children, layer.codes[track]
@@ -60,22 +68,23 @@ def share_out(layer: Layer, track: int, above: Floats, row: Floats, below: Float
         row[np.uint32(targets[edge])] = weights[edge]
     for parent in range(len(children) - 1):
         first, stop = children[parent], children[parent + 1]
-        total = 0.0
+        total, linked = 0.0, 0
         for node in range(np.uint64(first), np.uint64(stop)):
             below[node] = row[np.uint32(values[node])]
             total += below[node]
-        chance = above[parent]
+            linked += below[node] > 0
+        chance, summed = above[parent], linked if as_printed and linked else stop - first
         for node in range(np.uint64(first), np.uint64(stop)):
-            below[node] = chance * smoothed(below[node], total, stop - first, len(offsets) - 1)
+            below[node] = chance * smoothed(below[node], total, summed, len(offsets) - 1)
     for edge in range(offsets[source], offsets[source + 1]):
         row[np.uint32(targets[edge])] = 0
 
 
 def _add_logs_of_batch(
-    layer: Layer, sources: Indices, nodes: Indices, logs: Floats, batch: Offsets
+    layer: Layer, sources: Indices, nodes: Indices, logs: Floats, as_printed: bool, batch: Offsets
 ) -> None:
     totals, owners = np.empty(len(layer.children)), np.full(len(layer.children), -1, np.int32)
-    _add_logs(layer, batch, sources, nodes, totals, owners, logs)
+    _add_logs(layer, batch, sources, nodes, totals, np.zeros_like(owners), owners, logs, as_printed)
 
 
 @kernel
@@ -85,10 +94,12 @@ def _add_logs(
     sources: Indices,
     nodes: Indices,
     totals: Floats,
+    linked: Indices,
     owners: Indices,
     logs: Floats,
+    as_printed: bool,
 ) -> None:
-    """`totals[p]` is the weight that parent `p` enables, from the source `owners[p]`."""
+    """Parent `p` enables `linked[p]` edges from the source `owners[p]`, of weight `totals[p]`."""
     offsets, targets, weights = layer.graph
     home_offsets, homes, parents = layer.home_offsets, layer.homes, layer.parents
     source = -1
@@ -101,13 +112,17 @@ def _add_logs(
                     np.uint64(home_offsets[value]), np.uint64(home_offsets[value + 1])
                 ):
                     parent = np.uint32(parents[np.uint32(homes[home])])
-                    so_far = totals[parent] if owners[parent] == source else 0.0
-                    totals[parent], owners[parent] = so_far + weights[edge], source
+                    if owners[parent] != source:
+                        totals[parent], linked[parent], owners[parent] = 0.0, 0, source
+                    totals[parent] += weights[edge]
+                    linked[parent] += 1
         parent, value = parents[nodes[place]], layer.values[nodes[place]]
         edge = first_from(targets, offsets[source], offsets[source + 1], value)
         weight = weights[edge] if edge < offsets[source + 1] and targets[edge] == value else 0.0
         total = totals[parent] if owners[parent] == source else 0.0
         enabled = layer.children[parent + 1] - layer.children[parent]
+        if as_printed and owners[parent] == source:
+            enabled = linked[parent]
         logs[place] += math.log(smoothed(weight, total, enabled, len(offsets) - 1))
 
 

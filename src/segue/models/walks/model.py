@@ -23,6 +23,7 @@ from segue.models.walks.stepping import draw_steps
 
 TRACK = "track"
 DEFAULT_LAYERS = ("genre", "artist")
+SMOOTHINGS = ("normalised", "paper")
 DRAWS = 48
 EDGES_PER_STEP = 5000
 """Alias tables for about this many edges cost as much as one step taken without them."""
@@ -40,8 +41,9 @@ class CoupledWalk(ScalablePredictor):
     first_order = True
     direction: ClassVar[Direction] = "forward"
 
-    def __init__(self, catalog: Catalog, layers: Mapping[str, Layer]) -> None:
-        self.catalog = catalog
+    def __init__(self, catalog: Catalog, layers: Mapping[str, Layer], smoothing: str) -> None:
+        self.catalog, self.smoothing = catalog, smoothing
+        self._as_printed = smoothing == "paper"
         self.layers = tuple(layers)
         """Their names, from coarse to fine. The last is "track"."""
         self._layers = tuple(layers.values())
@@ -58,7 +60,7 @@ class CoupledWalk(ScalablePredictor):
         if len(history) == 0:
             plays = self._layers[-1].plays.astype(np.float64)
             return plays / float(plays.sum())
-        return likelihood.probabilities(self._layers, int(history[-1]))
+        return likelihood.probabilities(self._layers, int(history[-1]), self._as_printed)
 
     def propose(self, history: Indices, rng: np.random.Generator) -> Candidates:
         last = int(history[-1]) if len(history) else None
@@ -95,12 +97,15 @@ class CoupledWalk(ScalablePredictor):
     def log_probabilities(self, offsets: Offsets, plays: Indices, positions: Offsets) -> Floats:
         """The `log_probability` of `judge`, without the cost of ranking."""
         plays = np.require(plays, np.int32, ["C", "W"])
-        logs = likelihood.log_probabilities(self._layers, plays[positions - 1], plays[positions])
+        steps = plays[positions - 1], plays[positions]
+        logs = likelihood.log_probabilities(self._layers, *steps, self._as_printed)
         opens = playlist_starts(offsets, positions) == positions
         logs[opens] = np.log(self.scores(plays[:0])[plays[positions[opens]]])
         return logs
 
     def judge(self, offsets: Offsets, plays: Indices, positions: Offsets) -> Judgement:
+        if self._as_printed:
+            return super().judge(offsets, plays, positions)
         plays, positions = np.require(plays, np.int32, ["C", "W"]), np.asarray(positions, np.int64)
         starts = playlist_starts(offsets, positions)
         later = starts < positions
@@ -119,17 +124,25 @@ class CoupledWalk(ScalablePredictor):
         arrays: dict[str, Array] = {}
         for depth, layer in enumerate(self._layers):
             arrays |= prefixed(f"layer{depth}", layer.to_arrays())
-        return {"layers": list(self.layers)}, arrays
+        return {"layers": list(self.layers), "smoothing": self.smoothing}, arrays
 
     @classmethod
     def restore(cls, catalog: Catalog, settings: Mapping[str, Any], arrays: Arrays) -> Self:
         names = enumerate(settings["layers"])
-        return cls(catalog, {n: Layer.from_arrays(section(f"layer{d}", arrays)) for d, n in names})
+        layers = {name: Layer.from_arrays(section(f"layer{d}", arrays)) for d, name in names}
+        return cls(catalog, layers, settings.get("smoothing", SMOOTHINGS[0]))
 
     @classmethod
     def _fit(
-        cls, playlists: Playlists, attributes: Sequence[str], decay: Decay, horizon: int | None
+        cls,
+        playlists: Playlists,
+        attributes: Sequence[str],
+        decay: Decay,
+        horizon: int | None,
+        smoothing: str,
     ) -> Self:
+        if smoothing not in SMOOTHINGS:
+            raise InputError(f"smoothing must be {' or '.join(SMOOTHINGS)}, not {smoothing!r}")
         everything, plays = playlists.catalog, playlists.play_counts
         order = np.flatnonzero(plays > 0)
         if len(order) < 2:
@@ -145,7 +158,7 @@ class CoupledWalk(ScalablePredictor):
         codings = [(own[numbers], int(own.max()) + 1) for own in codes]
         graphs = playlists.similarities(codings, decay, horizon, cls.direction)
         layers = stack_layers(graphs, codes, plays[order])
-        return cls(catalog, dict(zip((*attributes, TRACK), layers, strict=True)))
+        return cls(catalog, dict(zip((*attributes, TRACK), layers, strict=True)), smoothing)
 
     @cached_property
     def _tables(self) -> tuple[Table, ...]:
@@ -166,8 +179,11 @@ class Hierarchical(CoupledWalk):
         layers: Sequence[str] | None = None,
         decay: Decay = DEFAULT_DECAY,
         horizon: int | None = DEFAULT_HORIZON,
+        smoothing: str = SMOOTHINGS[0],
     ) -> Self:
-        return cls._fit(playlists, _attributes(layers, playlists.catalog), decay, horizon)
+        return cls._fit(
+            playlists, _attributes(layers, playlists.catalog), decay, horizon, smoothing
+        )
 
 
 class MultiHop(CoupledWalk):
@@ -182,8 +198,9 @@ class MultiHop(CoupledWalk):
         *,
         decay: Decay = DEFAULT_DECAY,
         horizon: int | None = DEFAULT_HORIZON,
+        smoothing: str = SMOOTHINGS[0],
     ) -> Self:
-        return cls._fit(playlists, (), decay, horizon)
+        return cls._fit(playlists, (), decay, horizon, smoothing)
 
 
 class SingleHop(CoupledWalk):
@@ -193,8 +210,8 @@ class SingleHop(CoupledWalk):
     direction = "both"
 
     @classmethod
-    def fit_playlists(cls, playlists: Playlists) -> Self:
-        return cls._fit(playlists, (), DEFAULT_DECAY, horizon=1)
+    def fit_playlists(cls, playlists: Playlists, *, smoothing: str = SMOOTHINGS[0]) -> Self:
+        return cls._fit(playlists, (), DEFAULT_DECAY, 1, smoothing)
 
 
 def _attributes(layers: Sequence[str] | None, catalog: Catalog) -> list[str]:

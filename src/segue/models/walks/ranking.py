@@ -105,7 +105,7 @@ def _reach_parents(layers: tuple[Layer, ...], source: int, scratch: Floats, law:
     row, above, below = scratch[0], scratch[1], scratch[2]
     above[0] = 1.0
     for depth in range(len(layers) - 1):
-        share_out(layers[depth], source, above, row, below)
+        share_out(layers[depth], source, above, row, below, False)
         above, below = below, above
     tracks = len(law.by_track)
     for parent in range(len(law.reach)):

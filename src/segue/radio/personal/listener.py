@@ -11,6 +11,7 @@ from segue.catalog.matching import find_value
 from segue.core.arrays import Array, Indices
 from segue.core.errors import NotFoundError
 from segue.models.base import Predictor
+from segue.models.best_playlists import BestPlaylists
 from segue.models.hmm import Hmm
 from segue.radio.choosing import Source
 from segue.radio.filters import Playable
@@ -137,7 +138,7 @@ class Listener:
         members = None if plan.taste is None else self._members(plan.taste)
         source: Source = self._own_sequences
         tilt = self._memory.tilt
-        if isinstance(self.predictor, Hmm):
+        if isinstance(self.predictor, Hmm | BestPlaylists):
             playlists, _ = self._index.retriever.best(*self._query(steering, members))
             source = self.predictor.over(playlists)
         elif plan.is_steered:
