@@ -15,6 +15,7 @@ CORPORA = {
     "wfmu": "wfmu.csv.gz",
     "buried_treasure": "buried_treasure.csv",
 }
+WITH_ATTRIBUTES = {"spotify_songs": "spotify_songs.csv.gz"}
 
 
 class Figure(NamedTuple):
@@ -40,7 +41,7 @@ class UnavailableError(Exception):
 
 
 def corpus_path(name: str) -> Path:
-    path = SHARED / "corpora" / CORPORA[name]
+    path = SHARED / "corpora" / (CORPORA | WITH_ATTRIBUTES)[name]
     if not path.exists():
         raise UnavailableError(f"{name} is not under SEGUE_SHARED")
     return path

@@ -39,11 +39,12 @@ class Contender(NamedTuple):
     def settings(self) -> dict[str, Any]:
         """The given settings over the defaults."""
         parameters = _signature(self.kind).parameters.values()
-        return {p.name: p.default for p in parameters if p.default is not p.empty} | self.given
+        defaults = {p.name: p.default for p in parameters if p.default is not p.empty}
+        return {**defaults, **self.kind.unaided, **self.given}
 
     def fit(self, train: Corpus, tuned: Mapping[str, Any]) -> Predictor:
         train = self._visible(train) if self.built_in else copies.read_only(self._visible(train))
-        return fit_predictor(train, self.kind, **self.given, **tuned)
+        return fit_predictor(train, self.kind, **{**self.kind.unaided, **self.given, **tuned})
 
     def obstacle(self, corpus: Corpus) -> str | None:
         return self.kind.obstacle(self._visible(corpus)) if issubclass(self.kind, Rival) else None

@@ -49,6 +49,9 @@ class Predictor(ABC):
     first_order: ClassVar[bool] = False
     """Whether it looks at the last track only."""
 
+    unaided: ClassVar[Mapping[str, Any]] = {}
+    """Settings that keep out what it knows beyond the corpus. An evaluation starts from these."""
+
     catalog: Catalog
 
     def __init_subclass__(cls) -> None:
@@ -82,6 +85,10 @@ class Predictor(ABC):
         """A short list for a station to choose from."""
         tracks, scores = self.top(history, PROPOSED)
         return Candidates(tracks[scores > 0], scores[scores > 0])
+
+    def resemblance(self, tracks: Indices) -> Floats | None:
+        """How like these each track is, on any scale; None if only playlists can say."""
+        return None
 
     def explain(self, history: Indices, track: int) -> str:
         """A short, true reason why `track` may follow `history`."""

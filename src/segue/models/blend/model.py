@@ -1,19 +1,23 @@
 """The blend as a predictor."""
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
+import polars as pl
 
 from segue.catalog.catalog import Catalog
-from segue.core.arrays import Array, Arrays, Floats, Indices, Offsets, prefixed, section
+from segue.core.arrays import Array, Arrays, Floats, Indices, Offsets, Weights, prefixed, section
 from segue.core.threads import in_threads
-from segue.graph.counting.playlists import Playlists
+from segue.corpus.corpus import Corpus
+from segue.graph.counting.playlists import InMemory, Playlists
 from segue.models.base import Candidates, Judgement, playlist_starts
 from segue.models.blend.evidence import Evidence, gather
 from segue.models.blend.folds import CASES
+from segue.models.blend.likeness.law import SEQUENCE, Likeness
+from segue.models.blend.likeness.proposing import proposal
 from segue.models.blend.network import Network
 from segue.models.blend.reasons import Reasons
 from segue.models.blend.scorer import Scorer
@@ -32,26 +36,46 @@ JUDGED_TOGETHER = 250
 class Blend(ScalablePredictor):
     name = "blend"
     normalised = True
+    unaided: ClassVar = {"styles": False}
 
     def __init__(
-        self, catalog: Catalog, evidence: Evidence, learned: Learned, starts: Offsets
+        self,
+        catalog: Catalog,
+        evidence: Evidence,
+        learned: Learned,
+        starts: Offsets,
+        likeness: Likeness | None = None,
     ) -> None:
         self.catalog = catalog
         self.evidence = evidence
         self.learned = learned
         self.starts = starts
         """The offsets of the playlists as they were given, before any was cut in pieces."""
-        self._reasons = Reasons(catalog, evidence, starts)
+        self.likeness = likeness
+        """None where it would add nothing to the playlists."""
+        self._reasons = Reasons(catalog, evidence, starts, likeness)
         self._threads = threading.local()
 
     @classmethod
-    def fit_playlists(cls, playlists: Playlists) -> Self:
+    def fit_playlists(
+        cls, playlists: Playlists, *, styles: bool = True, related: pl.DataFrame | None = None
+    ) -> Self:
+        """`styles` uses the built-in map. `related` has `artist`, `related` and `weight`."""
         from threadpoolctl import threadpool_limits
+
+        from segue.models.blend.likeness.fitting import fit_likeness
+
+        def sequence_from(corpus: Corpus) -> Callable[[Indices], Floats]:
+            evidence = gather(InMemory(corpus), UNPLAYED)
+            return cls(playlists.catalog, evidence, learned, corpus.offsets).from_playlists
 
         # The matrices are small, and how BLAS splits a sum among threads changes its last bits.
         with threadpool_limits(1, "blas"):
             learned = learn(playlists)
-            return cls(playlists.catalog, gather(playlists, UNPLAYED), learned, playlists.offsets)
+            likeness = fit_likeness(playlists, sequence_from, styles, related)
+            return cls(
+                playlists.catalog, gather(playlists, UNPLAYED), learned, playlists.offsets, likeness
+            )
 
     @classmethod
     def working_bytes(cls, tracks: int, playlists: int, plays: int) -> int:
@@ -60,6 +84,12 @@ class Blend(ScalablePredictor):
         return 250 * tracks + 1400 * playlists + 35 * sample + 10_000 * cases
 
     def scores(self, history: Indices) -> Floats:
+        if (law := self._likeness_after(history)) is None:
+            return self.from_playlists(history)
+        return _chances(law.logits(history, self.from_playlists, law.weights_after(history)))
+
+    def from_playlists(self, history: Indices) -> Floats:
+        """Each track's chance by the playlists alone."""
         scorer, learned = self._survey(history)
         tracks, chances, rest = scorer.rank(learned.ranker)
         if rest:
@@ -75,9 +105,10 @@ class Blend(ScalablePredictor):
         return scores
 
     def top(self, history: Indices, n: int) -> tuple[Indices, Floats]:
-        tracks, chances, rest = self._shortlist(history)
-        if n <= HEAD and self._ceiling(chances, rest) < 1:
-            return tracks[:n], chances[:n]
+        if n <= HEAD and not self._likeness_after(history):
+            tracks, chances, rest = self._shortlist(history)
+            if self._ceiling(chances, rest) < 1:
+                return tracks[:n], chances[:n]
         return super().top(history, n)
 
     def top_many(self, histories: Sequence[Indices], n: int) -> list[tuple[Indices, Floats]]:
@@ -86,8 +117,16 @@ class Blend(ScalablePredictor):
         return [top for part in parts for top in part]
 
     def propose(self, history: Indices, rng: np.random.Generator) -> Candidates:
+        if law := self._likeness_after(history):
+            return proposal(self.scores(history), self.catalog, law.standings.get("owned"), rng)
         tracks, chances, _ = self._shortlist(history)
         return Candidates(tracks, chances)
+
+    def resemblance(self, tracks: Indices) -> Floats | None:
+        if (law := self._likeness_after(tracks)) is None:
+            return None
+        weights = {name: w for name, w in law.weights_after(tracks).items() if name in law.traits}
+        return _chances(law.logits(tracks, self.from_playlists, weights))
 
     def explain(self, history: Indices, track: int) -> str:
         return self._reasons.explain(history, track)
@@ -114,13 +153,22 @@ class Blend(ScalablePredictor):
         mixture, ranker, tail = self.learned
         arrays: dict[str, Array] = {"mixture": mixture, "starts": self.starts}
         arrays |= prefixed("ranker", ranker._asdict()) | prefixed("tail", tail._asdict())
-        return {}, arrays | prefixed("evidence", self.evidence.to_arrays())
+        settings, alike = self.likeness.state() if self.likeness else ({}, {})
+        arrays |= prefixed("evidence", self.evidence.to_arrays()) | prefixed("likeness", alike)
+        return settings, arrays
 
     @classmethod
     def restore(cls, catalog: Catalog, settings: Mapping[str, Any], arrays: Arrays) -> Self:
         ranker, tail = (Network(**section(name, arrays)) for name in ("ranker", "tail"))
         evidence = Evidence.from_arrays(section("evidence", arrays))
-        return cls(catalog, evidence, Learned(arrays["mixture"], ranker, tail), arrays["starts"])
+        likeness = Likeness.restore(settings, section("likeness", arrays)) if settings else None
+        learned = Learned(arrays["mixture"], ranker, tail)
+        return cls(catalog, evidence, learned, arrays["starts"], likeness)
+
+    def _likeness_after(self, history: Indices) -> Likeness | None:
+        """None where the playlists answer alone."""
+        law = self.likeness
+        return None if law is None or law.weights_after(history) == {SEQUENCE: 1} else law
 
     def _survey(self, history: Indices) -> tuple[Scorer, Learned]:
         """This thread's scorer, set to the history, and the weights that suit that history."""
@@ -142,6 +190,8 @@ class Blend(ScalablePredictor):
         starts = playlist_starts(offsets, positions)
         for i, (start, position) in enumerate(zip(starts, positions, strict=True)):
             history, target = plays[start:position], plays[position]
+            if self._likeness_after(history):
+                continue
             tracks, chances, rest = self._shortlist(history)
             chance = chances[tracks == target].sum()
             if chance > self._ceiling(chances, rest):
@@ -160,6 +210,11 @@ class Blend(ScalablePredictor):
             return 0
         ceiling = 0.999 * chances.item(HEAD - 1)
         return ceiling if ceiling * (len(self.evidence.codes) - len(chances)) > 2 * rest else 1
+
+
+def _chances(logits: Weights) -> Floats:
+    odds: Floats = np.exp(np.maximum(logits - logits.max(), -60), dtype=np.float64)
+    return odds / float(odds.sum())
 
 
 def _spread(shares: Floats, mass: float, ceiling: float) -> Floats:

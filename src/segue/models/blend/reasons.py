@@ -6,6 +6,8 @@ from segue.catalog.catalog import Catalog
 from segue.core.arrays import Array, Indices, Offsets, Weights
 from segue.core.wording import counted
 from segue.models.blend.evidence import Evidence
+from segue.models.blend.likeness.law import Likeness
+from segue.models.blend.likeness.reasons import likeness_reason
 from segue.models.blend.primitives import entry
 from segue.models.blend.signals import ALBUM, ARTIST, GENRE, TRACK
 
@@ -18,8 +20,11 @@ SLIGHT = np.float32(0.1)
 class Reasons:
     """Counts are exact, and are of whole playlists and not of their pieces."""
 
-    def __init__(self, catalog: Catalog, evidence: Evidence, starts: Offsets) -> None:
+    def __init__(
+        self, catalog: Catalog, evidence: Evidence, starts: Offsets, likeness: Likeness | None
+    ) -> None:
         self.catalog, self.evidence, self.starts = catalog, evidence, starts
+        self.likeness = likeness
 
     def explain(self, history: Indices, track: int) -> str:
         recent = [other for other in history[: -RECALLED - 1 : -1].tolist() if other != track]
@@ -31,10 +36,10 @@ class Reasons:
                 return f"follows {label(other)} in {counted(follows, 'playlist')}"
             if shared:
                 return f"shares {counted(shared, 'playlist')} with {label(other)}"
-        for layer, tie in (ALBUM, "on the same album as"), (ARTIST, "by the same artist as"):
+        for layer, same in (ALBUM, "on the same album as"), (ARTIST, "by the same artist as"):
             for other in recent:
                 if self._alike(layer, other, track):
-                    return f"{tie} {label(other)}"
+                    return f"{same} {label(other)}"
         for other in recent:
             shared, follows = self._meetings(ARTIST, other, track)
             if follows and other == last:
@@ -43,6 +48,8 @@ class Reasons:
             if shared:
                 artist = self._name(ARTIST, other)
                 return f"its artist shares {counted(shared, 'playlist')} with {artist}"
+        if self.likeness and (tie := likeness_reason(self.catalog, self.likeness, recent, track)):
+            return tie
         for other in recent:
             if self._alike(GENRE, other, track):
                 return f"{self._name(GENRE, track)}, like {label(other)}"

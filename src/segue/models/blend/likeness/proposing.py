@@ -1,0 +1,53 @@
+"""From log-odds over a whole catalog to a short list for a station."""
+
+import numpy as np
+
+from segue.catalog.catalog import Catalog
+from segue.core.arrays import Floats, Indices, Weights
+from segue.core.jit import kernel
+from segue.models.base import Candidates, best_of
+
+ARTISTS = 60
+TRACKS_EACH = 4
+SHARPNESS = 2.5
+"""The law hedges, as it must to predict well. A listener would rather have its better guesses."""
+
+
+def proposal(
+    chances: Floats, catalog: Catalog, owned: Weights | None, rng: np.random.Generator
+) -> Candidates:
+    """A few tracks, drawn by their chances, of each of the likeliest artists.
+
+    `owned` music has its own likeliest artists among them, as a station may play no others.
+    """
+    artists, size, _ = catalog.attribute("artist")
+    groups = artists if owned is None else artists + size * (owned > 0)
+    masses = np.bincount(groups, chances, size if owned is None else 2 * size)
+    chosen = np.concatenate(
+        [
+            first + best_of(masses[first : first + size], ARTISTS)
+            for first in range(0, len(masses), size)
+        ]
+    )
+    chosen = chosen[masses[chosen] > 0]
+    seats = np.full(len(masses), -1, np.int32)
+    seats[chosen] = np.arange(len(chosen))
+    tracks = np.full((len(chosen), TRACKS_EACH), -1, np.int32)
+    _draw(chances, seats.take(groups), rng, tracks)
+    shares = np.where(tracks >= 0, chances[tracks], 0)
+    shares *= ((masses[chosen] / masses.max()) ** SHARPNESS / shares.sum(1))[:, None]
+    return Candidates(tracks[shares > 0], shares[shares > 0])
+
+
+@kernel
+def _draw(chances: Floats, seats: Indices, rng: np.random.Generator, tracks: Indices) -> None:
+    """Without replacement: each seat keeps the tracks whose exponential clocks ring first."""
+    clocks = np.full(tracks.shape, np.inf)
+    for track in range(len(chances)):
+        if seats[track] >= 0 and chances[track] > 0:
+            clock, latest = (
+                rng.standard_exponential() / chances[track],
+                clocks[seats[track]].argmax(),
+            )
+            if clock < clocks[seats[track], latest]:
+                clocks[seats[track], latest], tracks[seats[track], latest] = clock, track
