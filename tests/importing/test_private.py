@@ -31,6 +31,7 @@ def test_a_history_is_no_longer_shared_once_it_is_a_listeners(library, tmp_path)
         ("https://nas.test/a.mp3?SECRET#SECRET", "https://nas.test/a.mp3"),
         ("https://nas.test/get?n=17&unheard_of=SECRET", "https://nas.test/get?n=17"),
         ("https://nas.test/get?file=http%3A%2F%2Fa%3ASECRET%40b", "https://nas.test/get"),
+        ("http://nas.test/get?f=a.mp3&raw=true&pw=12", "http://nas.test/get?f=a.mp3&raw=true"),
         ("http://nas.test/a.mp3;jsessionid=SECRET", "http://nas.test/a.mp3"),
         ("http://nas.test/play/ssid/SECRET/oid/5", "http://nas.test/play/oid/5"),
         ("http://nas.test:81/me@home/a.mp3", "http://nas.test:81/me@home/a.mp3"),

@@ -136,6 +136,14 @@ def test_a_credit_may_name_more_or_fewer_artists(library, music, song, tagged, w
     assert len(library.catalog()) == (1 if same else 2)
 
 
+def test_a_scrobble_finds_a_file_by_its_first_artist(library, music, song, streams):
+    file = song(music / "1.mp3", "Calvin Harris, Dua Lipa", "One Kiss")
+    history = pl.DataFrame({"kind": "played", "artist": ["Calvin Harris"], "title": "One Kiss"})
+    library.add([Reading("/history", "Last.fm", events=history)], "ann")
+    library.import_(music)
+    assert library.listeners.events("ann")["track_id"].item() == streams(library)[file]
+
+
 def random_recordings(rng):
     """The tags of each copy of each recording. Namesakes differ in one way that must suffice."""
     recordings = []

@@ -110,6 +110,7 @@ def test_a_deleted_file_is_in_no_generated_playlist(
 def test_a_playlist_of_deleted_files_alone_is_left_out(library, music, files, tmp_path):
     library.import_([music, m3u(tmp_path / "list.m3u", music / "gone.mp3")])
     assert library.corpus().playlists["source"].null_count() == len(library.corpus())
+    assert library.import_(tmp_path / "list.m3u", curated=True).playlists == 0
 
 
 @pytest.mark.parametrize(

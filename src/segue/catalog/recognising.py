@@ -59,6 +59,16 @@ def track_ids(
     return _named(facts.with_columns(label=labels)).alias("track_id")
 
 
+def lead_names(entries: pl.DataFrame) -> pl.Series:
+    """The derived id that each joint credit would have under its first name alone."""
+    leads = members_of(entries["artist"]).unique("name", keep="first")
+    named = entries.join(
+        leads, left_on="artist", right_on="name", how="left", maintain_order="left"
+    )
+    title = pl.when(pl.col("member").is_not_null()).then("title")
+    return id_of_key(named.select(pl.col("member") + "/" + title_key(title)).to_series())
+
+
 def _credible(entries: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
     """The links, without the codes that a tagger has copied onto unrelated songs.
 

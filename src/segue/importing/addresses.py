@@ -5,6 +5,7 @@ from urllib.parse import unquote
 
 import polars as pl
 
+from segue.formats.parsing.locations import AUDIO_SUFFIXES
 from segue.importing.paths import ADDRESS
 
 _PARTS = re.compile(
@@ -43,6 +44,6 @@ def _bare(address: str) -> str:
 
 def _names_the_track(field: str) -> bool:
     name, _, value = unquote(field).lower().partition("=")
-    if re.fullmatch(_NAMING, name):
+    if re.fullmatch(_NAMING, name) or value.endswith(AUDIO_SUFFIXES):
         return not re.search(r"://|[?=]", value)
-    return value.isdecimal() and len(value) < 8 and not re.fullmatch(_SECRET, name)
+    return bool(re.fullmatch(r"\d{1,7}|true|false", value)) and not re.fullmatch(_SECRET, name)

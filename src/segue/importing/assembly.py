@@ -7,7 +7,7 @@ import polars as pl
 
 from segue.catalog.catalog import Catalog
 from segue.catalog.linking import LINKS, NAMES
-from segue.catalog.recognising import track_ids
+from segue.catalog.recognising import lead_names, track_ids
 from segue.catalog.tables import as_indices, column, flattened, nested
 from segue.core.arrays import Mask, offsets_of, row_numbers
 from segue.corpus.corpus import Corpus
@@ -183,8 +183,12 @@ class Assembly:
             followed(moved, audio, "location"),
             linked.filter(misnamed).select(was=NAMES[0], now="track_id"),
         ]
-        rows = self._order[~misnamed[self._order]]
-        return aliases(self.tracks["track_id"], linked[rows], self._before, pl.concat(successors))
+        # A scrobble often credits only the first of a file's artists.
+        audible = self._held.filter("audible")["entry"]
+        leads = pl.DataFrame({"by_lead": lead_names(names[audible]), "track_id": self.ids[audible]})
+        named = linked[self._order[~misnamed[self._order]]]
+        linked = pl.concat([named, leads.drop_nulls()], how="diagonal")
+        return aliases(self.tracks["track_id"], linked, self._before, pl.concat(successors))
 
 
 def _with_departures(former: pl.DataFrame, left: pl.DataFrame) -> pl.DataFrame:
