@@ -1,11 +1,13 @@
 import gzip
 import json
 import shutil
+from itertools import product
 
 import polars as pl
 import pytest
 
 from segue import InputError, Library
+from segue.formats.reading import Reading
 from segue.importing.related import merged
 
 TABLE = "artist,related,weight\nAir,Röyksopp,0.5\nAir,Zero 7,2\nIvy,Air,30\n"
@@ -102,3 +104,22 @@ def test_sources_are_put_on_one_scale(library, saved):
         *(("The Who", "Kinks", 1), ("The Who", "Cream", 0.5), ("The Who", "Jam", 0.625)),
         *(("The Who", "Yes", 1), ("Yes", "Rush", 1)),
     }
+
+
+def test_the_blend_follows_them_until_they_are_removed(library, saved):
+    artists = [f"Local Band {n}" for n in range(12)]
+    tracks = pl.DataFrame(product(artists, "ABC"), ["artist", "title"], orient="row")
+    library.add([Reading("music", "table", tracks=tracks.with_columns(owned=True))])
+
+    def ranking():
+        found = library.model().recommend([library.find("Local Band 0 - A")], n=tracks.height)
+        return [a for a in found["artist"].unique(maintain_order=True) if a != "Local Band 0"]
+
+    before = ranking()
+    path = saved(f"artist,related\nLocal Band 0,{before[-1]}\n")
+    library.import_(path, related=True)
+    assert ranking()[0] == before[-1]
+    assert library.models.settings("blend") == {}
+    assert len(library.model("single-hop").catalog) == tracks.height
+    library.remove(str(path))
+    assert ranking() == before

@@ -8,6 +8,7 @@ import polars as pl
 
 from segue.formats.reading import Reading
 
+SOURCE = "demo"
 TAKES = 2
 """How many playlists run from one set into another."""
 KEPT = 0.8
@@ -33,4 +34,4 @@ def demo_plays() -> pl.DataFrame:
 
 
 def demo_reading() -> Reading:
-    return Reading("demo", "demo corpus", demo_plays())
+    return Reading(SOURCE, "demo corpus", demo_plays())

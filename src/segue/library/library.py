@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from segue.connectors.syncs import Syncs
     from segue.importing.assembly import Assembly
     from segue.importing.summary import ImportSummary
+    from segue.library.advice import Advice
     from segue.library.instant_mixes import InstantMixes
     from segue.library.stats import Figures
     from segue.live.stations import LiveStations
@@ -158,6 +159,15 @@ class Library(Store):
         from segue.library.stats import library_figures
 
         return library_figures(self, None if plot is None else Path(plot))
+
+    def advice(self, listener: str | None = None) -> "Advice":
+        """How much is known of the owned music, and the step that would help most. It fits nothing.
+
+        Playlists that are private to the `listener` count too.
+        """
+        from segue.library.advice import advise
+
+        return advise(self, self.view(listener))
 
     # Making playlists
 

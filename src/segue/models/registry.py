@@ -20,6 +20,8 @@ MODELS = {
     "hmm": "segue.models.hmm:Hmm",
     "best-playlists": "segue.models.best_playlists:BestPlaylists",
 }
+TAKE_RELATED = ("blend",)
+"""The models that can be fitted with `related`, a frame of related artists."""
 RIVALS = {
     "popularity": "segue.models.rivals.popularity:Popularity",
     "sequential-rules": "segue.models.rivals.sequential_rules:SequentialRules",

@@ -12,7 +12,7 @@ from segue.core.errors import InputError, NotReadyError, StorageError
 from segue.core.files import replacing
 from segue.core.locks import exclusive
 from segue.models.base import Predictor
-from segue.models.registry import MODELS, fit_predictor
+from segue.models.registry import MODELS, TAKE_RELATED, fit_predictor
 from segue.models.storage import MANIFEST, load_predictor, read_manifest, save_predictor
 from segue.storage.snapshot import Snapshot
 
@@ -91,6 +91,7 @@ class Models:
         folder = self._place(name, snapshot)
         origin = {"corpus": snapshot.corpus_version, "settings": kept}
         with progress.task(f"Fitting {name}"):
+            settings = _knowledge(name, snapshot) | settings
             if in_parts:
                 from segue.graph.counting.partitions import Partitions
                 from segue.models.in_parts import fit_in_parts
@@ -112,6 +113,15 @@ class Models:
         if opened is None or opened[0] != manifest:
             opened = self._opened[folder] = manifest, load_predictor(folder)
         return opened[1]
+
+
+def _knowledge(name: str, snapshot: Snapshot) -> dict[str, Any]:
+    """What a model takes from the library besides the corpus. It is no setting to be kept."""
+    if name not in TAKE_RELATED or snapshot["related"].is_empty():
+        return {}
+    from segue.importing.related import merged
+
+    return {"related": merged(snapshot["related"])}
 
 
 def _origin(folder: Path) -> dict[str, Any]:

@@ -66,12 +66,14 @@ def import_(
     limits = {name: limit for name, limit in asked.items() if limit is not None}
     options["curated"] = segue.Limits(**limits) if curated or limits else None
     options["related"] = related
-    summary = segue.Library(library).import_(sources, listener, catalog, check=False, **options)
+    store = segue.Library(library)
+    summary = store.import_(sources, listener, catalog, check=False, **options)
+    lines = summary.lines() + (store.advice().lines() if summary.taken else [])
     if format == "table":
-        print_text("".join(f"{printable(line)}\n" for line in summary.lines()))
+        print_text("".join(f"{printable(line)}\n" for line in lines))
     else:
         print_rows(pl.DataFrame([asdict(taken) for taken in summary.taken.values()]), format)
-        for line in summary.lines():
+        for line in lines:
             progress.note(line)
     for failure in summary.failures:
         progress.note(f"error: {failure}")

@@ -7,7 +7,8 @@ import typer
 
 import segue
 from segue.cli.options import LibraryOption, TableFormatOption
-from segue.cli.output import print_rows
+from segue.cli.output import print_rows, print_text
+from segue.core import progress
 
 app = typer.Typer()
 
@@ -23,14 +24,17 @@ def stats(
     format: TableFormatOption = "table",
     library: LibraryOption = None,
 ) -> None:
-    """Describe the corpus, its graphs, and how much of your music the playlists cover."""
+    """Describe the corpus and its graphs, how well your music is known, and what would help."""
     import polars as pl
 
-    figures = segue.Library(library).stats(plot)
+    store = segue.Library(library)
+    figures, advice = store.stats(plot), "\n".join(store.advice().lines())
     if format == "table":
         values = [f"{v:.1%}" if isinstance(v, float) else f"{v:,}" for v in figures.values()]
         print_rows(
             pl.DataFrame({"figure": [n.replace("_", " ") for n in figures], "value": values})
         )
+        print_text(f"\n{advice}\n")
     else:
         print_rows(pl.DataFrame([figures]), format)
+        progress.note(advice)
