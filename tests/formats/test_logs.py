@@ -137,3 +137,7 @@ def test_a_track_has_the_programme_of_each_of_its_plays(tmp_path, column, files)
     for show, titles in shows.items():
         found = catalog.tracks.filter(matching(catalog, column, [show]))
         assert sorted(found["title"]) == list(titles)
+
+
+def test_a_word_among_the_clocks_costs_nothing(read):
+    assert lists(read(log("playlist,time", "x,", "10:00", "later", "10:08"))) == {"x": "abc"}

@@ -1,6 +1,7 @@
 import csv
 import gzip
 import io
+from datetime import UTC, datetime
 
 import polars as pl
 import pytest
@@ -165,3 +166,15 @@ def test_a_log_with_no_lengths_is_cut_only_at_silences(read):
     rows = [[1_600_000_000 + at, "a", str(at)] for at in (0, 200, 400, 9_000, 9_200)]
     plays = read(saved([["timestamp", "artist", "title"], *rows])).plays
     assert plays["playlist"].to_list() == ["mix 1"] * 3 + ["mix 2"] * 2
+
+
+def test_what_a_spreadsheet_makes_of_days_clocks_and_thousands(read):
+    text = "date;time;artist;title;year;duration\n45364;0,75;a;b;24473;1.200\n45364;0,76;a;c;;61,5"
+    events = read(text, history=True).events
+    assert events["time"][0] == datetime(2024, 3, 13, 18, tzinfo=UTC)
+    assert events["year", "duration"].rows() == [(1967, 1200), (None, 61.5)]
+
+
+def test_a_total_under_an_export_is_no_track(read):
+    reading = read("title,artist,isrc,isFound\nTotal,Ida,,1\nTotal,,,1\n")
+    assert reading.plays["artist", "title"].rows() == [("Ida", "Total")]

@@ -147,11 +147,11 @@ _ROCKBOX: Fields = {
     "artist": "artist",
     "title": "title",
     "album": "album",
-    "track_number": "number",
+    "track_number": "tracknum",
     "duration": "length",
-    "mbid": "mbid",
-    "time": "time",
-    "skip": cases((blank("time"), NOT_A_TRACK)),
+    "mbid": "musicbrainztrackid",
+    "time": "timestamp",
+    "skip": cases((blank("timestamp"), NOT_A_TRACK)),
     "omit": cases((trimmed(col("artist")) == "<Untagged>", "an untagged file")),
 }
 
@@ -176,12 +176,13 @@ _APPLE_ACTIVITY: Fields = {
     ),
 }
 
+_DAY = pl.coalesce(number(col("dateplayed")).cast(pl.Int64, strict=False), first("dateplayed"))
 _HOUR = col("hours").str.extract(r"(\d+)").fill_null("0").str.zfill(2)
 _APPLE_DAILY: Fields = {
     "kind": cases((number(col("playcount")) == 0, "skipped"), otherwise="played"),
     "artist": label_part(col("trackdescription"), 1),
     "title": label_part(col("trackdescription"), 2),
-    "started": first("dateplayed") + " " + _HOUR + ":00",
+    "started": _DAY + " " + _HOUR + ":00",
     "skip": cases((label_part(col("trackdescription"), 1).is_null(), "a station, not a track")),
 }
 
@@ -245,8 +246,9 @@ TABLE_FORMATS = [
     TableFormat(
         "Rockbox",
         _ROCKBOX,
-        layout="artist album title number length rating time mbid",
-        pattern=r"(?:[^\t]*\t){3}-?\d*\t\d+\t[LS]\t\d+",
+        signature="artist title tracknum length rating timestamp",
+        layout="artist album title tracknum length rating timestamp musicbrainztrackid",
+        pattern=r"(?:[^\t]*\t){3}-?[\d.]*\t[\d.]+\t[LS]\t\d+",
         quoted=False,
         wall_clock=True,
         settle=histories.stamps_at_either_end,

@@ -79,6 +79,7 @@ def read_clocks(clocks: pl.Series, zone: str | None = None) -> pl.DataFrame:
     """The `seconds` since midnight of each, and the `offset` from UTC of those that name one."""
     offsets = _offsets(zone)
     distinct = clocks.drop_nulls().unique()
+    distinct = distinct.filter(distinct.str.contains(_ALONE))
     rows = [(clock, *_read(clock, offsets)) for clock in distinct]
     types = {"clock": pl.String, "seconds": pl.Float64, "offset": pl.Float64}
     found = pl.DataFrame(rows, types, orient="row")

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from datetime import date
+from datetime import date, timedelta
 from functools import lru_cache
 
 import polars as pl
@@ -12,6 +12,7 @@ from segue.core.errors import Choice, InputError, Question
 DAY_FIRST, MONTH_FIRST, YEAR_FIRST = ORDERS = "day-first", "month-first", "year-first"
 
 _ENGLISH = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_SPREADSHEET_START = date(1899, 12, 30)
 _LONGEST = 60
 _MOST_WORDINGS = 400
 """Twelve months with seven weekdays and four ordinal endings are fewer."""
@@ -31,7 +32,9 @@ def read_days(texts: pl.Series, order: str | None = None) -> pl.Series:
         numbers = re.findall(r"\d+", text)
         if len(numbers) == 1 and len(digits := numbers[0]) == 8:
             numbers = [digits[:4], digits[4:6], digits[6:]]
-        if len(numbers) == 2:
+        if re.fullmatch(r"[3-5]\d{4} *", text):
+            days[text] = _SPREADSHEET_START + timedelta(int(numbers[0]))
+        elif len(numbers) == 2:
             worded[text] = numbers
         elif len(numbers) == 3 and len(numbers[0]) <= 2 and not re.search("[年년]", text):
             open_[text] = numbers

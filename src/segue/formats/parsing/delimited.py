@@ -75,9 +75,9 @@ def read_cells(text: str, start: Row, width: int, *, quoted: bool = True) -> pl.
 
 def repeats(row: Row) -> pl.Expr:
     """Whether a row of `read_cells` is this one again, as when files are joined end to end."""
-    named = [(str(i), cell) for i, cell in enumerate(row.cells) if cell][:4]
-    same = (pl.col(i).str.strip_chars(" \t\r\ufeff") == cell for i, cell in named)
-    return pl.all_horizontal(same).fill_null(False)
+    named = [(str(i), cell) for i, cell in enumerate(row.cells) if 0 < len(cell) < 200][:4]
+    same = (pl.col(i).str.contains(rf"(?i)^[\s\ufeff]*{pl.escape_regex(c)}\s*$") for i, c in named)
+    return pl.all_horizontal(bool(named), *same).fill_null(False)
 
 
 def with_tabs(text: str) -> str:

@@ -49,6 +49,9 @@ def _numbers(
     def parse(texts: pl.Series) -> pl.Series:
         found = texts.cast(pl.Float64, strict=False)
         if found.null_count() > texts.null_count():
+            if texts.str.contains(r"^\d+,\d\d?$").any():  # By decimal commas, 1.200 is no 1.2.
+                texts = texts.str.replace(r"^([1-9]\d?)\.(\d{3})$", "${1}${2}")
+                found = texts.cast(pl.Float64, strict=False)
             others = texts.to_frame("text").select(spelled(pl.col("text").str.normalize("NFKC")))
             found = found.fill_null(others.to_series())
         return found.set(~found.is_between(least, most), None)
@@ -87,7 +90,10 @@ def length(text: pl.Expr) -> pl.Expr:
 
 
 def year(text: pl.Expr) -> pl.Expr:
-    return text.str.extract(r"(?:^|\D)([12][0-9]{3})(?:\D|[0-9]{4}$|$)").cast(pl.Int32)
+    """From a year or a date, which a spreadsheet may have made its count of days from 1900."""
+    written = text.str.extract(r"(?:^|\D)([12][0-9]{3})(?:\D|[0-9]{4}$|$)").cast(pl.Int32)
+    days = text.str.extract(r"^([1-5][0-9]{4})$").cast(pl.Int32)
+    return written.fill_null((pl.date(1899, 12, 30) + pl.duration(days=days)).dt.year())
 
 
 def mbid(text: pl.Expr) -> pl.Expr:
@@ -105,7 +111,8 @@ def is_true(text: pl.Expr) -> pl.Expr:
 
 def label_part(label: pl.Expr, part: int) -> pl.Expr:
     """The artist (1) or title (2) of "Artist - Title"."""
-    return label.str.extract(r"(?s)^(.+?) - (.+)$", part)
+    dashes = (label.str.extract(rf"(?s)^(.+?) {dash} (.+)$", part) for dash in ("-", "[–—]"))
+    return pl.coalesce(dashes)
 
 
 def first(*fields: str) -> pl.Expr:

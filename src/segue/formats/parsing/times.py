@@ -33,9 +33,9 @@ def parse_times(
 
     `pattern` is one for strftime, or just one of `ORDERS`.
     """
-    found = _Found(texts.str.strip_chars())
+    found = _Found(clocks.plain(texts))
     if pattern and pattern not in ORDERS:
-        found.add(_strptime(found.left, pattern), local="z" not in pattern)
+        found.add(_strptime(texts.str.strip_chars(), pattern), local="z" not in pattern)
     if found.left.str.contains(_COMPACT).any():  # 202403132000 would be an epoch of 1976.
         spaced = found.left.str.replace(_COMPACT, "$1 $2:$3:$4$5")
         found.left = spaced.str.replace(r":(Z?)$", "$1")
@@ -85,7 +85,7 @@ def _numbers(texts: pl.Series) -> pl.Series:
 
 def _spelled(texts: pl.Series, zone: str | None, order: str | None) -> tuple[pl.Series, pl.Series]:
     """Each time as a clock showed it, and that clock's offset from UTC where it is named."""
-    day, clock = clocks.split(clocks.plain(texts))
+    day, clock = clocks.split(texts)
     midnight = pl.lit(read_days(day, order)).cast(pl.Datetime("us"))
     seconds = pl.when(pl.col("clock").is_null()).then(0).otherwise("seconds")
     times = clocks.read_clocks(clock, zone).select(

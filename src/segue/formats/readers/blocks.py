@@ -20,8 +20,8 @@ def read_below(text: str, header: Row, first_rows: list[Row]) -> tuple[pl.DataFr
     """The rows under the header, and its cells. What headings say is added to both."""
     above = [r for r in first_rows if r.line < header.line and r.separator == header.separator]
     width = len(header.cells)
-    if len(above) >= 2 and _places(above[-2]).keys() & {"show", "date"} and _are_labels(above[-2]):
-        cells, told = _under_labels(text, above[-2], header)
+    if labels := [row for row in above[:-1] if _are_labels(row)]:
+        cells, told = _under_labels(text, labels[0], header)
     else:
         cells, told = _under_titles(read_cells(text, header, width), header, first_rows)
     has = {column_of(cell) or field_key(cell) for cell in header.cells}
@@ -40,15 +40,17 @@ def _places(labels: Row) -> dict[str, str]:
 
 def _are_labels(row: Row) -> bool:
     """And not one label beside its value, as in "Date,2024-03-13" or "Show,Breakfast"."""
-    return len(_places(row)) > 1 and not any(cell[:1].isdigit() for cell in row.cells)
+    found = _places(row).keys()
+    is_worded = not any(cell[:1].isdigit() for cell in row.cells)
+    return is_worded and len(found) > 1 and not found.isdisjoint({"show", "date"})
 
 
 def _under_labels(text: str, labels: Row, header: Row) -> tuple[pl.DataFrame, pl.DataFrame]:
     """A row of labels and a row of values describe each show."""
     width = len(header.cells)
     cells = read_cells(text, labels, max(width, len(labels.cells)))
-    is_labels = cells.select(repeats(labels)).to_series()
-    is_values = is_labels.shift(fill_value=False)
+    is_labels = cells.select(repeats(labels)).to_series().scatter(0, True)
+    is_values = is_labels.shift(fill_value=False) & ~is_labels
     told = cells.select(
         **{name: trimmed(pl.col(place)) for name, place in _places(labels).items()}
     )[is_values.arg_true()]

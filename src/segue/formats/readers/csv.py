@@ -9,12 +9,12 @@ import polars as pl
 from segue.core.errors import Choice
 from segue.corpus.columns import COLUMN_OF, field_key, which_column
 from segue.corpus.header_words import in_english
-from segue.formats.entries import EXTRA, Entries, field_names, mapped, skips
+from segue.formats.entries import EXTRA, HEADING, Entries, field_names, mapped, skips
 from segue.formats.options import ReadOptions
 from segue.formats.parsing.delimited import Row, first_rows, read_cells, repeats, with_tabs
 from segue.formats.parsing.fields import first
 from segue.formats.parsing.text import ForeignError, with_line_feeds
-from segue.formats.readers import blocks, user_table
+from segue.formats.readers import blocks, non_tracks, user_table
 from segue.formats.table_formats import TABLE_FORMATS, TRANSLATED_EXPORTIFY, TableFormat
 
 _PLAYLIST_KEYS = {"playlist", "playlistname"}
@@ -158,6 +158,7 @@ def _read_export(
     joined = {"playlist": first("playlist", "playlistname")} if _PLAYLIST_KEYS & set(keys) else {}
     rows = mapped(records, {**joined, **format.fields})
     reasons = [pl.when(cells["surplus"]).then(pl.lit(_SURPLUS)), *({"skip"} & set(rows.columns))]
+    reasons.append(pl.when(non_tracks.is_total()).then(pl.lit(HEADING)))
     read = field_names(format.fields) if headed else keys
     wall_clock = format.wall_clock and "#TZ/UTC" not in text[: start.offset]
     return Entries(

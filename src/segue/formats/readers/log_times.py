@@ -17,6 +17,8 @@ _LENGTH = r"^(?:0?0:)?\d\d?:\d\d(?:\.\d+)?$"
 
 def with_time(rows: pl.DataFrame, options: ReadOptions, *, may_be_length: bool) -> pl.DataFrame:
     """`time` whole where the day is known, and a `position` where only clocks give the order."""
+    if "time" in rows and "date" in rows:
+        rows = rows.with_columns(_as_clocks(rows["time"]))
     if "time" in rows and _has_clocks(rows):
         rows = rows.with_columns(fields.trimmed(pl.col("^(time|date|artist)$")))
         if may_be_length and _are_lengths(rows):
@@ -27,6 +29,15 @@ def with_time(rows: pl.DataFrame, options: ReadOptions, *, may_be_length: bool) 
     if "date" in rows and not {"time", "playlist"} & set(rows.columns):
         rows = rows.rename({"date": "time"})
     return rows
+
+
+def _as_clocks(times: pl.Series) -> pl.Series:
+    """A spreadsheet keeps a time of day as a fraction of one."""
+    if not times.drop_nulls().head(100).str.contains(r"^0(?:[.,]\d+)?$").all():
+        return times
+    seconds = (fields.number(pl.lit(times)) * 24 * _HOUR).round().cast(pl.Int64, strict=False)
+    clock = pl.from_epoch(seconds % (24 * _HOUR)).dt.strftime("%H:%M:%S")
+    return pl.select(clock.alias(times.name)).to_series()
 
 
 def _has_clocks(rows: pl.DataFrame) -> bool:

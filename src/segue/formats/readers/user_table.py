@@ -9,25 +9,18 @@ from segue.catalog.values import SEPARATOR, SEVERAL
 from segue.core.errors import InputError
 from segue.corpus.columns import HEADERS, column_of, field_key, find_columns, which_column
 from segue.corpus.header_words import in_english
-from segue.formats.entries import EXTRA, HEADING, NO_TITLE, PRIVATE, Entries
+from segue.formats.entries import EXTRA, PRIVATE, Entries
 from segue.formats.options import ReadOptions
 from segue.formats.parsing import fields
 from segue.formats.parsing.labels import FORMULA_START
 from segue.formats.readers import log_times, related
+from segue.formats.readers.non_tracks import with_skips
 
 FORMAT = "table"
 
 _KINDS = ["played", "skipped", "liked", "banned", "catalogued"]
 _EVENT_COLUMNS = ("kind", "subject", "started", "seconds", "private")
 _SHOWN = {"artist", "title", "time"}
-_TOTAL = r"(?i)^(?:grand |sub)?(?:totale?s?|sum|summe|gesamt|totaal|итого|合計|合计)\b[^a-z]*$"
-_COUNT = r"(?i)^\d+ (?:tracks|songs|spins|plays|titles|items)$"
-_RULE = r"^[-=:_ ]{3,}$"
-_TYPE_HEADERS = ("type", "tracktype", "itemtype", "eventtype", "mediatype", "songtype", "category")
-_NOT_MUSIC = (
-    r"(?i)^\s*(?:jingle|sweeper|liner|bumper|promo|psa|spot|ad|advert|advertisement|commercial"
-    r"|voice ?track|(?:station|legal) ?id|(?:air|mic|talk) ?break|talk ?set|news|weather)s?\s*$"
-)
 
 
 def likeness(cells: Sequence[str], options: ReadOptions) -> tuple[bool, int]:
@@ -103,7 +96,7 @@ def read_own(
         rows = rows.drop("duration_ms")
     return Entries(
         FORMAT,
-        _with_skips(log_times.with_time(rows, options, may_be_length=is_vague)),
+        with_skips(log_times.with_time(rows, options, may_be_length=is_vague)),
         in_utc=False,
         guessed=any(_is_guess(c, header[chosen[c]], options) for c in _SHOWN & chosen.keys()),
         unused=[cell for i, cell in enumerate(header) if cell and i not in chosen.values()],
@@ -161,43 +154,6 @@ def _with_events(rows: pl.DataFrame) -> pl.DataFrame:
         omit = fields.cases((fields.is_true(pl.col("private")), PRIVATE))
         rows = rows.with_columns(omit=omit).drop("private")
     return rows
-
-
-def _with_skips(rows: pl.DataFrame) -> pl.DataFrame:
-    """Mark the rows that are no tracks."""
-    names = (c for c in ("artist", "title", "album", "track_id", "location") if c in rows)
-    # A nameless row is still an entry of its playlist, but a line of totals is no playlist.
-    in_playlist = pl.col("playlist").is_duplicated() if "playlist" in rows else pl.lit(False)
-    reasons = []
-    if (nameless := rows.select(fields.blank(*names)).to_series()).any():
-        reasons.append((pl.lit(nameless) & ~in_playlist, NO_TITLE))
-    if "artist" in rows and "title" in rows:
-        reasons += _headings(rows)
-    if "time" in rows:
-        for column in (c for c in rows.columns if c[0] == EXTRA and field_key(c) in _TYPE_HEADERS):
-            reasons.append((pl.col(column).str.contains(_NOT_MUSIC), "a jingle, advert or talk"))
-    if not reasons:
-        return rows
-    return rows.with_columns(
-        skip=pl.coalesce(*({"skip"} & set(rows.columns)), fields.cases(*reasons))
-    )
-
-
-def _headings(rows: pl.DataFrame) -> list[tuple[pl.Expr, str]]:
-    """Rows that lack what the tracks around them have."""
-    artist, title = (fields.trimmed(pl.col(name)) for name in ("artist", "title"))
-    is_count = title.is_null() | title.str.contains(_COUNT)
-    is_total = artist.str.contains(_TOTAL) & is_count
-    is_total |= artist.is_null() & title.str.contains(_TOTAL + "|" + _COUNT)
-    is_rule = artist.str.contains(_RULE) & title.str.contains(_RULE)
-    reasons = [(is_total | is_rule, HEADING)]
-    others = [c for c in rows.columns if c not in ("line", "skip", "artist", "title")]
-    if others and rows.select(artist).to_series().has_nulls():
-        # A title alone may be a track of no known artist, but not where tracks have more.
-        is_bare = fields.blank(*others)
-        tracks_have_more = is_bare.filter(artist.is_not_null() & ~is_total).mean() < 0.1
-        reasons.append((artist.is_null() & is_bare & tracks_have_more, HEADING))
-    return reasons
 
 
 def _as_text(column: pl.Series) -> pl.Series | None:
