@@ -1,7 +1,13 @@
 """The bytes of small audio files with the tags that a test needs."""
 
 import struct
+import subprocess
 
+PNG = bytes.fromhex(
+    "89504e470d0a1a0a0000000d4948445200000001000000010802000000907753de"
+    "0000000c49444154789c63f8cfc0000003010100c9fe92ef0000000049454e44ae426082"
+)
+JPEG = b"\xff\xd8\xff\xe0 the start of a picture"
 _SILENCE = (b"\xff\xfb\x10\x00" + bytes(100)) * 8
 
 
@@ -43,3 +49,10 @@ def dsf(tag):
     format = b"fmt " + struct.pack("<QIIIIIIQII", 52, 1, 0, 1, 1, 2_822_400, 1, 32_768, 4096, 0)
     sound = format + b"data" + struct.pack("<Q", 12 + 4096) + b"\x69" * 4096
     return b"DSD " + struct.pack("<QQQ", 28, 28 + len(sound + tag), 28 + len(sound)) + sound + tag
+
+
+def encode(path, seconds, *options, artist="Band"):
+    """Have ffmpeg write a tone, whose title is the file's name."""
+    tags = ["-metadata", f"title={path.stem}", "-metadata", f"artist={artist}"]
+    tone = ["-f", "lavfi", "-i", f"sine=duration={seconds}"]
+    subprocess.run(["ffmpeg", "-v", "error", "-y", *tone, *tags, *options, path], check=True)

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 import httpx
 import pytest
 import uvicorn
+from fastapi.testclient import TestClient
 
 from segue.library.library import Library
 from segue.server.app import create_app
@@ -53,6 +54,18 @@ def start_app():
             return sign_in
 
         yield start
+
+
+@pytest.fixture
+def api_of():
+    """Gives ann's client of a library's routes, with no server and so no fit behind them."""
+
+    def client(library):
+        library.listeners.ensure("ann")
+        login = {"Authorization": f"Bearer {library.listeners.add_token('ann')}"}
+        return TestClient(create_app(library), "http://localhost/api/v1", headers=login)
+
+    return client
 
 
 @pytest.fixture

@@ -126,7 +126,7 @@ def test_only_scanned_audio_is_served_and_it_can_be_sought(ann, library, tmp_pat
     for track_id in ("claim", str(private), "../private.wav"):
         assert ann.get("/audio", params={"track_id": track_id}).status_code == 404
     song.unlink()
-    assert "gone" in ann.get(address).json()["detail"]
+    assert "out of reach" in ann.get(address).json()["detail"]
 
 
 @pytest.mark.parametrize("link", [Path.symlink_to, Path.hardlink_to])

@@ -33,6 +33,7 @@ TRACK_COLUMNS = (
         "label",
         "compilation",
         "media",
+        "replay_gain",
     ),
 )
 _ONE_PLAYLIST = (

@@ -1,7 +1,7 @@
 """The catalog as one listener meets it in a player. Nothing here waits for a fit."""
 
 from collections.abc import Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,12 +11,15 @@ from segue.catalog.matching import find_value
 from segue.catalog.suggesting import suggested_names, suggested_tracks
 from segue.core.errors import NotFoundError
 from segue.library.audio import Audio
+from segue.library.covers import Cover
 from segue.storage.listeners.playlists import SavedPlaylist, SavedPlaylists
 
 if TYPE_CHECKING:
     from httpx import Response
 
     from segue.live.profiles import Profiles
+
+MOST_DECIBELS = 60
 
 
 class Browser:
@@ -28,7 +31,7 @@ class Browser:
         return self._profiles.catalog(self._who)
 
     def track(self, track: str | Names) -> dict[str, Any]:
-        """A track's names, `duration`, `location` and kind of `audio`.
+        """A track's names, `duration`, `location`, kind of `audio` and its `gain`.
 
         It is given by its id, or by stored names, which serve alone if the catalog lacks it.
         """
@@ -37,13 +40,26 @@ class Browser:
         except NotFoundError:
             if isinstance(track, str):
                 raise
-            unknown = dict.fromkeys(("location", "duration", "audio"))
+            unknown = dict.fromkeys(("location", "duration", "audio", "gain"))
             return track._asdict() | unknown | {"attributes": {}}
-        return fields | {"audio": self._audio.kind(fields["track_id"], self._who)}
+        audio = self._audio.kind(fields["track_id"], self._who)
+        gain = fields["attributes"].pop("replay_gain", None)
+        # A preview is another copy, with a loudness of its own.
+        return fields | {
+            "audio": audio,
+            "gain": None if audio in (None, "preview") else _decibels(gain),
+        }
 
-    def sound(self, track_id: str, headers: dict[str, str], opened: ExitStack) -> "Path | Response":
+    def sound(
+        self, track_id: str, headers: dict[str, str], opened: ExitStack, convert: bool | None = None
+    ) -> "Path | Response":
         """As `Audio.open`, for a track that this listener can see."""
-        return self._audio.open(describe(*self._locate(track_id)), self._who, headers, opened)
+        track = describe(*self._locate(track_id))
+        return self._audio.open(track, self._who, headers, opened, convert)
+
+    def cover(self, track_id: str) -> Cover:
+        self._locate(track_id)
+        return self._audio.cover(track_id)
 
     def search(self, text: str, limit: int = 10) -> dict[str, list[str]]:
         """The ids of `tracks`, and the `artists` and `genres`, that fit a partly typed name."""
@@ -73,3 +89,11 @@ class Browser:
         if track_id and (found := self._profiles.locate(self._who, track_id))[1] >= 0:
             return found
         raise NotFoundError(f"unknown track id {track_id!r}")
+
+
+def _decibels(gain: str | float | None) -> float | None:
+    """A user's own table may have put anything in this column."""
+    with suppress(ValueError):
+        if gain is not None and abs(float(gain)) <= MOST_DECIBELS:
+            return float(gain)
+    return None

@@ -43,7 +43,9 @@ class Gate:
 
         async def send_guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = [*message["headers"], *(_FOR_API if is_api else _FOR_PAGE)]
+                own = dict(message["headers"])
+                usual = [pair for pair in (_FOR_API if is_api else _FOR_PAGE) if pair[0] not in own]
+                message["headers"] = [*message["headers"], *usual]
             await send(message)
 
         try:

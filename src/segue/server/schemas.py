@@ -147,6 +147,8 @@ class Track(Reply):
     audio: Literal["file", "subsonic", "preview"] | None = None
     """Where its audio comes from; null if it has none."""
     audio_url: str | None = None
+    gain: float | None = None
+    """The decibels to add for an even loudness, from its ReplayGain tag."""
     attributes: dict[str, Any] = {}
     """Its other tags, and the columns of your own tables."""
 

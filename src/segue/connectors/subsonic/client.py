@@ -75,10 +75,10 @@ class Subsonic(Client):
     def playlists(self) -> list[Json]:
         return listed(self.call("getPlaylists").get("playlists"), "playlist")
 
-    def audio(self, song: str, headers: Mapping[str, str]) -> httpx.Response:
-        """A song's stream, unread. A refusal comes as a document, whatever the status."""
-        query = self._login | {"id": song}
-        return self.stream(httpx.URL(f"{self.address}/rest/stream.view", params=query), headers)
+    def media(self, method: str, headers: Mapping[str, str], **query: Any) -> httpx.Response:
+        """Audio or a picture, unread. A refusal comes as a document, whatever the status."""
+        address = httpx.URL(f"{self.address}/rest/{method}.view", params=self._login | query)
+        return self.stream(address, headers)
 
     @cached_property
     def _login(self) -> Json:

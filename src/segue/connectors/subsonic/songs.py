@@ -39,6 +39,7 @@ SONG: entries.Fields = {
     "label": "labels",
     "compilation": tags.compilation(pl.col("displayAlbumArtist"), pl.col("release.isCompilation")),
     "media": tags.media_in(pl.col("path")),
+    "replay_gain": first("replayGain.trackGain", "replayGain.albumGain"),
     "artist_id": "artistId",
     "lead": pl.coalesce(_tagged("artists.name"), _tagged("artist")),
     "play_count": "playCount",

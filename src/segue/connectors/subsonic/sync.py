@@ -1,12 +1,10 @@
 """`segue sync subsonic`."""
 
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cache, partial
 
 import polars as pl
-from httpx import Response
 
 from segue.connectors import collection
 from segue.connectors.playlists import sync_playlists
@@ -51,12 +49,6 @@ def last_account(store: Store) -> Subsonic:
     for last in Syncs(store).remembered("subsonic")[-1:]:
         return connect(Run(store, last.service, last.listener), Settings(**last.settings))
     raise ServiceError("no account on a Subsonic server is remembered; run `segue sync subsonic`")
-
-
-def stream(store: Store, track_id: str, headers: dict[str, str], opened: ExitStack) -> Response:
-    """A synced track's audio."""
-    server = opened.enter_context(last_account(store))
-    return server.audio(store.last_seen.ids_on("subsonic").ids[track_id], headers)
 
 
 def sync(run: Run, settings: Settings) -> None:

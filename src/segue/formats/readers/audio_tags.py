@@ -25,6 +25,7 @@ from segue.formats.reading import MUSIC_FOLDER, Reading, Skip
 _BATCH = 5_000
 _ARTIST_AND_TITLE = re.compile(r"(?:\d+ ?[-.] |0\d )?+(?!(?i:track|cd|dis[ck]) ?\d)(.+?) - (.+)")
 _NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")
+_SIGNED = re.compile(r"[-+]?[0-9]+(?:[.,][0-9]+)?")
 _YEAR = re.compile(r"[12]\d{3}")
 
 # The tags that can give each column, the most telling first.
@@ -115,6 +116,7 @@ def _row(path: str, audio: Audio) -> dict[str, Any]:
         "mbid": _mbid(audio),
         "rating": _stars(audio),
         "media": _media(audio),
+        "replay_gain": _gain(audio),
         "location": path,
     }
 
@@ -171,6 +173,17 @@ def _as_stars(name: str, value: float) -> float:
     if value < 1 or (value == 1 and name.startswith(("fmps", "rating:"))):
         return 5 * value
     return value if value <= 5 else value / 20
+
+
+def _gain(audio: Audio) -> float | None:
+    """The decibels that bring it to ReplayGain's loudness."""
+    for scope in ("track", "album"):
+        if found := _SIGNED.match(audio.first(f"replaygain{scope}gain") or ""):
+            return float(found[0].replace(",", "."))
+        # Opus counts 256ths of a decibel, towards a loudness that is 5 dB lower.
+        if found := _SIGNED.fullmatch(audio.first(f"r128{scope}gain") or ""):
+            return round(float(found[0].replace(",", ".")) / 256 + 5, 2)
+    return None
 
 
 def _media(audio: Audio) -> str | None:

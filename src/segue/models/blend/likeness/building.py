@@ -21,8 +21,9 @@ Matrix: TypeAlias = Any
 NOT_TRAITS = {
     *("track_id", "title", "location", "isrc", "mbid", "owned", "disc_number", "track_number"),
     *("artist", "artists", "guests", "album", "album_artist", "genre", "year"),
+    "replay_gain",
 }
-"""They name or place a track, or have traits of their own."""
+"""They name, place or level a track, or have traits of their own."""
 BINS = 100
 REACHES = (0.05, 0.2)
 """How far apart two numbers are still alike, closely and loosely, in shares of the tracks."""
