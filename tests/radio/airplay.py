@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 import segue
+from segue.schedules.making import make_schedule
 
 TIERS = {"power": (30, 0.12), "current": (90, 0.20), "recurrent": (280, 0.33), "gold": (700, 0.35)}
 """The tracks of each, and its share of the plays."""
@@ -13,7 +14,8 @@ CLOCK = [
     f"category={c}" for c in ["power", "gold", "current", "gold", "recurrent", "current", "gold"]
 ]
 STYLES = 6
-WEEK = 7 * 24 * 3600
+WEEK = 2800
+"""In picks."""
 MONDAY = datetime(2027, 3, 1, tzinfo=UTC)
 
 
@@ -61,6 +63,19 @@ def model_of(catalog, log, name="blend"):
     return segue.fit(segue.Corpus.from_frame(log, catalog), name)
 
 
+def schedule(model, hours, start=MONDAY, top_of_hour=False, **settings):
+    station = model.play(segue.Plan.of(**{"seed": 1, "broadcast": True} | settings))
+    station.time = start.timestamp()
+    return make_schedule(station, station.time + 3600 * hours, top_of_hour, 10_000)
+
+
+def overruns_of(schedule):
+    """The seconds by which each hour's first track is late."""
+    late = pl.col("time") - pl.col("time").dt.truncate("1h")
+    hours = schedule.group_by(hour=pl.col("time").dt.truncate("1h"))
+    return hours.agg(late.min().dt.total_seconds())["time"]
+
+
 def gaps_of(track_ids):
     """The picks between each repeat and the play before it."""
     places = pl.DataFrame({"track": track_ids}).with_row_index()
@@ -74,6 +89,15 @@ def fullest_band(gaps, width=20):
 
 def same_hour_share(schedule):
     """Of the plays, those whose song had the same hour the day before."""
-    hours = schedule.select("artist", "title", hour=pl.col("time").dt.truncate("1h"))
+    wall_clock = pl.col("time").dt.replace_time_zone(None)
+    hours = schedule.select("artist", "title", hour=wall_clock.dt.truncate("1h"))
     next_day = hours.with_columns(pl.col("hour").dt.offset_by("1d"))
     return hours.join(next_day, on=hours.columns, how="semi").height / hours.height
+
+
+def spins_of(schedule, catalog, category):
+    """For every track of the category, played or not."""
+    spins = catalog.filter(category=category).join(
+        schedule["track_id"].value_counts(), on="track_id", how="left"
+    )
+    return spins["count"].fill_null(0)

@@ -1,8 +1,10 @@
 import random
+from datetime import UTC, datetime
 
 import polars as pl
 import pytest
 
+from segue.catalog.describing import Names
 from segue.core.errors import NotFoundError, NotReadyError
 from segue.formats.read import read_sources
 from segue.library.library import Library
@@ -12,6 +14,7 @@ from segue.radio.personal.event import Event
 from segue.radio.plan import Plan
 from segue.radio.rules import Rules
 from segue.radio.steering import Steering
+from segue.server import limits
 from tests.server.stock import TRACKS, breaches, playlists
 
 # Keen on a few artists, and with no long rest for a track, so that the limits are what binds.
@@ -233,3 +236,100 @@ def test_stations_are_limited_and_leave_with_their_listener(library, monkeypatch
     assert library.database.query("SELECT count(*) FROM slots") == [(0,)]
     with pytest.raises(NotFoundError):
         client.fetch()
+
+
+def test_a_waiting_request_keeps_its_artist_off_the_air(library):
+    client = Client(library)
+    request = client.live.request("ann", "fm", artist="Band 3 feat. Band 0", title="Duet")
+    for _ in range(12):
+        (slot,) = client.fetch()
+        assert slot.artist not in ("Band 0", "Band 3")
+        client.play(slot)
+    client.live.report("ann", Event("played", station_id="fm", pick=request.pick, time=None))
+    assert {"Band 0", "Band 3"} & {slot.artist for slot in client.fetch(40)}
+
+
+def test_a_request_can_go_next_and_says_what_it_breaks(library):
+    client = Client(library)
+    first, second, third = client.fetch(3)
+    client.play(first)
+    names = Names(artist=third.artist, title=f"{third.title} (Live)")
+    last = client.live.admit("ann", "fm", names, None, next=False)
+    assert last.notice == "This song was already queued, as pick 3."
+    assert "song repeat" in last.slot.relaxed and last.withdrawn == []
+    client.live.withdraw("ann", "fm", [last.slot.pick])
+    urgent = client.live.admit("ann", "fm", Names(third.track_id), None, next=True)
+    assert (urgent.slot.relaxed, urgent.withdrawn) == ("", [3])
+    assert [slot.pick for slot in client.queue()] == [urgent.slot.pick, second.pick]
+
+
+def test_a_broadcast_teaches_no_profile_and_counts_a_retry_once(library):
+    client = Client(library, Plan(broadcast=True, seed=1))
+    for turn in range(30):
+        (slot,) = client.fetch()
+        assert "your artists" not in slot.reason
+        assert client.report("played", slot, id=f"{turn}").new
+    assert not client.live.report(
+        "ann", Event("played", track_id="t0-0", station_id="fm", id="3")
+    ).new
+    assert client.states() == ["played"] * 30
+    assert library.listeners.events("ann").is_empty()
+
+
+def test_the_log_keeps_the_time_that_was_sent(library):
+    client = Client(library)
+    (slot,) = client.fetch()
+    began = datetime.fromtimestamp(client.now - 90, UTC)
+    client.live.report("ann", Event("started", station_id="fm", pick=slot.pick, time=began))
+    assert client.live.history("ann", "fm")[0].confirmed == client.now - 90
+
+
+def test_the_queue_loses_a_track_that_is_filtered_out_or_removed(library, tmp_path):
+    extra = {"playlist": "x", "track_id": ["x", "t0-0"], "artist": ["Zed", "Band 0"]}
+    pl.DataFrame(extra | {"title": ["Gone", "Song 0.0"]}).write_csv(tmp_path / "x.csv")
+    library.add(read_sources([tmp_path / "x.csv"]))
+    client = Client(library, Plan(Steering(start=["t5-1", "x", "t7-1"])))
+    queue = client.fetch(3)
+    client.live.steer("ann", "fm", exclude={"artist": ["Band 7"]})
+    assert client.queue() == queue[:2]
+    library.remove(str(tmp_path / "x.csv"))
+    assert client.queue() == queue[:1]
+
+
+def test_a_new_start_replaces_the_old_one(library):
+    client = Client(library, Plan(Steering(start=["t0-0"]), seed=1))
+    client.fetch(12)
+    client.live.steer("ann", "fm", artists=["Band 1"])
+    slots = client.fetch(12)
+    assert slots[0].artist == "Band 1"
+    assert [TRACKS[slot.track_id]["genre"] for slot in slots].count("Jazz") >= 11
+
+
+def test_a_banned_start_is_told_of_once(library):
+    client = Client(library, Plan(Steering(start=["t0-0"])))
+    library.listeners.record("ann", Event("banned", "artist", artist="Band 0"))
+    assert client.live.next("ann", "fm").notice.startswith("Band 0 - Song 0.0 is banned")
+    assert client.live.next("ann", "fm").notice is None
+
+
+def test_a_live_station_keeps_its_dayparts_and_shifts_its_hours(library):
+    dayparts = [{"hours": "9-11", "allow": {"genre": ["Jazz"]}}]
+    client, aired = Client(library, Plan.of(dayparts=dayparts, broadcast=True, seed=1)), []
+    for turn in range(460):
+        (slot,) = client.fetch()
+        client.report("started", slot)
+        aired.append((int(client.now // 3600), slot.track_id))
+        client.air(slot)
+        if turn % 150 == 0:
+            client.restart()
+    assert {TRACKS[track]["genre"] for hour, track in aired if 9 <= hour % 24 < 11} == {"Jazz"}
+    assert not {(hour + 24, track) for hour, track in aired} & set(aired)
+    assert breaches(client.heard) == []
+
+
+def test_minutes_cannot_get_round_the_limit_on_tracks(ann, monkeypatch):
+    monkeypatch.setattr(limits, "PLAYLIST_TRACKS", 50)
+    assert len(ann.post("/generate", json={"minutes": 120}).json()["tracks"]) < 50
+    for recipe in ({}, {"to": "t1-1"}):
+        refused = ann.post("/generate", json={"minutes": 600} | recipe)
+        assert refused.is_client_error and "more than 50 tracks" in refused.text

@@ -165,6 +165,7 @@ class Catalog:
     def take(self, tracks: Array) -> "Catalog":
         """A catalog of these tracks, renumbered in this order."""
         taken = Catalog(self.tracks[tracks], self.popularity[tracks])
+        taken.lately = None if self.lately is None else self.lately[tracks]
         # Credits rest on evidence from all tracks, so a part of the catalog must inherit them.
         self.values("artist")
         taken._values = {name: values.take(tracks) for name, values in dict(self._values).items()}

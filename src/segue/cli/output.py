@@ -38,6 +38,23 @@ def print_rows(rows: "pl.DataFrame", format: TableFormat = "table") -> None:
         print_text(render(rows, format))
 
 
+def print_sections(
+    captions: dict[str, str], tables: "list[pl.DataFrame]", format: TableFormat
+) -> None:
+    """Each table under its caption; or as data, all in one, with its key as their `section`."""
+    import polars as pl
+
+    sections = dict(zip(captions, tables, strict=True))
+    if format != "table":
+        rows = (t.select(pl.lit(s).alias("section"), pl.all()) for s, t in sections.items())
+        print_rows(pl.concat(rows, how="diagonal"), format)
+        return
+    for place, (section, table) in enumerate(sections.items()):
+        print_text("\n" * (place > 0) + captions[section] + ("\n" if table.height else ": none\n"))
+        if table.height:
+            print_rows(table)
+
+
 def _table(rows: "pl.DataFrame") -> str:
     from rich.cells import cell_len, set_cell_size
 

@@ -53,3 +53,14 @@ def numbers(option: str, texts: list[str] | None, settings: type, noun: str) -> 
             raise InputError(f"the {noun} {name} takes a whole number, not {value!r}")
         changes[name.replace("-", "_")] = int(value)
     return changes
+
+
+def shares(texts: list[str] | None) -> dict[str, float]:
+    found = {}
+    for text in texts or []:
+        name, _, part = text.rpartition("=")
+        try:
+            found[name] = float(part)
+        except ValueError:
+            raise InputError(f"--share is written as in local=yes=0.25, not {text!r}") from None
+    return found

@@ -15,7 +15,7 @@ from segue.cli.options import (
     SeedOption,
 )
 from segue.cli.output import print_rows, print_text
-from segue.cli.pairs import conditions, numbers, prefixes
+from segue.cli.pairs import conditions, numbers, prefixes, shares
 from segue.core import progress
 from segue.core.errors import InputError
 from segue.core.wording import counted
@@ -65,6 +65,13 @@ class Request:
             metavar="NAME=NUMBER", help="Change a rotation rule, as in artist_limit=2. Repeatable."
         ),
     ] = None
+    slot: Annotated[
+        Names, Option(metavar="ATTRIBUTE=VALUE", help="The next slot of a clock. Repeatable.")
+    ] = None
+    share: Annotated[
+        Names,
+        Option(metavar="ATTRIBUTE=VALUE=PART", help="A target, as in local=yes=0.25. Repeatable."),
+    ] = None
     seed: SeedOption = None
     format: Annotated[
         PlaylistFormat | None,
@@ -88,6 +95,8 @@ class Request:
             "owned": self.owned,
             "adventure": self.adventure,
             "rules": numbers("--rule", self.rule, segue.Rules, "rule"),
+            "clock": self.slot or (),
+            "shares": shares(self.share),
             "seed": self.seed,
             "model": self.model,
         }

@@ -13,6 +13,9 @@ def segue(~url, ~token, ~station="liquidsoap", ~plan='{"owned": true}', ~retry_d
   let headers = [("Authorization", "Bearer #{token}"), ("Content-Type", "application/json")]
   let address = "#{url}/api/v1/stations/#{station}"
   let opened = ref(false)
+  # It is a broadcast unless the plan says otherwise: of two equal keys, the later counts.
+  let rest = string.trim(string.replace(pattern="^\\s*\\{", fun (_) -> "", plan))
+  let settings = '{"broadcast": true' ^ (rest == "}" ? "" : ", ") ^ rest
   # The first pick takes a moment, and the fallback should not get in before it.
   let fall_back_from = ref(time() + 10.)
 
@@ -29,7 +32,7 @@ def segue(~url, ~token, ~station="liquidsoap", ~plan='{"owned": true}', ~retry_d
 
   def fetch() =
     if not !opened then
-      ignore(checked(http.put(headers=headers, data=plan, address)))
+      ignore(checked(http.put(headers=headers, data=settings, address)))
       opened := true
     end
     let json.parse (batch : {tracks: [{pick: int, location: string?}], shortfall: string?}) =

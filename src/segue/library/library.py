@@ -19,6 +19,7 @@ from segue.radio.personal.profile import History
 from segue.radio.plan import Plan, check_count
 from segue.radio.playlist import MOST_TRACKS, make_playlist
 from segue.radio.similar import following, layer_of
+from segue.radio.steering import as_names
 from segue.storage.listeners.store import OWNER as OWNER
 from segue.storage.store import Store
 
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from segue.live.stations import LiveStations
     from segue.radio.personal.listener import Listener
     from segue.radio.station import Station
+    from segue.schedules.schedules import Moment, Schedules
 
 
 class Library(Store):
@@ -57,6 +59,12 @@ class Library(Store):
         from segue.library.instant_mixes import InstantMixes
 
         return InstantMixes(self, self.stations)
+
+    @property
+    def _schedules(self) -> "Schedules":
+        from segue.schedules.schedules import Schedules
+
+        return Schedules(self, self.station)
 
     @cached_property
     def audio(self) -> Audio:
@@ -240,6 +248,63 @@ class Library(Store):
         if listener is None:
             return self.model(plan.model).play(plan)
         return self.stations.audition(listener, plan)
+
+    def schedule(
+        self,
+        station: Plan | Location,
+        start: "Moment" = None,
+        hours: float = 24,
+        seed: int | None = None,
+        *,
+        listener: str | None = None,
+        station_id: str | None = None,
+        top_of_hour: bool = False,
+        keep: bool = True,
+        most: int = MOST_TRACKS,
+    ) -> pl.DataFrame:
+        """A dated log from a plan or a station file: `time`, `reason` and all attributes.
+
+        It goes on from what aired on, or was scheduled for, the `station_id`, which by default is
+        the file's name. Unless `keep` is false, the next schedule goes on from this one.
+        """
+        from segue.schedules.station_file import read_station, station_id_of
+
+        if not isinstance(station, Plan):
+            station_id = station_id or station_id_of(Path(station))
+            station = self.plan(listener, **read_station(Path(station)))
+        plan = station if seed is None else station.changed(seed=seed)
+        return self._schedules.make(
+            plan,
+            start,
+            hours,
+            who=listener,
+            station_id=station_id,
+            top_of_hour=top_of_hour,
+            keep=keep,
+            most=most,
+        )
+
+    def airplay(
+        self,
+        station: Location,
+        start: "Moment" = None,
+        end: "Moment" = None,
+        *,
+        listener: str | None = None,
+        by: Sequence[str] = (),
+        scheduled: bool = False,
+    ) -> dict[str, pl.DataFrame]:
+        """The spins of a station, named by its id or its file.
+
+        They are its `shares` against their targets, its `categories`, `artists` and `tracks`.
+        """
+        from segue.schedules.station_file import station_id_of
+
+        path = Path(station)
+        station_id = station_id_of(path) if path.suffix.lower() == ".toml" else str(station)
+        catalog = self.catalog() if listener is None else self.browse(listener).catalog
+        by = as_names(by)
+        return self._schedules.report(catalog, listener, station_id, start, end, by, scheduled)
 
     def play_mpd(
         self,

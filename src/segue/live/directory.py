@@ -60,6 +60,11 @@ class Directory:
 
     def delete(self, key: int) -> None:
         with self._database.transaction() as db:
+            db.execute(
+                "DELETE FROM schedules "
+                "WHERE (listener, id) IN (SELECT listener, id FROM stations WHERE key = ?)",
+                [key],
+            )
             db.execute("DELETE FROM stations WHERE key = ?", [key])
 
 

@@ -38,7 +38,7 @@ class Week:
     def __init__(self, catalog: Catalog, plan: Plan, playable: Mask | None, favour: Floats) -> None:
         self.catalog, self._plan, self._favour = catalog, plan, favour
         self.playable = np.ones(len(catalog), np.bool_) if playable is None else playable
-        self.members = cache(partial(_present_members, catalog))
+        self.members = cache(partial(present_members, catalog))
         """The tracks of a slot or a share, as a mask; and as numbers."""
         self.tracks = cache(partial(_numbers, self.members))
         dayparts = [*plan.dayparts, None]
@@ -54,9 +54,8 @@ class Week:
         return self.playable if allowed is None else self.playable & allowed
 
     def _part(self, daypart: Daypart | None, hours: Mask) -> Part:
-        plan, changes = self._plan, daypart or Daypart()
-        clock = tuple(plan.clock if changes.clock is None else changes.clock)
-        shares = {**plan.shares, **changes.shares}
+        changes = daypart or Daypart()
+        clock, shares = self._plan.programme_in(changes)
         allowed = self._allowed(changes)
         playable = self.within(allowed)
         if clock:
@@ -106,7 +105,7 @@ def members_of(catalog: Catalog, name: str) -> Mask:
     return matching(catalog, attribute, [value])
 
 
-def _present_members(catalog: Catalog, name: str) -> Mask:
+def present_members(catalog: Catalog, name: str) -> Mask:
     try:
         return members_of(catalog, name)
     except (InputError, NotFoundError):

@@ -73,6 +73,11 @@ class Plan:
         """Whether its picks depend on the time of day."""
         return bool(self.dayparts) or self.varies_hours
 
+    def programme_in(self, daypart: Daypart) -> tuple[tuple[str, ...], dict[str, float]]:
+        """The clock and the shares of its hours."""
+        clock = self.clock if daypart.clock is None else daypart.clock
+        return tuple(clock), {**self.shares, **daypart.shares}
+
     @property
     def widest(self) -> Steering:
         """Its steering, with the values that any daypart allows in place of the station's."""

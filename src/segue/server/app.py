@@ -20,13 +20,14 @@ from segue.server.routes import (
     imports,
     playlists,
     profile,
+    schedules,
     session,
     stations,
 )
 from segue.server.service import Service
 
 # Routes are tried in order, and the next track is asked for most.
-_MODULES = (stations, events, catalog, audio, playlists, profile, imports, session)
+_MODULES = (stations, events, catalog, audio, playlists, profile, imports, schedules, session)
 
 
 class _App(FastAPI):

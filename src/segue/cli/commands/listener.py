@@ -12,7 +12,7 @@ from segue.cli.options import (
     TableFormatOption,
     with_options,
 )
-from segue.cli.output import print_rows, print_text
+from segue.cli.output import print_rows, print_sections, print_text
 from segue.core import progress
 from segue.core.files import replacing
 from segue.models.registry import DEFAULT_MODEL
@@ -52,17 +52,7 @@ def show(
     library: LibraryOption = None,
 ) -> None:
     """Show their top artists, what has faded, how each model has done, and their bans."""
-    import polars as pl
-
-    sections = dict(zip(CAPTIONS, segue.Library(library).profile(name, n).values(), strict=True))
-    if format != "table":
-        rows = (t.select(pl.lit(s).alias("section"), pl.all()) for s, t in sections.items())
-        print_rows(pl.concat(rows, how="diagonal"), format)
-        return
-    for place, (section, table) in enumerate(sections.items()):
-        print_text("\n" * (place > 0) + CAPTIONS[section] + ("\n" if table.height else ": none\n"))
-        if table.height:
-            print_rows(table)
+    print_sections(CAPTIONS, list(segue.Library(library).profile(name, n).values()), format)
 
 
 @app.command()
