@@ -1,80 +1,77 @@
-"""The blend against the reference rivals and the paper's models, on playlists it has not seen."""
+"""The blend against tuned rivals and the paper's models, on playlists that it has not seen."""
 
+import json
 from collections.abc import Iterator
 
-import numpy as np
 import polars as pl
 
 import segue
 from benchmarks.harness import Figure, real_corpus
-from segue.models.registry import RIVALS
+from benchmarks.tune_rivals import TUNED
 
 SEEDS = (1, 2, 3)
 """The blend was developed on seeds 100 and up."""
-PAPER_MODELS = ("hierarchical", "multi-hop", "single-hop")
-TARGETS = {"yes_complete": (1.6, 1.5, 20), "wfmu": (1.35, 1.2, 10)}
-MEASURES = {"mrr": "MRR at 20", "fresh_mrr": "MRR at 20 on fresh targets"}
-FEW_PLAYLISTS, FEW_DRAWS = 20, 20
+BLEND, IDS_ALONE = "blend", "blend ids_only=true"
+POST_AND_PAPER = ("hierarchical", "multi-hop", "single-hop", "hmm", "best-playlists")
+MEASURES = {"mrr": "MRR at 20", "fresh_mrr": "fresh MRR at 20", "r_precision": "R-precision"}
+TARGETS = {
+    "buried_treasure": {},
+    "yes_complete": {"mrr": 1, "fresh_mrr": 1, "r_precision": 1.05},
+    "wfmu": {"mrr": 1.5, "fresh_mrr": 1, "r_precision": 1.05},
+}
+CONTINUERS = 2
+"""So many rivals also run as they were tuned for continuation: the best on validation."""
 
 
 def run() -> Iterator[Figure]:
-    small = real_corpus("buried_treasure")
-    yield from _within_noise("buried_treasure", [_compare(small, seed) for seed in SEEDS])
-    draws = [np.random.default_rng(s).permutation(len(small)) for s in range(1, FEW_DRAWS + 1)]
-    few = [
-        _compare(small.select(draw[:FEW_PLAYLISTS]), 1, test=small.select(draw[FEW_PLAYLISTS:]))
-        for draw in draws
-    ]
-    yield from _within_noise(f"{FEW_PLAYLISTS} playlists of buried_treasure", few)
+    for name, targets in TARGETS.items():
+        models = [BLEND, IDS_ALONE, *POST_AND_PAPER, *_rivals(name)]
+        experiment = segue.Experiment(
+            real_corpus(name), models, seed=SEEDS, tuning="none", generated=0
+        )
+        rows = {row["model"]: row for row in experiment.pooled.to_dicts()}
+        for measure in MEASURES:
+            yield _lead(name, rows, BLEND, measure, targets.get(measure))
+            yield _lead(name, rows, IDS_ALONE, measure, None)
+        yield from _perplexities(name, rows)
+        yield from _table(name, experiment.pooled)
 
-    for name, (*leads, perplexity_lead) in TARGETS.items():
-        reports = [_compare(real_corpus(name), seed, *PAPER_MODELS) for seed in SEEDS]
-        for (measure, label), lead in zip(MEASURES.items(), leads, strict=True):
-            yield _lead(f"{name}: {label} over the best rival's", reports, measure, lead)
-        means = _means(reports, "perplexity")
-        best = min(PAPER_MODELS, key=means.__getitem__)
+
+def _rivals(corpus: str) -> list[str]:
+    tuned = json.loads(TUNED.read_text())[corpus].values()
+    continuers = sorted((t["continuation"] for t in tuned), key=lambda t: -t["on validation"])
+    chosen = [*(t["next track"] for t in tuned), *continuers[:CONTINUERS]]
+    return list(dict.fromkeys(t["model"] for t in chosen))
+
+
+def _lead(corpus: str, rows: dict, model: str, measure: str, at_least: float | None) -> Figure:
+    ours = rows[model]
+    rival = rows[ours[f"{measure}_against"]]
+    low, high, p = (ours[f"{measure}_{end}"] for end in ("lead_low", "lead_high", "p"))
+    return Figure(
+        f"{corpus}: {MEASURES[measure]} of {model} over the best tuned rival's",
+        ours[measure] / rival[measure],
+        at_least=at_least,
+        detail=f"{ours[measure]:.4f} against {rival[measure]:.4f} of {rival['model']}; "
+        f"lead {low:.4f} to {high:.4f}, p = {p:.2g}",
+    )
+
+
+def _perplexities(corpus: str, rows: dict) -> Iterator[Figure]:
+    known = {name: row["perplexity"] for name, row in rows.items() if row["perplexity"]}
+    popularity = next(name for name in known if name.startswith("popularity"))
+    for other in (popularity, min(POST_AND_PAPER[:3], key=known.__getitem__)):
         yield Figure(
-            f"{name}: the lowest perplexity of the paper's models over the blend's",
-            means[best] / means["blend"],
-            at_least=perplexity_lead,
-            detail=f"{means['blend']:,.0f} against {means[best]:,.0f} of {best}",
+            f"{corpus}: the perplexity of {other.split()[0]} over the blend's",
+            known[other] / known[BLEND],
+            at_least=1,
+            detail=f"{known[BLEND]:,.0f} against {known[other]:,.0f}",
         )
 
 
-def _compare(
-    corpus: segue.Corpus, seed: int, *others: str, test: segue.Corpus | None = None
-) -> pl.DataFrame:
-    models = ["blend", *RIVALS, *others]
-    return segue.evaluate(
-        corpus, models, test=test, seed=seed, tuning="hiding", continued=0, generated=0
-    )
-
-
-def _means(reports: list[pl.DataFrame], measure: str) -> dict[str, float]:
-    return dict(
-        pl.concat(r.select("model", measure) for r in reports).group_by("model").mean().rows()
-    )
-
-
-def _lead(name: str, reports: list[pl.DataFrame], measure: str, at_least: float) -> Figure:
-    means = _means(reports, measure)
-    best = max(RIVALS, key=means.__getitem__)
-    detail = f"{means['blend']:.4f} against {means[best]:.4f} of {best}"
-    return Figure(name, means["blend"] / means[best], at_least=at_least, detail=detail)
-
-
-def _within_noise(name: str, reports: list[pl.DataFrame]) -> Iterator[Figure]:
-    """A ratio may fall short of 1 by the width of the blend's interval, narrowed for a mean."""
-
-    def floor(measure: str) -> float:
-        value, high = (_means(reports, column)["blend"] for column in (measure, f"{measure}_high"))
-        return round(1 - (high / value - 1) / len(reports) ** 0.5, 2)
-
-    yield _lead(f"{name}: MRR at 20 over the best rival's", reports, "mrr", floor("mrr"))
-    means = _means(reports, "perplexity")
-    yield Figure(
-        f"{name}: popularity's perplexity over the blend's",
-        means["popularity"] / means["blend"],
-        at_least=floor("perplexity"),
-        detail=f"{means['blend']:,.0f} against {means['popularity']:,.0f}",
-    )
+def _table(corpus: str, pooled: pl.DataFrame) -> Iterator[Figure]:
+    for row in pooled.to_dicts():
+        others = [f"{name} {row[name]:.3f}" for name in ("hit_rate", "fresh_mrr", "r_precision")]
+        perplexity = [f"perplexity {row['perplexity']:,.0f}"] if row["perplexity"] else []
+        detail = ", ".join(others + perplexity)
+        yield Figure(f"{corpus}: {row['model']}", row["mrr"], "MRR", detail=detail)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -14,6 +15,7 @@ from segue.catalog.matching import find_track
 from segue.core.arrays import Floats, Indices
 from segue.core.errors import InputError, NotFoundError
 from segue.core.forking import refuse_after_fork
+from segue.core.threads import in_threads
 from segue.models.base import Predictor
 from segue.models.storage import save_predictor
 from segue.radio.plan import Plan, check_count
@@ -25,6 +27,7 @@ from segue.radio.steering import Steering, as_names
 Location: TypeAlias = str | PathLike[str]
 TrackIds: TypeAlias = Iterable[str] | str | None
 MOST_WALK_STEPS = 2_000_000_000
+ASKED_TOGETHER = 128
 _NO_TOP = np.empty(0, np.int32), np.empty(0)
 
 
@@ -92,14 +95,22 @@ class Model:
         check_count("n", n)
         if isinstance(histories, str) or not isinstance(histories, Iterable):
             raise InputError(f"histories must be a list of lists of track ids, not {histories!r}")
-        hidden, numbers = self._hidden(exclude), []
-        for query, history in enumerate(histories):
+        hidden, asked = self._hidden(exclude), list(histories)
+
+        def numbers_of(query: int) -> Indices:
             try:
-                numbers.append(self._numbers(history, skip_unknown))
+                return self._numbers(asked[query], skip_unknown)
             except NotFoundError as error:
                 advice = "skip_unknown=True passes over such ids"
                 raise NotFoundError(f"history {query}: {error}; {advice}") from None
-        tops = [_without(hidden, n, *t) for t in self.predictor.top_many(numbers, n + len(hidden))]
+
+        def answer(first: int) -> list[tuple[Indices, Floats]]:
+            # One thread looks up ids while the others are in kernels.
+            numbers = list(map(numbers_of, range(len(asked))[first : first + ASKED_TOGETHER]))
+            tops = self.predictor.top_many(numbers, n + len(hidden))
+            return [_without(hidden, n, *top) for top in tops]
+
+        tops = list(chain.from_iterable(in_threads(answer, range(0, len(asked), ASKED_TOGETHER))))
         rows = self._rows(*map(np.concatenate, zip(_NO_TOP, *tops, strict=True)))
         queries = np.repeat(np.arange(len(tops)), [len(tracks) for tracks, _ in tops])
         return rows.insert_column(0, pl.Series("query", queries))

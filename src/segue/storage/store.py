@@ -11,6 +11,7 @@ import polars as pl
 from segue.catalog.catalog import Catalog
 from segue.core import progress
 from segue.core.errors import InputError, NotFoundError
+from segue.core.forking import refuse_after_fork
 from segue.core.locks import exclusive
 from segue.corpus.corpus import Corpus
 from segue.formats.reading import RELATED
@@ -57,6 +58,7 @@ class Store:
 
     def snapshot(self) -> Snapshot:
         """The tables as they are now, for several reads that must agree."""
+        refuse_after_fork()
         return self._corpus.snapshot()
 
     @property

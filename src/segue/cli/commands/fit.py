@@ -34,6 +34,9 @@ def fit(
     horizon: Annotated[
         str | None, _option("--horizon", "N", PAPER, "The widest gap that counts: 20, or none.")
     ] = None,
+    smoothing: Annotated[
+        str | None, _option("--smoothing", "NAME", PAPER, "normalised (the default) or paper.")
+    ] = None,
     memory: Annotated[
         str | None,
         _option("--memory", "SIZE", SCALE, "Build on disk, within a budget such as 8GB."),
@@ -52,7 +55,7 @@ def fit(
     library: LibraryOption = None,
 ) -> None:
     """Fit a model and store it. Other commands do so themselves when it is missing or stale."""
-    given = {"decay": decay, "memory": memory, "cluster": cluster}
+    given = {"decay": decay, "smoothing": smoothing, "memory": memory, "cluster": cluster}
     settings: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     if layers is not None:
         settings["layers"] = [name.strip() for name in layers.split(",") if name.strip()]

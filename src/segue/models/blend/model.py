@@ -1,7 +1,7 @@
 """The blend as a predictor."""
 
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -110,11 +110,6 @@ class Blend(ScalablePredictor):
             if self._ceiling(chances, rest) < 1:
                 return tracks[:n], chances[:n]
         return super().top(history, n)
-
-    def top_many(self, histories: Sequence[Indices], n: int) -> list[tuple[Indices, Floats]]:
-        plain, firsts = super().top_many, range(0, len(histories), JUDGED_TOGETHER)
-        parts = in_threads(lambda i: plain(histories[i : i + JUDGED_TOGETHER], n), firsts)
-        return [top for part in parts for top in part]
 
     def propose(self, history: Indices, rng: np.random.Generator) -> Candidates:
         if law := self._likeness_after(history):
