@@ -149,11 +149,11 @@ class Library(Store):
         return Model(self.predictor(name, listener))
 
     def fit(self, name: str = DEFAULT_MODEL, **settings: Any) -> Model:
+        self.models.forget_private()  # One of them may be the damaged one.
         return Model(self.models.fit(name, self.view, settings))
 
     def refit(self, name: str = DEFAULT_MODEL) -> Model:
         """Fit it again, with the settings that it last had. This also repairs a damaged one."""
-        self.models.forget_private()
         return self.fit(name, **self.models.settings(name))
 
     def keep_up(self) -> None:

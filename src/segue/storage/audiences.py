@@ -15,7 +15,7 @@ SMALL_CORPUS_BYTES = 250_000
 """Of stored playlists, or about 100,000 plays. More would be slow to fit for each listener."""
 LEAST_LACKING = 0.2
 """The share of a history that the library must lack for its listener to need their own model."""
-MOST_EVENTS = 50_000
+MOST_EVENTS = 25_000
 GROWTH = 1.05
 """A history must grow by this factor before its model is fitted again."""
 

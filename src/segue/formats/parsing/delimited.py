@@ -14,6 +14,7 @@ SEPARATORS = ",\t;|"
 MAX_COLUMNS = 2_000
 MAX_TITLE_ROWS = 50
 _HEAD_CHARACTERS = 100_000
+_BLOCK = re.compile(r"(?s:.{1,4000000}+)[^\n]*+\n?")
 _RULE = re.compile(r"[-=]{3}[-= ]*")
 _RULED = re.compile(rf"\n*+((?=[^\n]*\S  +\S)[^\n{SEPARATORS}]++)\n{_RULE.pattern}\n")
 
@@ -106,7 +107,9 @@ def _quoted_properly(text: str, separator: str) -> str:
     """
     ends = rf"\x{ord(separator):02x}\n"
     cell = rf'(?:"(?:[^"]|"")*"\r?|[^"{ends}]*)'
-    if pl.Series([text]).str.contains(rf"\A{cell}(?:[{ends}]{cell})*\z").item():
+    # Polars would need five times the text's size to take it whole.
+    sound = rf"\A{cell}(?:[{ends}]{cell})*\z"
+    if all(pl.Series([block[0]]).str.contains(sound).item() for block in _BLOCK.finditer(text)):
         return text
 
     def requote(match: re.Match[str]) -> str:
