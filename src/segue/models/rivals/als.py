@@ -13,7 +13,7 @@ from segue.core.errors import InputError
 from segue.core.threads import thread_count
 from segue.corpus.corpus import Corpus
 from segue.models.rivals.matrices import play_matrix, recent_matrix
-from segue.models.rivals.rival import HIDING, POPULARITY, RECENCY, WINDOWS, Rival
+from segue.models.rivals.rival import QUERY_DEFAULTS, QUERY_GRID, WINDOWS, Rival
 
 
 class Als(Rival):
@@ -26,15 +26,10 @@ class Als(Rival):
         "alpha": 10.0,
         "regularization": 5.0,
         "iterations": 12,
-        "window": 100,
-        "recency": 0.5,
-        "popularity": 0.0,
-        "hide": 0,
+        **QUERY_DEFAULTS,
     }
     grid: ClassVar[Mapping[str, tuple[Any, ...]]] = {
-        "hide": HIDING,
-        "popularity": POPULARITY,
-        "recency": RECENCY,
+        **QUERY_GRID,
         "window": WINDOWS,
         "alpha": (0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1000.0),
         "regularization": (0.3, 1.0, 5.0, 20.0, 100.0, 300.0, 1000.0),

@@ -13,7 +13,7 @@ from segue.core.errors import InputError
 from segue.core.jit import kernel
 from segue.corpus.corpus import Corpus
 from segue.models.rivals.matrices import matrix_arrays, play_matrix, recent_matrix, stored_matrix
-from segue.models.rivals.rival import HIDING, POPULARITY, RECENCY, WINDOWS, Rival
+from segue.models.rivals.rival import QUERY_DEFAULTS, QUERY_GRID, WINDOWS, Rival
 
 LARGEST_SIDE = 30_000
 """A dense matrix of this side takes 3.6 GB."""
@@ -32,15 +32,10 @@ class Ease(Rival):
     fitted = frozenset({"regularization"})
     defaults: ClassVar[Mapping[str, float]] = {
         "regularization": 300.0,
-        "window": 100,
-        "recency": 0.5,
-        "popularity": 0.0,
-        "hide": 0,
+        **QUERY_DEFAULTS,
     }
     grid: ClassVar[Mapping[str, tuple[Any, ...]]] = {
-        "hide": HIDING,
-        "popularity": POPULARITY,
-        "recency": RECENCY,
+        **QUERY_GRID,
         "window": WINDOWS,
         "regularization": (1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1e3, 3e3, 1e4, 3e4),
     }

@@ -19,7 +19,7 @@ from segue.models.rivals.matrices import (
     stored_matrix,
     unit_rows,
 )
-from segue.models.rivals.rival import HIDING, POPULARITY, RECENCY, UNPLAYED, WINDOWS, Rival
+from segue.models.rivals.rival import QUERY_DEFAULTS, QUERY_GRID, UNPLAYED, WINDOWS, Rival
 
 
 class NearestPlaylists(Rival):
@@ -33,15 +33,10 @@ class NearestPlaylists(Rival):
     defaults: ClassVar[Mapping[str, float]] = {
         "neighbours": 100,
         "sharpness": 3.0,
-        "window": 100,
-        "recency": 0.5,
-        "popularity": 0.0,
-        "hide": 0,
+        **QUERY_DEFAULTS,
     }
     grid: ClassVar[Mapping[str, tuple[Any, ...]]] = {
-        "hide": HIDING,
-        "popularity": POPULARITY,
-        "recency": RECENCY,
+        **QUERY_GRID,
         "sharpness": (0.0, 0.5, 1.0, 2.0, 3.0, 5.0, 8.0, 12.0, 20.0),
         "neighbours": (5, 10, 20, 50, 100, 200, 500, 1000, 2000),
         "window": WINDOWS,

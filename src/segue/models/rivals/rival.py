@@ -20,8 +20,13 @@ from segue.corpus.corpus import Corpus
 from segue.models.base import Judgement, Predictor, best_of, playlist_starts
 
 HIDING = (0, 3, 10, 20, 50, 1000)
-POPULARITY = (0.0, 0.1, 0.25, 0.5, 1.0, 1.5, 2.0, 3.0)
-RECENCY = (0.0, 0.25, 0.5, 1.0, 1.5, 2.0, 3.0)
+QUERY_DEFAULTS = {"window": 100, "recency": 0.5, "popularity": 0.0, "hide": 0}
+"""Of a rival that reads the latest `window` tracks, weighted `age ** -recency`."""
+QUERY_GRID: Mapping[str, tuple[Any, ...]] = {
+    "hide": HIDING,
+    "popularity": (0.0, 0.1, 0.25, 0.5, 1.0, 1.5, 2.0, 3.0),
+    "recency": (0.0, 0.25, 0.5, 1.0, 1.5, 2.0, 3.0),
+}
 WINDOWS = (1, 5, 20, 50, 100, 300, 1000)
 UNPLAYED = 0.5
 """The plays that a track in no playlist is credited with."""

@@ -10,7 +10,7 @@ from segue.core.arrays import Array, Arrays, Indices, Offsets, Weights, prefixed
 from segue.core.jit import kernel
 from segue.corpus.corpus import Corpus
 from segue.graph.similarity import Direction, similarity
-from segue.models.rivals.rival import HIDING, POPULARITY, RECENCY, WINDOWS, Rival
+from segue.models.rivals.rival import QUERY_DEFAULTS, QUERY_GRID, WINDOWS, Rival
 
 SHRINKAGE = 3
 """Added to a row's sum, so that a track that was played once does not speak as loudly as a hit."""
@@ -29,15 +29,12 @@ class SequentialRules(Rival):
         "horizon": 20,
         "backward": 1.0,
         "damping": 0.7,
+        **QUERY_DEFAULTS,
         "window": 20,
         "recency": 1.0,
-        "popularity": 0.0,
-        "hide": 0,
     }
     grid: ClassVar[Mapping[str, tuple[Any, ...]]] = {
-        "hide": HIDING,
-        "popularity": POPULARITY,
-        "recency": RECENCY,
+        **QUERY_GRID,
         "window": WINDOWS,
         "damping": (0.0, 0.15, 0.3, 0.5, 0.7, 1.0, 1.3, 1.6, 2.0, 3.0),
         "backward": (0.0, 0.25, 0.5, 1.0, 2.0),
