@@ -1,3 +1,6 @@
+import json
+import time
+
 import pytest
 
 from segue.radio.personal.event import Event
@@ -132,7 +135,45 @@ def test_a_scrobbler_feeds_its_listeners_history(api, library):
 
 
 @pytest.mark.parametrize(
-    "payload", [[], [listen(" ")], [listen("x", None)], [listen("x", 10**12)], [listen("x")] * 1001]
+    "headers",
+    [
+        {},
+        {"Content-Type": "application/x-www-form-urlencoded"},
+        {"Origin": "chrome-extension://abc", "Sec-Fetch-Site": "cross-site"},
+        {"Origin": "moz-extension://abc"},
+    ],
+)
+def test_a_listen_is_taken_as_real_scrobblers_send_it(api, library, headers):
+    body = {"listen_type": "single", "payload": [listen("One", int(time.time()) + 3600)]}
+    assert api().post("/1/submit-listens", content=json.dumps(body), headers=headers).is_success
+    assert library.listeners.events("ada")["title"].to_list() == ["One"]
+
+
+def test_another_site_cannot_scrobble_with_the_cookie(api, library):
+    client = api()
+    client.post("/api/v1/session")
+    del client.headers["Authorization"]
+    body = {"listen_type": "single", "payload": [listen("One")]}
+    for more in ({}, {"Authorization": "Basic YTpi"}, {"Authorization": "Token wrong"}):
+        headers = {"Origin": "https://other.example", **more}
+        assert client.post("/1/submit-listens", json=body, headers=headers).status_code in (
+            401,
+            403,
+        )
+    assert library.listeners.events("ada").is_empty()
+    assert client.post("/1/submit-listens", json=body).is_success
+
+
+@pytest.mark.parametrize(
+    "payload",
+    [
+        [],
+        [listen(" ")],
+        [listen("x", None)],
+        [listen("x", 10**12)],
+        [listen("x"), listen("y", int(time.time()) + 30 * 86_400)],
+        [listen("x")] * 1001,
+    ],
 )
 def test_a_bad_submission_is_refused_whole(api, library, payload):
     reply = api().post("/1/submit-listens", json={"listen_type": "import", "payload": payload})

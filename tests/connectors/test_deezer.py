@@ -140,6 +140,8 @@ def test_previews(deezer, sync, library, api, segue_cli, tmp_path):
     assert play("Evening 3").content == play("Evening 3").content == b"Evening 3"
     assert len({request.get("hdnea") for request in deezer.asked("/preview/")}) == 2
     assert play("Hit").content == b"HIT"
+    deezer.finds_by_fields = True
+    assert play("Hit").content == b"HIT"
     assert play("Rarity").status_code == 404
 
     sync("deezer", "--listener", "ada", "--no-previews")

@@ -107,6 +107,40 @@ def test_secrets_reach_neither_logs_nor_errors(server, client, caplog):
     assert "nter2" not in caplog.text + "".join(traceback.format_exception(raised.value))
 
 
+@pytest.mark.parametrize("status", [301, 302, 303])
+def test_a_redirect_that_would_turn_a_post_into_a_get_names_the_address(server, client, status):
+    there = f"{server.address}/music/thing?p=hu+nter2"
+    server.first_reply_with(Reply(status=status, headers={"Location": there}))
+    with pytest.raises(ServiceError, match=f"use the address {server.address}/music$"):
+        client.post("thing", {"a": 1})
+    assert len(server.requests) == 1
+
+
+def test_a_login_follows_a_redirect_only_within_its_server(server):
+    with StandIn() as other, Client("S", server.address, headers={"Authorization": "k"}) as client:
+        server.first_reply_with(Reply(status=307, headers={"Location": "/new/thing"}))
+        assert client.post("thing", {"a": 1}) == {"ok": True}
+        arrived = server.requests[-1]
+        assert (arrived.get("a"), arrived.headers["Authorization"]) == ("1", "k")
+
+        server.interfere = lambda _: Reply(status=307, headers={"Location": f"{other.address}/a"})
+        with pytest.raises(ServiceError, match=f"use the address {other.address}$"):
+            client.get("a")
+        with pytest.raises(ServiceError, match=f"redirects to {other.address}/a;"):
+            client.get("b")
+        with Client("S", server.address) as plain:
+            with pytest.raises(ServiceError, match="use the address"):
+                plain.post("a", {"password": "secret"})
+            assert not other.requests
+            assert plain.get("a") == {"ok": True}
+
+
+def test_a_loop_of_redirects_ends(server, client):
+    server.interfere = lambda request: Reply(status=302, headers={"Location": request.path})
+    with pytest.raises(ServiceError, match="without end"):
+        client.get("thing")
+
+
 def test_download_follows_redirects_and_keeps_the_query(server):
     server.first_reply_with(Reply(status=302, headers={"Location": "/moved"}), Reply(b"#EXTM3U"))
     assert download(f"{server.address}/list?key=1", 7) == b"#EXTM3U"

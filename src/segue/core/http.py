@@ -25,6 +25,7 @@ TIMEOUT = httpx.Timeout(30.0, connect=10.0)
 LONGEST_REPLY = 600.0
 """Seconds for a whole body, which `TIMEOUT` alone would let trickle in for ever."""
 LARGEST_REPLY = 256 * 2**20
+MOST_REDIRECTS = 20
 
 
 class BusyError(ServiceError):
@@ -71,9 +72,7 @@ class Client:
         if not all(value.isascii() and value.isprintable() for value in (headers or {}).values()):
             raise InputError(f"the token for {name} has a character that no token has")
         agent = f"Segue/{version('segue')}" + (f" ( {contact} )" if contact else "")
-        self._http = httpx.Client(
-            headers={"User-Agent": agent, **(headers or {})}, timeout=TIMEOUT, follow_redirects=True
-        )
+        self._http = httpx.Client(headers={"User-Agent": agent, **(headers or {})}, timeout=TIMEOUT)
 
     def __enter__(self) -> Self:
         return self
@@ -147,7 +146,7 @@ class Client:
     def _exchange(self, request: httpx.Request, read: Callable[[httpx.Response], Result]) -> Result:
         self._wait_for_turn()
         try:
-            response = self._http.send(request, stream=True)
+            response = self._send(request)
             reset = _seconds(response.headers.get("X-RateLimit-Reset-In"))
             if reset and response.headers.get("X-RateLimit-Remaining") == "0":
                 self._hold(min(reset, LONGEST_PAUSE))
@@ -163,6 +162,29 @@ class Client:
             raise _BrokenError(f"no whole reply: {error or type(error).__name__}") from None
         except httpx.HTTPError as error:
             raise ServiceError(f"unusable reply: {error}") from None
+
+    def _send(self, request: httpx.Request) -> httpx.Response:
+        """Follow redirects, but none that would change the call or misplace its login."""
+        call = request.url.path.removeprefix(httpx.URL(self.address).path.rstrip("/"))
+        for _ in range(MOST_REDIRECTS):
+            response = self._http.send(request, stream=True)
+            if (onward := response.next_request) is None:
+                return response
+            response.close()
+            if not self._may_follow(request, onward):
+                there = _public(onward.url)
+                if there.endswith(call):
+                    raise ServiceError(f"it has moved; use the address {there.removesuffix(call)}")
+                raise ServiceError(f"it redirects to {there}; use the address of the server itself")
+            request = onward
+        raise ServiceError(f"{self.address} redirects without end")
+
+    def _may_follow(self, request: httpx.Request, onward: httpx.Request) -> bool:
+        # A form may hold a password, so like a token it goes to no other server.
+        has_login = request.method != "GET" or "Authorization" in self._http.headers
+        return onward.method == request.method and (
+            not has_login or _same_server(request.url, onward.url)
+        )
 
     def _document(self, response: httpx.Response, kind: type[Result]) -> Result:
         body = _body(response, LARGEST_REPLY)
@@ -252,6 +274,12 @@ def parse_address(address: str) -> httpx.URL:
     except (httpx.InvalidURL, UnicodeError):
         pass
     raise InputError("an address must look like http://host:port/path or https://host/path")
+
+
+def _same_server(url: httpx.URL, onward: httpx.URL) -> bool:
+    """The step from HTTP to HTTPS, on their usual ports, counts as staying."""
+    secured = onward.scheme == "https" and onward.port is None
+    return url.netloc == onward.netloc and (url.scheme == onward.scheme or secured)
 
 
 def _public(url: httpx.URL) -> str:

@@ -59,9 +59,13 @@ class Gate:
         host = headers.get(b"host", "")
         if not self._answers_to(host):
             return problem(400, f"this server is not {host!r}; see `segue serve --allow-host`")
-        if (is_api or scope["method"] not in ("GET", "HEAD")) and _from_elsewhere(headers, host):
+        token = _given_token(headers)
+        # A scrobbler in a browser's extension is another site. It gives its token, as no page can.
+        guarded = is_api or (scope["method"] not in ("GET", "HEAD") and token is None)
+        if guarded and _from_elsewhere(headers, host):
             return problem(403, "another site may not call this server from a browser")
-        token = _token(headers, host)
+        if token is None:
+            token = cookie_parser(headers.get(b"cookie", "")).get(cookie_name(host))
         scope["caller"] = self._identify(token) if token else None
         if is_api and scope["caller"] is None:
             return problem(401, NO_TOKEN, CHALLENGE)
@@ -87,8 +91,6 @@ def _from_elsewhere(headers: dict[bytes, str], host: str) -> bool:
     return origin is not None and origin.partition("://")[2] != host
 
 
-def _token(headers: dict[bytes, str], host: str) -> str | None:
+def _given_token(headers: dict[bytes, str]) -> str | None:
     scheme, _, token = headers.get(b"authorization", "").partition(" ")
-    if scheme.lower() in ("bearer", "token"):
-        return token.strip()
-    return cookie_parser(headers.get(b"cookie", "")).get(cookie_name(host))
+    return token.strip() if scheme.lower() in ("bearer", "token") else None

@@ -23,6 +23,8 @@ class Deezer(StandIn):
         self.tracks, self.playlists, self.history = {}, {}, []
         self.favourites = {"tracks": [], "albums": [], "artists": []}
         self.tokens = {TOKEN: USER}
+        self.finds_by_fields = False
+        """Each kind of search, by free text or by fields, misses tracks that the other finds."""
         self._artists = {}
         self._signatures = count()
 
@@ -59,6 +61,8 @@ class Deezer(StandIn):
                 return self._page(request, [self.artist(name) for name in names])
             case ["search", "track"]:
                 found = [t for t in self.tracks.values() if t["artist"]["name"].lower() in query]
+                if ('artist:"' in query) != self.finds_by_fields:
+                    found = []
                 return self._page(request, [self._with_preview(track) for track in found])
             case ["artist", artist, "playlists"]:
                 found = [

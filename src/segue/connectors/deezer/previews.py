@@ -59,9 +59,17 @@ def _by_id(deezer: Deezer, id: str | None) -> str | None:
 
 
 def _by_name(deezer: Deezer, artist: str, title: str) -> str | None:
+    """Free text finds tracks that a search by fields misses, but may bury them under covers."""
+    names = [name.replace('"', " ") for name in (artist, title)]
+    for query in (" ".join(names), 'artist:"{}" track:"{}"'.format(*names)):
+        found = deezer.get("search/track", q=query).get("data") or []
+        if preview := _of_recording(found, artist, title):
+            return preview
+    return None
+
+
+def _of_recording(found: list[Json], artist: str, title: str) -> str | None:
     """Only the same recording will do: a search also finds covers and live takes."""
-    query = 'artist:"{}" track:"{}"'.format(*(name.replace('"', " ") for name in (artist, title)))
-    found: list[Json] = deezer.get("search/track", q=query).get("data") or []
     wanted = pl.select(recording_key(pl.lit(artist), pl.lit(title))).item()
     same = flatten(found, ["artist.name", "title", "preview"]).filter(
         recording_key(pl.col("artist.name"), pl.col("title")) == pl.lit(wanted),

@@ -1,5 +1,6 @@
 """ListenBrainz's calls for scrobblers, so that any of them can feed a listener's history."""
 
+import time
 from collections.abc import Callable, Coroutine
 from typing import Annotated, Any, Literal
 
@@ -7,7 +8,8 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.routing import APIRoute
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_validator
+from starlette.datastructures import MutableHeaders
 
 from segue.server import limits
 from segue.server.access import CallerDep
@@ -16,6 +18,8 @@ from segue.server.service import ServiceDep
 MOST_LISTENS = 1_000
 BODY_BYTES = MOST_LISTENS * 10_240
 """Both are ListenBrainz's own limits."""
+MOST_SECONDS_AHEAD = 86_400
+"""Forgives a device that takes its local time for UTC."""
 
 Name = Annotated[str, Field(max_length=limits.NAME_LENGTH, pattern=r"\S")]
 
@@ -30,6 +34,13 @@ class ListenedTrack(BaseModel):
 class Listen(BaseModel):
     listened_at: Annotated[int | None, Field(ge=10**9, lt=2**32)] = None
     track_metadata: ListenedTrack
+
+    @field_validator("listened_at")
+    @classmethod
+    def _has_happened(cls, seconds: int | None) -> int | None:
+        if seconds is not None and seconds > time.time() + MOST_SECONDS_AHEAD:
+            raise ValueError("it is more than a day ahead; check the device's clock")
+        return seconds
 
 
 class Submission(BaseModel):
@@ -49,8 +60,10 @@ class _Route(APIRoute):
         handle = super().get_route_handler()
 
         async def answer(request: Request) -> Response:
+            # ListenBrainz reads any body as JSON, so its own client library names no type.
+            MutableHeaders(scope=request.scope)["content-type"] = "application/json"
             try:
-                return await handle(request)
+                return await handle(Request(request.scope, request.receive))
             except RequestValidationError as error:
                 first = error.errors()[0]
                 status, why = 400, f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
