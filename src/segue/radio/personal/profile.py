@@ -142,7 +142,7 @@ class History:
             if len(heft)
             else (0, 0)
         )
-        days = np.unique(np.ceil(np.linspace(first, last, periods + 1)[1:])).astype(np.int32)
+        days = np.unique(np.ceil(np.linspace(last, first, periods))).astype(np.int32)
         strengths = np.maximum([self._strengths(day) for day in days], 0)
         shares = strengths / np.maximum(strengths.sum(axis=1, keepdims=True), 1e-30)
         # By strength and not by share, which would favour whoever came first in a thin history.

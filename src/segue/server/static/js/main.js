@@ -9,6 +9,7 @@ import { setUpQueue } from "./queue.js";
 import { radio, resume, startFrom } from "./radio.js";
 import { setUpSearch } from "./search.js";
 import { openTab, redraw, setUpTabs } from "./tabs.js";
+import { followLink, tokenIn, tradeForCookie } from "./tokens.js";
 import { follow, setUpUploads } from "./uploads.js";
 import { showWelcome } from "./welcome.js";
 
@@ -28,8 +29,7 @@ async function lookAtLibrary() {
   return me.library;
 }
 
-async function enter(token) {
-  if (token) await call("POST", "/session", { headers: { Authorization: `Bearer ${token}` } });
+async function enter() {
   let library = await lookAtLibrary();
   showSignedIn(true);
   openTab("add"); // Until there is a walk to show.
@@ -41,10 +41,11 @@ async function enter(token) {
   await resume();
 }
 
-function enterByLink() {
+async function enterByLink() {
   const token = new URLSearchParams(location.hash.slice(1)).get("token");
   history.replaceState(null, "", location.pathname); // Keeps the token out of the history.
-  return enter(token).catch((error) => {
+  if (token) await followLink(token);
+  return enter().catch((error) => {
     if (error.status === 401 && !token) showSignedIn(false);
     else throw error;
   });
@@ -70,7 +71,7 @@ radio.addEventListener("change", () => {
 
 byId("sign-in").onsubmit = (event) => {
   event.preventDefault();
-  enter(byId("token").value.trim());
+  tradeForCookie(tokenIn(byId("token").value)).then(enter);
 };
 byId("sign-out").onclick = () => call("DELETE", "/session").then(() => location.reload());
 byId("my-radio").onclick = async () => {
