@@ -111,7 +111,7 @@ def test_the_schedule_outlasts_a_failure(listenbrainz, sync, library):
     sync(*ADA)
     listenbrainz.first_reply_with(Reply({"payload": None}), Reply(status=404))
     listenbrainz.listen(START + 50 * DAY, "Ivy", "New")
-    schedule = Schedule(library.syncs, 0.01)
+    schedule = Schedule(library.chores(), 0.01)
     schedule.start()
     try:
         until(lambda: "New" in heard(library))

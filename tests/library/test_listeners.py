@@ -206,3 +206,24 @@ def test_a_ban_outlasts_the_events_that_a_profile_has_room_for(library, monkeypa
     library.add([history("/h", ("x", 10), ("y", 300), ("z", 600))], "ann")
     library.listeners.record("ann", Event("banned", "artist", artist="B", time=START))
     assert library.listeners.recent("ann")["title"].to_list() == [None, "y", "z"]
+
+
+def test_a_kept_token_goes_on_working(segue_cli, library_path):
+    authenticate = Library(library_path).listeners.authenticate
+    first = segue_cli("listener", "add", "ann").out.strip()
+    second = segue_cli("listener", "token", "ann", "--keep").out.strip()
+    assert authenticate(first) == authenticate(second) == ("ann", "listener")
+    third = segue_cli("listener", "token", "ann").out.strip()
+    assert [bool(authenticate(token)) for token in (first, second, third)] == [False, False, True]
+
+
+def test_the_only_listener_need_not_be_named(segue_cli, library_path):
+    listeners = Library(library_path).listeners
+    assert listeners.default() == "owner"
+    listeners.ensure("owner"), listeners.ensure("ann")
+    assert listeners.default() == listeners.default(among_several="owner") == "ann"
+    listeners.ensure("bob")
+    assert listeners.default(among_several="owner") == "owner"
+    for command in (["radio"], ["play", "mpd"]):
+        status, _, err = segue_cli(*command)
+        assert (status, err) == (2, "error: say who listens with --listener: ann, bob\n")

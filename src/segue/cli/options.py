@@ -39,6 +39,10 @@ PrefixOption = Annotated[
         help="Rename a folder in the tracks' paths, for a phone or a container. Repeatable.",
     ),
 ]
+WhoseOption = Annotated[
+    str | None,
+    Option("--listener", metavar="NAME", help="Whose radio it is, if there are several."),
+]
 TasteOption = Annotated[
     int | None, Option(metavar="N", help="Keep to one of `segue listener tastes`.")
 ]

@@ -1,20 +1,24 @@
-"""Repeats the remembered syncs."""
+"""Repeats the work that keeps a served library current."""
 
 import threading
 import traceback
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeAlias
 
-from segue.connectors.syncs import Syncs
 from segue.core import progress
+
+Chore: TypeAlias = Callable[[], Iterable[str]]
+"""Does its work, and gives a line for each part that failed."""
 
 
 class Schedule:
-    """Runs every sync at its start, and again `seconds` after each round ends."""
+    """Does the chores in order at its start, and again `seconds` after each round ends."""
 
-    def __init__(self, syncs: Syncs, seconds: float) -> None:
-        self._syncs, self._seconds = syncs, seconds
+    def __init__(self, chores: Sequence[Chore], seconds: float) -> None:
+        self._chores, self._seconds = chores, seconds
         self._stopping = threading.Event()
-        # A sync that is cut off resumes, so an exit need not wait for one.
-        self._thread = threading.Thread(target=self._repeat, name="syncs", daemon=True)
+        # Work that is cut off loses nothing, so an exit need not wait for it.
+        self._thread = threading.Thread(target=self._repeat, name="schedule", daemon=True)
 
     def start(self) -> None:
         self._thread.start()
@@ -24,11 +28,11 @@ class Schedule:
 
     def _repeat(self) -> None:
         while not self._stopping.is_set():
-            try:
-                for run in self._syncs.run_all():
-                    if run.trouble:
-                        progress.note(f"error: the sync of {run}: {run.trouble}")
-            except Exception:
-                # Whatever went wrong, the next round must still come.
-                traceback.print_exc()
+            for chore in self._chores:
+                try:
+                    for trouble in chore():
+                        progress.note(f"error: {trouble}")
+                except Exception:
+                    # Whatever went wrong, the other chores and the next round must still come.
+                    traceback.print_exc()
             self._stopping.wait(self._seconds)

@@ -35,6 +35,8 @@ class ReadOptions:
     """Whether the files are tables of related artists, and hold no tracks."""
     known_files: Mapping[str, tuple[int, int]] = field(default_factory=dict)
     """The size and `st_mtime_ns` of audio files that need not be opened again if they match."""
+    changed_since: float = 0
+    """A folder's files, other than audio, are read only if they came or changed after this time."""
     most_rows: int | None = None
     """The limit on the rows of all that one source holds, in place of the two above."""
 

@@ -24,6 +24,7 @@ from segue.storage.listeners.store import OWNER as OWNER
 from segue.storage.store import Store
 
 if TYPE_CHECKING:
+    from segue.connectors.schedule import Chore
     from segue.connectors.syncs import Syncs
     from segue.importing.assembly import Assembly
     from segue.importing.summary import ImportSummary
@@ -88,10 +89,24 @@ class Library(Store):
         `options` are those of `segue.read`, and `curated`, the `Limits` that playlists must keep.
         A bad file does not stop the others; with `check`, it is an error if nothing is left.
         """
-        from segue.library.imports import checked, import_paths
+        from segue.library.imports import checked
+        from segue.library.rescans import import_and_remember
 
-        summary = import_paths(self, paths, listener, catalog, related=related, **options)
+        summary = import_and_remember(self, paths, listener, catalog, related=related, **options)
         return checked(summary) if check else summary
+
+    def rescan(self) -> "list[ImportSummary]":
+        """Import what has changed in each music folder, with the options that it last had."""
+        from segue.library.rescans import rescan
+
+        return rescan(self)
+
+    def chores(self) -> "list[Chore]":
+        """What a server repeats on its schedule, in order."""
+        return [
+            lambda: [f"the scan of {f}" for summary in self.rescan() for f in summary.failures],
+            lambda: [f"the sync of {r}: {r.trouble}" for r in self.syncs.run_all() if r.trouble],
+        ]
 
     def upload(
         self,

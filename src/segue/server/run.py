@@ -24,7 +24,7 @@ def serve(
     host: str = "127.0.0.1",
     port: int = 8765,
     *,
-    listener: str = OWNER,
+    listener: str | None = None,
     allowed_hosts: Collection[str] = (),
     sync_minutes: float | None = None,
 ) -> None:
@@ -37,13 +37,16 @@ def serve(
         private = ip_address(address).is_loopback
         app = create_app(library, names if private or allowed_hosts else None)
         # Only hashes are stored, so each start makes a new token, and ends the last one.
+        listener = listener or library.listeners.default(among_several=OWNER)
         token = library.listeners.sole_token(listener, OWNER)
         if sync_minutes:
-            schedule = Schedule(library.syncs, sync_minutes * 60)
+            schedule = Schedule(library.chores(), sync_minutes * 60)
             schedule.start()
             stack.callback(schedule.stop)
 
-        progress.note(f"Serving {library.path}. Sign in as its owner with this link:")
+        progress.note(
+            f"Serving {library.path}. Sign in as {listener}, who owns it, with this link:"
+        )
         shown = "localhost" if ip_address(address).is_unspecified else address
         print(f"http://{f'[{shown}]' if ':' in shown else shown}:{port}/#token={token}", flush=True)
         if not private:

@@ -106,9 +106,16 @@ def unban(named: dict[str, Any], name: Name, library: LibraryOption = None) -> N
 
 
 @app.command()
-def token(name: Name, library: LibraryOption = None) -> None:
-    """Print a new token for them. All their earlier ones stop working."""
-    print(segue.Library(library).listeners.renew_token(name))
+def token(
+    name: Name,
+    keep: Annotated[
+        bool, typer.Option("--keep", help="Let their other tokens go on working.")
+    ] = False,
+    library: LibraryOption = None,
+) -> None:
+    """Print a new token for them. Without --keep, all their earlier ones stop working."""
+    listeners = segue.Library(library).listeners
+    print(listeners.add_token(name) if keep else listeners.renew_token(name))
 
 
 @app.command()

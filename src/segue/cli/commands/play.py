@@ -9,7 +9,7 @@ import typer
 
 import segue
 from segue.cli.mpd import HostOption, PortOption, host_only
-from segue.cli.options import TasteOption, with_options
+from segue.cli.options import TasteOption, WhoseOption, with_options
 from segue.cli.output import print_text
 from segue.cli.steering import Request
 
@@ -20,7 +20,7 @@ app = typer.Typer(help="Play a radio through another player.", no_args_is_help=T
 @with_options(Request, omit=("to", "n", "minutes", "owned", "format", "output"))
 def mpd(
     request: Request,
-    listener: Annotated[str, typer.Option(metavar="NAME", help="Whose radio it is.")],
+    listener: WhoseOption = None,
     taste: TasteOption = None,
     ahead: Annotated[int, typer.Option(min=1, max=20, help="Tracks to keep queued.")] = 2,
     host: HostOption = None,
@@ -30,6 +30,7 @@ def mpd(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         library = segue.Library(request.library)
+        listener = listener or library.listeners.default()
         library.play_mpd(listener, ahead, host_only(host), port, taste=taste, **request.settings())
 
 

@@ -1,10 +1,9 @@
 from functools import partial
-from typing import Annotated
 
 import typer
 
 import segue
-from segue.cli.options import TasteOption, with_options
+from segue.cli.options import TasteOption, WhoseOption, with_options
 from segue.cli.steering import Request
 
 app = typer.Typer()
@@ -14,8 +13,12 @@ app = typer.Typer()
 @with_options(Request)
 def radio(
     request: Request,
-    name: Annotated[str, typer.Option("--listener", metavar="NAME", help="Whose radio it is.")],
+    listener: WhoseOption = None,
     taste: TasteOption = None,
 ) -> None:
     """Make a personal sequence of the familiar, the new and the long-forgotten."""
-    request.deliver(partial(segue.Library(request.library).radio, name, taste=taste))
+    library = segue.Library(request.library)
+    if listener is None:
+        listener = library.listeners.default()
+        library.listeners.ensure(listener)
+    request.deliver(partial(library.radio, listener, taste=taste))

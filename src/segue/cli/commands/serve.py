@@ -13,15 +13,18 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8765,
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     listener: Annotated[
-        str, typer.Option(metavar="NAME", help="The listener whom the owner's link signs in as.")
-    ] = "owner",
+        str | None,
+        typer.Option(
+            metavar="NAME", help="Whom the owner's link signs in as, if there are several."
+        ),
+    ] = None,
     allow_host: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME", help="A further name to answer to, as behind a proxy."),
     ] = None,
     sync_every: Annotated[
         float | None,
-        typer.Option(min=1, max=525_600, metavar="MINUTES", help="Repeat the syncs this often."),
+        typer.Option(min=1, max=525_600, metavar="MINUTES", help="Rescan and sync this often."),
     ] = None,
     library: LibraryOption = None,
 ) -> None:

@@ -98,7 +98,7 @@ class Finder:
             yield from self.in_file(archives.in_memory(str(path), path.name, data))
 
     def _in_folder(self, folder: Path) -> Iterator[Found]:
-        contents = contents_of(folder)
+        contents = contents_of(folder, self.options.changed_since)
         yield from contents.failures
         below = os.path.join(folder, "")  # noqa: PTH118
         known = self.options.known_files

@@ -21,8 +21,11 @@ class Listing:
     failures: list[Failure] = field(default_factory=list)
 
 
-def contents_of(root: Path) -> Listing:
-    """Everything below `root` but hidden files, in order of name. Links are followed once."""
+def contents_of(root: Path, changed_since: float = 0) -> Listing:
+    """Everything below `root` but hidden files, in order of name. Links are followed once.
+
+    Of its other `files`, those that have not changed since the given time are left out.
+    """
     contents = Listing()
     waiting, seen = [root], set()
     while waiting:
@@ -43,7 +46,7 @@ def contents_of(root: Path) -> Listing:
         below: list[Path] = []
         for name in sorted(entries):
             try:
-                _place(entries[name], contents, below)
+                _place(entries[name], contents, below, changed_since)
             except OSError as error:
                 contents.failures.append(Failure(entries[name].path, error.strerror or str(error)))
         waiting += reversed(below)
@@ -51,14 +54,19 @@ def contents_of(root: Path) -> Listing:
     return contents
 
 
-def _place(entry: os.DirEntry[str], contents: Listing, folders: list[Path]) -> None:
+def _place(entry: os.DirEntry[str], contents: Listing, folders: list[Path], since: float) -> None:
     if entry.is_dir():
         folders.append(Path(entry.path))
     elif not entry.is_file():
         return  # Opening a pipe or a device could wait for ever.
     elif "." + entry.name.rpartition(".")[2].lower() in AUDIO_SUFFIXES:
         contents.audio[entry.path] = entry.stat()
-    else:
-        (contents.slices if _SLICE.fullmatch(entry.name) else contents.files).append(
-            Path(entry.path)
-        )
+    elif _SLICE.fullmatch(entry.name):
+        contents.slices.append(Path(entry.path))
+    elif not since or _last_change(entry.stat()) > since:
+        contents.files.append(Path(entry.path))
+
+
+def _last_change(status: os.stat_result) -> float:
+    """A file that is copied or moved in may keep its old time of modification."""
+    return max(status.st_mtime, status.st_ctime)

@@ -59,6 +59,15 @@ class Listeners:
     def names(self) -> list[str]:
         return [name for (name,) in self._database.query("SELECT name FROM listeners ORDER BY 1")]
 
+    def default(self, among_several: str | None = None) -> str:
+        """Who is meant where no one is named: the only listener besides the owner, or the owner."""
+        names = [name for name in self.names() if name != OWNER] or [OWNER]
+        if len(names) == 1:
+            return names[0]
+        if among_several is None:
+            raise InputError(f"say who listens with --listener: {', '.join(names)}")
+        return among_several
+
     def require(self, name: str) -> None:
         self.revision(name)
 
