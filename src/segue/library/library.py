@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from segue.library.advice import Advice
     from segue.library.instant_mixes import InstantMixes
     from segue.library.stats import Figures
+    from segue.live.player.players import Players
     from segue.live.stations import LiveStations
     from segue.radio.personal.listener import Listener
     from segue.radio.station import Station
@@ -48,6 +49,12 @@ class Library(Store):
         from segue.live.stations import LiveStations
 
         return LiveStations(self)
+
+    @cached_property
+    def players(self) -> "Players":
+        from segue.live.player.players import Players
+
+        return Players(self, self.stations)
 
     @cached_property
     def syncs(self) -> "Syncs":

@@ -30,8 +30,8 @@ class LiveStations:
         self._store, self._clock = store, clock
         self._directory = Directory(store.database)
         self.profiles = Profiles(store, self.models)
-        self._reservations = Reservations(store, self.profiles, clock)
-        self._recorder = EventRecorder(store, self.profiles, self._reservations, clock)
+        self.reservations = Reservations(store, self.profiles, clock)
+        self._recorder = EventRecorder(store, self.profiles, self.reservations, clock)
 
     def audition(self, who: str, plan: Plan) -> Station:
         """A station on this plan that is not kept."""
@@ -69,7 +69,7 @@ class LiveStations:
     def next(self, who: str, station_id: str, n: int = 1) -> Batch:
         check_count("n", n)
         with self.profiles.lock(who):
-            return self._reservations.reserve(who, station_id, lambda replay: replay.pick(n))
+            return self.reservations.reserve(who, station_id, lambda replay: replay.pick(n))
 
     def never_wait(self) -> None:
         """Prepare this thread, as an event loop's, for `next_at_once`."""
@@ -81,9 +81,7 @@ class LiveStations:
         if not lock.acquire(blocking=False):
             return None
         try:
-            return self._reservations.reserve_at_once(
-                who, station_id, lambda replay: replay.pick(n)
-            )
+            return self.reservations.reserve_at_once(who, station_id, lambda replay: replay.pick(n))
         finally:
             lock.release()
 
@@ -91,7 +89,7 @@ class LiveStations:
         """Reserve a smooth path of `n` tracks, from the end of the queue to the track `to`."""
         (to,) = self._store.resolve([to])
         with self.profiles.lock(who):
-            return self._reservations.reserve(who, station_id, lambda replay: replay.route(to, n))
+            return self.reservations.reserve(who, station_id, lambda replay: replay.route(to, n))
 
     def request(
         self,
@@ -118,7 +116,7 @@ class LiveStations:
         """As `request`, with what a client should know besides."""
         names, duration = self.profiles.identify(who, track)
         with self.profiles.lock(who):
-            return self._reservations.admit(who, station_id, names, seconds or duration, next)
+            return self.reservations.admit(who, station_id, names, seconds or duration, next)
 
     def withdraw(
         self,
@@ -128,23 +126,23 @@ class LiveStations:
         after: int | None = None,
     ) -> None:
         """Take back reservations that will never air: `picks`, all `after` one, or the queue."""
-        with self.profiles.lock(who), self._reservations.transaction() as db:
+        with self.profiles.lock(who), self.reservations.transaction() as db:
             stored = self._directory.find(who, station_id)
             if after is not None:
                 picks = range(max(after, stored.picks - KEPT) + 1, stored.picks + 1)
-            with self._reservations.log(stored) as log:
+            with self.reservations.log(stored) as log:
                 log.remove([slot.pick for slot in log.queue()] if picks is None else list(picks))
             advance(db, stored)
 
     def queue(self, who: str, station_id: str) -> list[Slot]:
         with self.profiles.lock(who):
-            self._reservations.recall(who, station_id, Replay.first_unplayable)
-            with self._reservations.log(self._directory.find(who, station_id)) as log:
+            self.reservations.recall(who, station_id, Replay.first_unplayable)
+            with self.reservations.log(self._directory.find(who, station_id)) as log:
                 return log.queue()
 
     def history(self, who: str, station_id: str, limit: int = 100) -> list[Slot]:
         """The latest slots in the order of air, with the queue last."""
-        with self._reservations.log(self._directory.find(who, station_id)) as log:
+        with self.reservations.log(self._directory.find(who, station_id)) as log:
             return log.latest(limit)
 
     def report(self, who: str, event: Event) -> Receipt:
@@ -157,7 +155,7 @@ class LiveStations:
         before = self._directory.summaries(who, station_id)
         reopen = reopen or not before or self._opening(before[0].plan) != self._opening(plan)
         self._directory.save(who, station_id, self._current(plan), reopen, self._clock())
-        self._reservations.recall(who, station_id, Replay.first_unplayable)
+        self.reservations.recall(who, station_id, Replay.first_unplayable)
 
     def _current(self, plan: Plan) -> Plan:
         """The plan with the ids that its tracks have today."""

@@ -1,6 +1,7 @@
 """Who is calling. A token's label says whether it is the owner's, and whether a browser's."""
 
 from typing import Annotated, NamedTuple
+from urllib.parse import unquote
 
 from fastapi import Depends, HTTPException, Request
 
@@ -29,6 +30,10 @@ async def caller_of(request: Request) -> Caller:
     caller: Caller | None = request.scope["caller"]
     if caller is None:
         raise HTTPException(401, NO_TOKEN, CHALLENGE)
+    # A browser's tabs share a cookie, so an old tab would otherwise act as whoever signed in last.
+    meant = request.headers.get("segue-listener")
+    if meant is not None and unquote(meant) != caller.name:
+        raise HTTPException(412, "another listener has signed in on this browser")
     return caller
 
 

@@ -18,6 +18,7 @@ from segue.server.routes import (
     catalog,
     events,
     imports,
+    player,
     playlists,
     profile,
     schedules,
@@ -27,7 +28,18 @@ from segue.server.routes import (
 from segue.server.service import Service
 
 # Routes are tried in order, and the next track is asked for most.
-_MODULES = (stations, events, catalog, audio, playlists, profile, imports, schedules, session)
+_MODULES = (
+    stations,
+    events,
+    player,
+    catalog,
+    audio,
+    playlists,
+    profile,
+    imports,
+    schedules,
+    session,
+)
 
 
 class _App(FastAPI):

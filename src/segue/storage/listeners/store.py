@@ -140,8 +140,12 @@ class Listeners:
 
     def unban(self, name: str, event_ids: Iterable[str]) -> int:
         """Take back these bans. Returns how many there were."""
-        sql = "DELETE FROM events WHERE listener = ? AND id = ? AND kind = 'banned'"
-        return self._write(name, sql, ((name, event_id) for event_id in event_ids))
+        return self.retract(name, "banned", event_ids)
+
+    def retract(self, name: str, kind: str, event_ids: Iterable[str]) -> int:
+        """Take back those of these events that are of this kind. Returns how many were."""
+        sql = "DELETE FROM events WHERE listener = ? AND id = ? AND kind = ?"
+        return self._write(name, sql, ((name, event_id, kind) for event_id in event_ids))
 
     def events(
         self,

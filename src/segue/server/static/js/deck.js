@@ -1,76 +1,72 @@
-// Now playing: the audio, its controls, and the system's media keys.
+// Now playing: the track, its controls, and the system's media keys.
 
-import { button, byId, fill, hueOf, icon, labelOf, titleOf, toast } from "./dom.js";
-import { ban, finish, like, pass, radio, skip } from "./radio.js";
+import { button, byId, coverAddress, fill, icon, labelOf, paintCover, titleOf } from "./dom.js";
+import { ban, like, pause, play, radio } from "./radio.js";
+import { now, seek, setUpSound, skip, sound } from "./sound.js";
 
 export const SEEK_SECONDS = 10;
-const FAILURES_IN_A_ROW = 5;
-const audio = byId("audio");
-let loaded = null;
-let audible = false;
-let failures = 0;
+let shownPick;
+let shownSymbol;
 
 const clock = (seconds) =>
   `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
 
-// A browser may refuse to start before the first click; the play button then stays.
-const start = () => audio.play().catch(() => {});
-const togglePlay = () => (!audible ? pass() : audio.paused ? start() : audio.pause());
-const skipCurrent = () => skip(audible ? audio.currentTime : 0);
+const togglePlay = () => (radio.current && !now().audible ? skip() : radio.playing ? pause() : play());
+export const seekBy = (seconds) => seek(now().position + seconds);
 
-export function seekBy(seconds) {
-  if (audible) audio.currentTime += seconds;
+export function stationName() {
+  const { name, destination } = radio.station;
+  return destination ? `Path to ${titleOf(destination)}` : (name ?? "");
 }
 
-function load(track) {
-  loaded = track;
-  audible = Boolean(track.audio_url);
-  if (audible) audio.src = `.${track.audio_url}`;
-  else audio.removeAttribute("src");
-  audio.load();
-  document.title = `${labelOf(track)} · Segue`;
+function showTrack(track) {
+  paintCover(byId("cover"), track ?? {});
+  document.title = track ? `${labelOf(track)} · Segue` : "Segue";
+  if (!track) return;
+  const query = new URLSearchParams({ search_query: labelOf(track) });
+  byId("look-up").href = `https://www.youtube.com/results?${query}`;
   if (navigator.mediaSession) {
     const names = { title: titleOf(track), artist: track.artist ?? "", album: track.album ?? "" };
-    navigator.mediaSession.metadata = new MediaMetadata(names);
+    const artwork = [coverAddress(track)].filter(Boolean).map((src) => ({ src }));
+    navigator.mediaSession.metadata = new MediaMetadata({ ...names, artwork });
   }
 }
 
+/** Text that has not changed is left alone, or a screen reader would say it again. */
+function write(id, text) {
+  if (byId(id).textContent !== text) byId(id).textContent = byId(id).title = text;
+}
+
 function show() {
-  const track = radio.current;
-  byId("deck").hidden = !track;
-  if (!track) return;
-  if (track !== loaded) load(track);
-  byId("cover").style.setProperty("--hue", hueOf(track));
-  fill(byId("station-name"), radio.settings.name, track.audio === "preview" && " · preview");
-  fill(byId("title"), titleOf(track));
-  fill(byId("artist"), [track.artist, track.album].filter(Boolean).join(" · "));
-  fill(byId("reason"), track.reason);
-  byId("like").setAttribute("aria-pressed", Boolean(track.liked));
-  byId("timeline").hidden = !audible;
-  byId("silent").hidden = audible;
-  const query = new URLSearchParams({ search_query: labelOf(track) });
-  byId("look-up").href = `https://www.youtube.com/results?${query}`;
-  const [symbol, label] = !audible ? ["onward", "Next"] : audio.paused ? ["play", "Play"] : ["pause", "Pause"];
+  const { station, current: track, reachable, elsewhere } = radio;
+  byId("deck").hidden = !station;
+  if (!station) return;
+  if (track?.pick !== shownPick) showTrack(track);
+  shownPick = track?.pick;
+  write("station-name", stationName() + (track?.audio === "preview" ? " · preview" : ""));
+  write("title", track ? titleOf(track) : reachable ? "Nothing is playing" : "Waiting for the server");
+  write("artist", [track?.artist, track?.album].filter(Boolean).join(" · "));
+  write("reason", track?.reason ?? "");
+  write("condition", !reachable ? "Reconnecting…" : elsewhere ? "Playing elsewhere" : "");
+  byId("like").setAttribute("aria-pressed", Boolean(track?.liked));
+  for (const id of ["ban", "like"]) byId(id).disabled = !track?.track_id;
+}
+
+function showSound() {
+  const { audible, trouble, position, duration } = now();
+  const isSilent = Boolean(radio.current) && !audible;
+  byId("timeline").hidden = isSilent;
+  byId("silent").hidden = !isSilent;
+  write("silence", trouble ? `Cannot be played: ${trouble}.` : "No audio for this track.");
+  Object.assign(byId("seek"), { max: Math.floor(duration), value: position });
+  byId("seek").setAttribute("aria-valuetext", clock(position));
+  fill(byId("elapsed"), clock(position));
+  fill(byId("length"), clock(duration));
+  const [symbol, label] = isSilent ? ["onward", "Next"] : radio.playing ? ["pause", "Pause"] : ["play", "Play"];
+  if (symbol === shownSymbol) return; // An icon that is replaced under the pointer loses the click.
+  shownSymbol = symbol;
   fill(byId("play"), icon(symbol)).setAttribute("aria-label", label);
   byId("play").title = `${label} (Space)`;
-}
-
-/** One lost file must not end the evening, nor a lost disk run through the library. */
-function onFailure() {
-  audible = false;
-  show();
-  const { owned, start: askedFor } = radio.settings;
-  if (!owned || askedFor.includes(loaded.track_id) || ++failures > FAILURES_IN_A_ROW) return;
-  toast(`${labelOf(loaded)} cannot be played.`);
-  pass();
-}
-
-function showTime() {
-  const length = Number.isFinite(audio.duration) ? audio.duration : (loaded?.duration ?? 0);
-  Object.assign(byId("seek"), { max: Math.floor(length), value: audio.currentTime });
-  byId("seek").setAttribute("aria-valuetext", clock(audio.currentTime));
-  fill(byId("elapsed"), clock(audio.currentTime));
-  fill(byId("length"), clock(length));
 }
 
 function offerBans() {
@@ -78,18 +74,17 @@ function offerBans() {
   const genres = (track.genre ?? "").split(";").map((genre) => ["genre", genre.trim()]);
   const choices = [["track", titleOf(track)], ["artist", track.artist], ...genres]
     .filter(([, name]) => name)
-    // The track may have ended while the dialog was open; a ban must not hit its successor.
-    .map(([subject, name]) => button(`The ${subject} ${name}`, () => ban(subject, track, name)));
+    .map(([subject, name]) => button(`The ${subject} ${name}`, () => ban(track, subject, name)));
   fill(byId("ban-choices"), choices);
   byId("ban-dialog").showModal();
 }
 
 function listenToMediaKeys() {
   const actions = {
-    play: start,
-    pause: () => audio.pause(),
-    nexttrack: skipCurrent,
-    seekto: ({ seekTime }) => (audio.currentTime = seekTime),
+    play,
+    pause,
+    nexttrack: skip,
+    seekto: ({ seekTime }) => seek(seekTime),
     seekforward: () => seekBy(SEEK_SECONDS),
     seekbackward: () => seekBy(-SEEK_SECONDS),
   };
@@ -100,20 +95,13 @@ function listenToMediaKeys() {
 
 export function setUpDeck() {
   for (const control of document.querySelectorAll("[data-icon]")) fill(control, icon(control.dataset.icon));
+  setUpSound();
   radio.addEventListener("change", show);
-  radio.addEventListener("track", () => {
-    show();
-    if (audible) start();
-  });
-  for (const event of ["play", "pause"]) audio.addEventListener(event, show);
-  for (const event of ["timeupdate", "durationchange", "emptied"]) audio.addEventListener(event, showTime);
-  audio.addEventListener("ended", () => finish(audio.duration));
-  audio.addEventListener("playing", () => (failures = 0));
-  audio.addEventListener("error", onFailure);
-  byId("seek").oninput = ({ target }) => (audio.currentTime = target.value);
+  sound.addEventListener("change", showSound);
+  byId("seek").oninput = ({ target }) => seek(Number(target.value));
   byId("play").onclick = togglePlay;
-  byId("skip").onclick = skipCurrent;
-  byId("like").onclick = () => like();
+  byId("skip").onclick = ({ detail }) => detail !== 2 && skip(); // Not the second of a double click.
+  byId("like").onclick = () => like(radio.current, !radio.current.liked);
   byId("ban").onclick = offerBans;
   listenToMediaKeys();
 }

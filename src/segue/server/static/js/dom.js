@@ -42,16 +42,26 @@ export const empty = (text) => make("p", { class: "empty" }, text);
 export const titleOf = (track) => track.title ?? track.track_id;
 export const labelOf = (track) => [track.artist, titleOf(track)].filter(Boolean).join(" – ");
 
-export function hueOf(track) {
+function hueOf(track) {
   let hue = 0;
   for (const letter of track.artist ?? "") hue = (hue * 31 + letter.codePointAt(0)) % 360;
   return hue;
 }
 
+export const coverAddress = ({ audio, track_id }) =>
+  ["file", "subsonic"].includes(audio) && `api/v1/cover/${encodeURIComponent(track_id)}`;
+
+/** The album's picture, over a record in the artist's colours that shows where there is none. */
+export function paintCover(node, track) {
+  const src = coverAddress(track);
+  node.style.setProperty("--hue", hueOf(track));
+  return fill(node, src && make("img", { loading: "lazy", alt: "", src, onerror: ({ target }) => target.remove() }));
+}
+
 export function trackRow(track, attributes) {
   const tag = { file: null, subsonic: null, preview: "preview", null: "no audio" }[track.audio];
   return make("li", attributes,
-    make("div", { class: "cover", "--hue": hueOf(track) }),
+    paintCover(make("div", { class: "cover" }), track),
     make("div", { class: "names" },
       make("span", { class: "clip name", title: labelOf(track) }, labelOf(track)),
       track.reason && make("span", { class: "clip quiet", title: track.reason }, track.reason)),

@@ -1,13 +1,14 @@
 // Signs in, and joins the parts of the page.
 
-import { call, get, pause } from "./api.js";
+import { account, call, get, pause } from "./api.js";
 import { setUpDeck } from "./deck.js";
 import { byId, fill, toast } from "./dom.js";
 import { setUpKeys } from "./keys.js";
-import { setUpSaving } from "./playlists.js";
 import { setUpQueue } from "./queue.js";
 import { radio, resume, startFrom } from "./radio.js";
+import { setUpSaving } from "./saving.js";
 import { setUpSearch } from "./search.js";
+import { silence } from "./sound.js";
 import { openTab, redraw, setUpTabs } from "./tabs.js";
 import { followLink, tokenIn, tradeForCookie } from "./tokens.js";
 import { follow, setUpUploads } from "./uploads.js";
@@ -22,23 +23,31 @@ function showSignedIn(signedIn) {
 
 async function lookAtLibrary() {
   const me = await get("/me");
-  radio.ownsMusic = me.library.owned;
+  account.listener = me.name;
   fill(byId("who"), me.name);
   byId("search").disabled = byId("my-radio").disabled = !me.library.playable;
   await showWelcome(me);
   return me.library;
 }
 
+/** Nothing of one listener's may stay on the page, or in the speakers, for the next. */
+function startAfresh() {
+  silence();
+  location.reload();
+}
+
 async function enter() {
+  byId("token").value = "";
+  if (account.listener) return startAfresh();
   let library = await lookAtLibrary();
   showSignedIn(true);
   openTab("add"); // Until there is a walk to show.
+  resume(account.listener);
   // The library may be filled from the command line, or be in its first fit.
   while (!library.playable) {
     await pause(POLL_MILLISECONDS);
     library = await lookAtLibrary();
   }
-  await resume();
 }
 
 async function enterByLink() {
@@ -58,22 +67,22 @@ addEventListener("unhandledrejection", (event) => {
   toast(refused ? "That token is not valid, or no longer. Sign in again." : event.reason.message);
 });
 addEventListener("hashchange", enterByLink);
+account.addEventListener("lost", startAfresh, { once: true });
 
-let pictured = null;
-radio.addEventListener("change", () => {
+let hasPlayed = false;
+radio.addEventListener("news", () => {
   if (!radio.current) return;
   byId("welcome").hidden = true;
-  if (!pictured) openTab("walk");
-  else if (pictured !== radio.current) redraw("walk");
-  redraw("taste");
-  pictured = radio.current;
+  if (hasPlayed) redraw("walk", "taste");
+  else openTab("walk");
+  hasPlayed = true;
 });
 
 byId("sign-in").onsubmit = (event) => {
   event.preventDefault();
   tradeForCookie(tokenIn(byId("token").value)).then(enter);
 };
-byId("sign-out").onclick = () => call("DELETE", "/session").then(() => location.reload());
+byId("sign-out").onclick = () => call("DELETE", "/session").then(startAfresh);
 byId("my-radio").onclick = async () => {
   if ((await get("/me")).has_history) await startFrom.profile();
   else toast("Your radio needs something to go on. Pick a few artists, like a track, or add your history.");

@@ -1,149 +1,97 @@
-// The listener's one station. It is steered and never replaced, so the rules span the evening.
+// The player as the server has it, and all that the listener can do to it.
 
-import { call, get, sendEvent } from "./api.js";
-import { titleOf } from "./dom.js";
+import { titleOf, toast } from "./dom.js";
+import { falls, foresee } from "./foresee.js";
+import { openOutbox, outbox, post, TAB, withStorage } from "./outbox.js";
 
-const ID = "player";
-const STATION = `/stations/${ID}`;
-const AHEAD = 5;
-const PATH_TRACKS = 10;
 const LONGEST_NAME = 200;
-const REMEMBERED = 200;
-const UNSTEERED = { start: [], near: [], artists: [], allow: {}, taste: null };
 
+/**
+ * Its events: `update` for anything at all, `change` for more than the position, and `news`
+ * when the server has stored something that other views may show.
+ */
 export const radio = Object.assign(new EventTarget(), {
-  /** The station's settings, or null before there is one. */
-  settings: null,
+  /** Null before anything has been started. */
+  station: null,
   current: null,
   queue: [],
-  /** Earlier tracks that were neither skipped nor banned, oldest first. */
-  heard: [],
-  /** The pick that ends the path being played. */
-  destination: null,
-  ownsMusic: false,
+  position: 0,
+  /** Whether the sound is this tab's, and whether it should be heard. */
+  mine: false,
+  playing: false,
+  /** Whether another tab or device is playing. */
+  elsewhere: false,
+  reachable: true,
 });
 
-let latest = Promise.resolve();
+const lastSeen = {};
+let opening = null;
 
-/** One change at a time, in the order asked for; each ends by telling the page. */
-const inTurn = (work) => (...given) => {
-  const turn = latest.then(() => work(...given)).finally(() => tell("change"));
-  latest = turn.catch(() => {});
-  return turn.then(); // `turn` now counts as handled, so only a new promise can report a failure.
-};
-
-const tell = (what) => radio.dispatchEvent(new Event(what));
-
-const report = (kind, more) =>
-  sendEvent({
-    kind, track_id: radio.current.track_id, station_id: ID, pick: radio.current.pick, ...more,
-  });
-
-async function topUp() {
-  const n = AHEAD - radio.queue.length;
-  if (n <= 0) return;
-  const { tracks, shortfall } = await call("POST", `${STATION}/next`, { query: { n } });
-  radio.queue.push(...tracks);
-  if (!radio.queue.length) throw new Error(`Nothing to play: ${shortfall}.`);
+function tellIfChanged(event, facts) {
+  const text = JSON.stringify(facts);
+  if (text === lastSeen[event]) return;
+  lastSeen[event] = text;
+  radio.dispatchEvent(new Event(event));
 }
 
-async function dropQueue() {
-  await call("DELETE", `${STATION}/queue`, { query: { after: radio.current?.pick ?? 0 } });
-  radio.queue = [];
-  radio.destination = null;
+function showNotice({ notice, notices }) {
+  if (notices > lastSeen.notices) toast(notice);
+  lastSeen.notices = notices;
 }
 
-async function replan() {
-  await dropQueue();
-  await topUp();
+function update() {
+  const { state, waiting, reachable } = outbox;
+  if (!state) return;
+  const { station, current, queue, position, tab, playing, sounding } = foresee(state, waiting);
+  const mine = tab === TAB;
+  const facts = { station, current, queue, mine, playing: mine && playing, elsewhere: !mine && sounding, reachable };
+  Object.assign(radio, facts, { position });
+  if (mine) withStorage(() => sessionStorage.setItem("tab", TAB));
+  showNotice(state);
+  tellIfChanged("change", facts);
+  tellIfChanged("news", [state.station, state.current, state.queue]);
+  radio.dispatchEvent(new Event("update"));
 }
 
-async function moveOn({ keep }) {
-  if (!radio.queue.length) await topUp();
-  if (keep && radio.current) radio.heard = [...radio.heard, radio.current].slice(-REMEMBERED);
-  radio.current = radio.queue.shift();
-  if (radio.current.pick === radio.destination) radio.destination = null;
-  tell("track");
-  await report("started");
-  await topUp();
+async function open(listener) {
+  // A listener of `radio` may act in turn, so it is never called in the middle of an action.
+  outbox.addEventListener("change", () => queueMicrotask(update));
+  await openOutbox(listener);
+  const { tab, playing } = foresee(outbox.state, outbox.waiting);
+  if (playing && tab === withStorage(() => sessionStorage.getItem("tab"))) play();
 }
 
-async function adjust(changes) {
-  const json = radio.settings ? changes : { owned: radio.ownsMusic, ...changes };
-  json.name &&= json.name.slice(0, LONGEST_NAME);
-  radio.settings = (await call(radio.settings ? "PATCH" : "PUT", STATION, { json })).settings;
-}
+/** Go on where things stand. After a reload, the music plays on. */
+export const resume = (listener) => (opening ??= open(listener));
 
-/** Go on where the last visit left off. */
-export const resume = inTurn(async () => {
-  const { stations } = await get("/stations");
-  radio.settings = stations.find(({ id }) => id === ID)?.settings ?? null;
-  if (!radio.settings) return;
-  const { tracks } = await get(`${STATION}/log`, { limit: REMEMBERED });
-  radio.heard = tracks.filter(({ confirmed, state }) => confirmed && state !== "skipped");
-  radio.current = radio.heard.pop() ?? null;
-  radio.queue = (await get(`${STATION}/queue`)).tracks;
-  if (radio.current) await topUp();
-});
+const named = ({ pick, track_id }) => ({ pick, track_id });
+const leaving = (track, how, next = null) =>
+  ({ kind: "leave", ...named(track), how, next: next && named(next), local: next });
+
+export const play = () => post({ kind: "play" });
+export const pause = () => post({ kind: "pause" });
+export const report = (track, progress) => post({ kind: "progress", ...named(track), ...progress });
+export const leave = (track, how) => post(leaving(track, how, radio.queue[0]));
+export const like = (track, liked) => post({ kind: "like", ...named(track), liked });
+export const change = (dials) => post({ kind: "adjust", ...dials });
+export const travelTo = ({ track_id }) => post({ kind: "travel", track_id });
+
+/** The track that is on by now may be another one, and goes only if the ban covers it. */
+export async function ban(track, subject, name) {
+  const action = { kind: "ban", ...named(track), subject, name };
+  const { current, queue } = radio;
+  const next = queue.find((other) => !falls(other, action));
+  await post(action, ...(current && falls(current, action) ? [leaving(current, "dropped", next)] : []));
+  radio.dispatchEvent(new Event("news"));
+}
 
 /** Start from somewhere else: at once, or after the track that is playing. */
-export const tune = inTurn(async (name, steering, { now = true } = {}) => {
-  await adjust({ ...UNSTEERED, name, ...steering });
-  await replan();
-  if (now || !radio.current) await moveOn({ keep: true });
-});
-
-// A track that was asked for by name plays even if it is not owned; the checkbox shows the change.
-const reaching = (track) => (["file", "subsonic"].includes(track.audio) ? {} : { owned: false });
+export const tune = (name, steering, { now = true } = {}) =>
+  post({ kind: "tune", name: [...name].slice(0, LONGEST_NAME).join(""), steering, now });
 
 export const startFrom = {
-  track: (track, when) => tune(`From ${titleOf(track)}`, { start: [track.track_id], ...reaching(track) }, when),
+  track: (track, when) => tune(`From ${titleOf(track)}`, { start: [track.track_id] }, when),
   artist: (name, when) => tune(`${name} radio`, { artists: [name] }, when),
   genre: (name, when) => tune(`${name} radio`, { allow: { genre: [name] } }, when),
   profile: () => tune("My radio", {}),
 };
-
-export const change = inTurn(async (changes) => {
-  await adjust(changes);
-  await replan();
-});
-
-export const travelTo = inTurn(async (track) => {
-  await dropQueue();
-  const name = `Path to ${titleOf(track)}`;
-  await adjust({ ...UNSTEERED, name, near: [track.track_id], ...reaching(track) });
-  const json = { to: track.track_id, n: PATH_TRACKS };
-  radio.queue = (await call("POST", `${STATION}/path`, { json })).tracks;
-  radio.destination = radio.queue.at(-1).pick;
-});
-
-export const finish = inTurn(async (seconds) => {
-  await report("played", { seconds });
-  await moveOn({ keep: true });
-});
-
-/** Leave a track that has no audio, which says nothing about taste. */
-export const pass = inTurn(() => moveOn({ keep: true }));
-
-export const skip = inTurn(async (seconds) => {
-  await report("skipped", { seconds });
-  if (!radio.destination) await replan();
-  await moveOn({ keep: false });
-});
-
-export const like = inTurn(async () => {
-  if (radio.current.liked) return;
-  await report("liked");
-  radio.current.liked = true;
-  if (!radio.destination) await replan();
-});
-
-export const ban = inTurn(async (subject, track, name) => {
-  // A track may have several genres, so the one that was chosen goes by name.
-  const named = subject === "genre" ? { name } : {};
-  await report("banned", { subject, ...named, track_id: track.track_id, pick: track.pick });
-  // A station of one genre would have nothing left.
-  if (subject === "genre" && radio.settings.allow.genre) await adjust({ ...UNSTEERED, name: "My radio" });
-  await replan();
-  if (track === radio.current) await moveOn({ keep: false });
-});

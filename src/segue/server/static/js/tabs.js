@@ -28,7 +28,15 @@ export async function redraw(...names) {
   if (!names.includes(name) || !VIEWS[name]) return;
   const drawing = ++drawings;
   const content = await VIEWS[name]().catch((error) => empty(error.message));
-  if (drawing === drawings) fill(byId(name), content);
+  if (drawing === drawings) refill(byId(name), content);
+}
+
+/** The focus goes to the control that takes the place of the one that had it. */
+function refill(panel, content) {
+  const controls = () => [...panel.querySelectorAll("button, a, summary, input")];
+  const place = controls().indexOf(document.activeElement);
+  fill(panel, content);
+  if (place >= 0) (controls()[place] ?? controls().at(-1))?.focus({ preventScroll: true });
 }
 
 export function setUpTabs() {

@@ -33,15 +33,20 @@ function lane(level, trail, steps) {
 }
 
 export async function walkView() {
-  if (!radio.current) return empty("Start a station to see its walk through genres, artists and tracks.");
-  const walked = [...radio.heard, radio.current].slice(-TRAIL);
-  const next = await get("/similar", { track_id: radio.current.track_id, n: BRANCHES });
+  const { current } = radio;
+  if (!current?.track_id) return empty("Start a station to see its walk through genres, artists and tracks.");
+  const [past, next] = await Promise.all([
+    get("/player/history", { limit: 4 * TRAIL }),
+    get("/player/walk", { track_id: current.track_id, n: BRANCHES }),
+  ]);
+  const kept = past.tracks.filter(({ pick, state }) => pick !== current.pick && state !== "skipped");
+  const walked = [...kept, current].slice(-TRAIL);
   const named = (values) => values.map(({ name, score }) => ({ name, score, value: name }));
   const tracks = next.tracks.map((track) => ({ name: labelOf(track), score: track.score, value: track }));
   return [
     make("p", { class: "quiet" }, "Thicker lines are likelier steps. Choose one to steer what comes next."),
-    next.genre && lane("genre", walked.map(({ genre }) => genre ?? "unknown"), named(next.genres)),
-    next.artist && lane("artist", walked.map(({ artist }) => artist ?? "unknown"), named(next.artists)),
+    current.genre && lane("genre", walked.map(({ genre }) => genre ?? "unknown"), named(next.genres)),
+    current.artist && lane("artist", walked.map(({ artist }) => artist ?? "unknown"), named(next.artists)),
     lane("track", walked.map(titleOf), tracks),
   ];
 }
