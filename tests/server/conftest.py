@@ -39,6 +39,7 @@ def start_app():
             threading.Thread(target=server.run, args=([port.dup()],), daemon=True).start()
             stack.callback(setattr, server, "should_exit", True)
             stack.callback(app.state.service.jobs.stop)
+            stack.callback(app.state.service.renewals.stop)
             wait_until(lambda: app.state.service.ready)
 
             def sign_in(name=None):

@@ -58,7 +58,14 @@ class Request:
         Names,
         Option(metavar="ATTRIBUTE=VALUE", help="Never play these, as in artist=Queen. Repeatable."),
     ] = None
-    owned: Annotated[bool, Option("--owned", help="Play only tracks that you own.")] = False
+    owned: Annotated[
+        bool | None,
+        Option(
+            "--owned/--no-owned",
+            help="Play only tracks that you own. A playlist file does by default.",
+            show_default=False,
+        ),
+    ] = None
     rule: Annotated[
         Names,
         Option(
@@ -92,7 +99,7 @@ class Request:
             "genre": self.genre,
             "allow": conditions("--allow", self.allow),
             "exclude": conditions("--exclude", self.exclude),
-            "owned": self.owned,
+            **({} if self.owned is None else {"owned": self.owned}),
             "adventure": self.adventure,
             "rules": numbers("--rule", self.rule, segue.Rules, "rule"),
             "clock": self.slot or (),
@@ -103,19 +110,22 @@ class Request:
 
     def deliver(self, make: Callable[..., "pl.DataFrame"]) -> None:
         """Have the library `make` the playlist, and print or write it."""
-        from segue.formats.write import format_of, render
+        from segue.formats.write import FOR_PLAYERS, format_of
 
         # A mistake here is found before a model is fitted for nothing.
         format = str(self.format or (format_of(self.output) if self.output else "table"))
         if self.output and format == "table":
             raise InputError("a table is only printed; give -o another --format")
-        moved = prefixes(self.prefix)
-        rows = make(n=self.n, minutes=self.minutes, to=self.to, **self.settings())
+        format, moved = format.removesuffix("8"), prefixes(self.prefix)
+        playable = format in FOR_PLAYERS and self.owned is not False
+        rows = make(
+            n=self.n, minutes=self.minutes, to=self.to, playable=playable, **self.settings()
+        )
+        library = segue.Library(self.library)
         if format == "table":
             print_rows(rows.select("position", "artist", "title", "reason"))
         elif self.output is None:
-            print_text(render(rows, format.removesuffix("8"), prefixes=moved))
+            print_text(library.render(rows, format, prefixes=moved))
         else:
-            library = segue.Library(self.library)
-            library.write(rows, self.output, format.removesuffix("8"), prefixes=moved)
+            library.write(rows, self.output, format, prefixes=moved)
             progress.note(f"Wrote {counted(rows.height, 'track')} to {self.output}.")

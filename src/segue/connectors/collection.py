@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 import polars as pl
 
+from segue.catalog.patterns import FOLDER
 from segue.connectors.run import Run
 from segue.core import progress
 from segue.core.errors import ServiceError
@@ -43,6 +44,8 @@ def store(run: Run, rows: pl.DataFrame) -> None:
     """Make the rows of `read_pages` the server's tracks, in place of those that it had."""
     tracks = described(run.service, rows.filter(pl.col("skip").is_null()))
     tracks = tracks.with_columns(pl.lit(PRESENT).alias(run.service), owned=True)
+    if FOLDER in rows:
+        tracks = tracks.with_columns(rows.filter(pl.col("skip").is_null())[FOLDER])
     skipped = entries.skips(rows, "skip", "entry")
     run.add([Reading(run.service, run.service, tracks=tracks, skipped=skipped)])
     run.state.clear(_PAGE)

@@ -2,14 +2,19 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from typing import Any
 
 from segue.connectors.secrets import FILE_NAME, secret
 from segue.core import progress
 from segue.core.errors import InputError, SegueError
+from segue.core.locks import exclusive
 from segue.corpus.curation import Limits
 from segue.formats.reading import Reading
 from segue.storage.store import Store
 from segue.storage.sync_state import SyncState
+
+SETTINGS = "settings"
 
 
 class Run:
@@ -29,6 +34,17 @@ class Run:
 
     def __str__(self) -> str:
         return self.service + (f" for {self.listener}" if self.listener else "")
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Those that the last sync which worked had."""
+        settings: dict[str, Any] = self.state.get(SETTINGS, {})
+        return settings
+
+    def alone(self) -> AbstractContextManager[None]:
+        """While this is held, nothing else syncs with the service or writes to it."""
+        lock = self.store.path / f"sync-{self.service}.lock"
+        return exclusive(lock, f"another sync of {self.service}")
 
     def secret(self, kind: str) -> str | None:
         return secret(self.store.path, self._secret_name(kind), self.listener)

@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from segue.connectors.run import Run
+from segue.connectors.run import SETTINGS, Run
 from segue.core import progress
 from segue.core.errors import InputError, NotFoundError, SegueError, ServiceError
 from segue.core.http import parse_address
-from segue.core.locks import exclusive
 from segue.storage.store import Store
 from segue.storage.sync_state import SyncState, everyones
 
@@ -24,7 +23,6 @@ SERVICES = {
     "related": "related.sync",
 }
 """The module with each service's `Settings` and `sync`. Later ones use what earlier ones bring."""
-_SETTINGS = "settings"
 
 
 class Sync(NamedTuple):
@@ -56,7 +54,7 @@ class Syncs:
             raise InputError(f"unknown service {service!r}; choose from {', '.join(SERVICES)}")
         run = Run(self._store, service, listener, full)
         run.announce = announce
-        settings = run.state.get(_SETTINGS, {}) | {k: v for k, v in given.items() if v is not None}
+        settings = run.settings | {k: v for k, v in given.items() if v is not None}
         try:
             _attempt(run, settings)
         except SegueError as error:
@@ -71,7 +69,7 @@ class Syncs:
 
     def remembered(self, service: str | None = None) -> list[Sync]:
         """In the order of `SERVICES`; within one, the most recently run comes last."""
-        syncs = [Sync(*found) for found in everyones(self._store.database, _SETTINGS)]
+        syncs = [Sync(*found) for found in everyones(self._store.database, SETTINGS)]
         wanted = [sync for sync in syncs if service in (None, sync.service)]
         return sorted(wanted, key=lambda sync: list(SERVICES).index(sync.service))
 
@@ -83,9 +81,9 @@ class Syncs:
     def forget(self, service: str, listener: str | None = None) -> None:
         """Stop repeating a sync. What it brought stays."""
         state = SyncState(self._store.database, service, listener)
-        if not state.get(_SETTINGS):
+        if not state.get(SETTINGS):
             raise NotFoundError(f"no such sync of {service} is remembered; see `segue sync list`")
-        state.remove([_SETTINGS])
+        state.remove([SETTINGS])
 
 
 def _shown(settings: dict[str, Any]) -> str:
@@ -102,9 +100,9 @@ def _attempt(run: Run, given: dict[str, Any]) -> None:
     settings = module.Settings(**given)
     if run.listener is not None and run.store.listeners.ensure(run.listener):
         progress.note(f"Added the listener {run.listener}.")
-    with exclusive(run.store.path / f"sync-{run.service}.lock", f"another sync of {run.service}"):
+    with run.alone():
         try:
             module.sync(run, settings)
         except KeyError as error:
             raise ServiceError(f"a reply from {run.service} lacks {error}") from error
-        run.state.update({_SETTINGS: asdict(settings)})
+        run.state.update({SETTINGS: asdict(settings)})

@@ -17,7 +17,7 @@ from segue.formats.parsing.labels import EXACT_NAMES, FORMULA_START, NO_FILE, sp
 from segue.formats.parsing.locations import ADDRESS, from_uri, to_uri
 from segue.formats.relocate import relative_to, with_prefixes
 
-_FOR_PLAYERS = ("m3u", "xspf", "jspf")
+FOR_PLAYERS = ("m3u", "xspf", "jspf")
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _XML_ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"})
 
@@ -46,7 +46,7 @@ def write(
     if not isinstance(rows, pl.DataFrame):
         raise InputError("write takes a Polars frame, such as the `rows` of `convert`")
     format = format or format_of(path)
-    if not prefixes and format in _FOR_PLAYERS:
+    if not prefixes and format in FOR_PLAYERS:
         rows = relative_to(rows, path, music_folders)
     text = render(rows, format, name, prefixes)
     with replacing(path) as file:

@@ -12,6 +12,7 @@ from segue.core import progress
 from segue.core.errors import InputError
 from segue.library.audio import Audio
 from segue.library.browsing import Browser
+from segue.library.playlist_files import kept_to_files, located, note_output
 from segue.models.registry import DEFAULT_MODEL
 from segue.radio.model import Location, Model, TrackIds
 from segue.radio.personal.outcomes import outcomes
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from segue.importing.summary import ImportSummary
     from segue.library.advice import Advice
     from segue.library.instant_mixes import InstantMixes
+    from segue.library.mixes import Mixes
     from segue.library.stats import Figures
     from segue.live.player.players import Players
     from segue.live.stations import LiveStations
@@ -73,6 +75,12 @@ class Library(Store):
         from segue.schedules.schedules import Schedules
 
         return Schedules(self, self.station)
+
+    @cached_property
+    def mixes(self) -> "Mixes":
+        from segue.library.mixes import Mixes
+
+        return Mixes(self)
 
     @cached_property
     def audio(self) -> Audio:
@@ -210,10 +218,15 @@ class Library(Store):
         to: str | None = None,
         minutes: float | None = None,
         listener: str | None = None,
+        playable: bool = False,
         **settings: Any,
     ) -> pl.DataFrame:
-        """As `Model.generate`, by names or ids, and with a `listener`'s taste and bans."""
+        """As `Model.generate`, by names or ids, and with a `listener`'s taste and bans.
+
+        `playable` keeps to the tracks that a playlist file can point to, if the library has any.
+        """
         plan = self.plan(listener, start=start, seed=seed, **settings)
+        plan = kept_to_files(self.snapshot(), plan) if playable else plan
         to = to and self.find(to, plan.model, listener)
         return self.playlist(plan, n, minutes, to, listener)
 
@@ -241,7 +254,22 @@ class Library(Store):
         """As `segue.write`. A playlist inside an imported music folder gets relative paths."""
         from segue.formats.write import write
 
-        write(rows, Path(path), format, name, prefixes, self.snapshot().music_folders())
+        snapshot = self.snapshot()
+        write(located(snapshot, rows), Path(path), format, name, prefixes, snapshot.music_folders())
+        note_output(self, rows)
+
+    def render(
+        self,
+        rows: pl.DataFrame,
+        format: str,
+        name: str | None = None,
+        prefixes: Mapping[str, str] | None = None,
+    ) -> str:
+        """The text that `write` would put in a file outside the music folders."""
+        from segue.formats.write import render
+
+        note_output(self, rows)
+        return render(located(self.snapshot(), rows), format, name, prefixes)
 
     def plan(self, listener: str | None = None, **settings: Any) -> Plan:
         """As `Plan.of`, with the tracks of `start` and `near` given by name or by id."""
@@ -263,7 +291,8 @@ class Library(Store):
     ) -> pl.DataFrame:
         """The playlist of a plan, of up to `most` tracks, which are named here by ids alone."""
         station = self.station(plan, listener)
-        return make_playlist(station, n, minutes, to and self.resolve([to])[0], most)
+        rows = make_playlist(station, n, minutes, to and self.resolve([to])[0], most)
+        return located(self.snapshot(), rows)
 
     def station(self, plan: Plan, listener: str | None = None) -> "Station":
         """An endless station that is not kept. Those of `stations` are."""

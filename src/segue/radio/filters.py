@@ -13,6 +13,7 @@ from segue.catalog.aside import CHRISTMAS, MIXES, SKITS, set_aside
 from segue.catalog.catalog import Catalog
 from segue.catalog.covering import on_album, versions_of, with_value
 from segue.catalog.matching import exact_tracks, find_value, no_such
+from segue.catalog.patterns import FOLDER, STAR, in_folder, like
 from segue.catalog.spellings import FLAGS, NO, YES
 from segue.catalog.values import TAGS, keys_of
 from segue.core import progress
@@ -42,7 +43,7 @@ def matching(catalog: Catalog, attribute: str, names: Sequence[str]) -> Mask:
 
     A value that no track has raises `NotFoundError`, and a near one is never taken for it.
     """
-    if attribute not in (*_TRACK, *FLAGS) and not catalog.has(attribute):
+    if attribute not in (*_TRACK, *FLAGS, FOLDER) and not catalog.has(attribute):
         raise InputError(f"no track has a value for {attribute!r}")
     found, absent = _search(catalog, attribute, names)
     if absent:
@@ -58,7 +59,9 @@ def _search(
     found, absent = with_value(catalog, attribute, plain), []
     for name in others:
         try:
-            if attribute in _TRACK:
+            if (covered := _covered(catalog, attribute, name)) is not None:
+                found |= covered
+            elif attribute in _TRACK:
                 found[exact_tracks(catalog, name)] = True
             else:
                 found |= _holders(catalog, attribute, name)
@@ -70,12 +73,25 @@ def _search(
 def _parted(catalog: Catalog, attribute: str, names: Sequence[str]) -> tuple[list[str], list[str]]:
     """The names that are plainly values, which are found in one pass; and the others."""
     names = numbers.joined(names)
-    if attribute in (*_TRACK, *FLAGS, *_AMOUNTS) or not catalog.has(attribute):
+    if attribute in (*_TRACK, *FLAGS, *_AMOUNTS, FOLDER) or not catalog.has(attribute):
         return [], names
     plain, others = list[str](), list[str]()
     for name, code in zip(names, catalog.codes(attribute, names), strict=True):
-        (others if code < 0 or numbers.span_of(name) else plain).append(name)
+        (others if code < 0 or STAR in name or numbers.span_of(name) else plain).append(name)
     return plain, others
+
+
+def _covered(catalog: Catalog, attribute: str, name: str) -> Mask | None:
+    """The tracks of a folder or a wildcard; None for any other name."""
+    if attribute == FOLDER:
+        found, lack = in_folder(catalog, name), f"no track lies in a folder {name!r}"
+    elif STAR in name:
+        found, lack = like(catalog, attribute, name), f"no {attribute} is like {name!r}"
+    else:
+        return None
+    if not found.any():
+        raise NotFoundError(lack)
+    return found
 
 
 def _holders(catalog: Catalog, attribute: str, name: str) -> Mask:
@@ -108,7 +124,7 @@ def _allowed(catalog: Catalog, steering: Steering) -> tuple[Mask | None, list[No
     absent = []
     for attribute, names in steering.exclude.items():
         # What is not there needs no excluding, but a made-up attribute is more likely a mistake.
-        if attribute not in (*_TRACK, *TAGS, *catalog.tracks.columns):
+        if attribute not in (*_TRACK, *TAGS, FOLDER, *catalog.tracks.columns):
             raise InputError(f"no track has a value for {attribute!r}")
         excluded, errors = _search(catalog, attribute, names)
         masks.append(~excluded)

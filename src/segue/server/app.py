@@ -18,6 +18,7 @@ from segue.server.routes import (
     catalog,
     events,
     imports,
+    mixes,
     player,
     playlists,
     profile,
@@ -35,6 +36,7 @@ _MODULES = (
     catalog,
     audio,
     playlists,
+    mixes,
     profile,
     imports,
     schedules,
@@ -59,7 +61,9 @@ def create_app(library: Library, hosts: Collection[str] | None = ("localhost",))
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         library.stations.never_wait()
         service.jobs.start()
+        service.renewals.start()
         yield
+        service.renewals.stop()
         service.jobs.stop()
 
     app = _App(

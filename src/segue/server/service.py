@@ -8,6 +8,7 @@ from fastapi import Depends, Request
 from segue.catalog.describing import Names
 from segue.library.library import Library
 from segue.server.access import Caller
+from segue.server.errors import log
 from segue.server.jobs import Jobs
 
 
@@ -15,6 +16,8 @@ class Service:
     def __init__(self, library: Library) -> None:
         self.library = library
         self.jobs = Jobs(self._keep_up)
+        # In a thread of their own, as a music server may be slow to answer.
+        self.renewals = Jobs(self._renew_mixes)
         library.stations.models.in_background = True
 
     @property
@@ -28,6 +31,11 @@ class Service:
     def _keep_up(self) -> None:
         self.jobs.forget_all_but(set(self.library.listeners.names()))
         self.library.keep_up()
+
+    def _renew_mixes(self) -> None:
+        for mix in self.library.mixes.refresh_due() if self.ready else ():
+            if mix.trouble:
+                log(f"error: the mix {mix}: {mix.trouble}")
 
 
 async def service_of(request: Request) -> Service:

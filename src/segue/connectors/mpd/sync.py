@@ -8,6 +8,8 @@ import polars as pl
 from segue.catalog.values import SEVERAL
 from segue.connectors import collection
 from segue.connectors.mpd.client import Address, Connection, Song, connected, password_for
+from segue.connectors.mpd.playlists import is_ours, stored_playlists
+from segue.connectors.own_output import unless_own
 from segue.connectors.playlists import sync_playlists
 from segue.connectors.run import Run
 from segue.formats import entries
@@ -35,6 +37,7 @@ _LISTS = ("artist", *SEVERAL)
 _SONG: entries.Fields = {
     **_TAGS,
     "id": "file",
+    "folder": pl.col("file").str.extract("(?s)^(.*)/"),
     "artists": "credits",
     "year": first(*_DATES),
     "duration": "duration",
@@ -63,7 +66,8 @@ def sync(run: Run, settings: Settings) -> None:
         connection.tagtypes("enable", *sorted(wanted))
         songs = collection.read_pages(run, lambda offset: _songs(connection, offset), _SONG)
         songs = songs.join(_ratings(connection), on="id", how="left", maintain_order="left")
-        playlists = _playlists(connection)
+        stored = {name: connection.listplaylist(name) for name in stored_playlists(connection)}
+    playlists = {name: files for name, files in stored.items() if not is_ours(run, name, files)}
     collection.store(run, songs)
 
     tracks = collection.described("mpd", songs.filter(pl.col("skip").is_null()))
@@ -76,7 +80,9 @@ def sync(run: Run, settings: Settings) -> None:
         plays = tracks[pl.Series(found, dtype=pl.UInt32)].with_columns(playlist=pl.lit(name))
         return Reading(source, "mpd", plays, skipped=skipped)
 
-    sync_playlists(run, run.state, dict.fromkeys(playlists), reading, complete=True)
+    sync_playlists(
+        run, run.state, dict.fromkeys(playlists), unless_own(run, reading), complete=True
+    )
 
 
 def _songs(connection: Connection, offset: int) -> list[Song]:
@@ -99,13 +105,3 @@ def _ratings(connection: Connection) -> pl.DataFrame:
     rows = [(found["file"], found["sticker"].partition("=")[2]) for found in stickers]
     ratings = pl.DataFrame(rows, {"id": pl.String, "rating": pl.String}, orient="row")
     return ratings.with_columns(rating=tags.amount(number(pl.col("rating")) / 2))
-
-
-def _playlists(connection: Connection) -> dict[str, list[str]]:
-    try:
-        names = [playlist["playlist"] for playlist in connection.listplaylists()]
-    except mpd.CommandError as error:
-        if "disabled" not in error.msg:
-            raise
-        return {}
-    return {name: connection.listplaylist(name) for name in names}

@@ -1,5 +1,7 @@
 """A listener's radio as a playlist on the server, refreshed in place."""
 
+from collections.abc import Sequence
+
 from segue.connectors.collection import on_server
 from segue.connectors.run import Run
 from segue.connectors.subsonic.client import Subsonic
@@ -24,12 +26,19 @@ def write_radio(run: Run, server: Subsonic, name: str, n: int, model: str) -> No
     station = LiveStations(run.store).audition(who, plan)
     ids = run.store.snapshot().ids_on("subsonic").ids
     songs = [ids[track] for track in make_playlist(station, min(n, len(ids)))["track_id"]]
+    replace_songs(run, server, name, songs, COMMENT)
+    run.tally[f"tracks written to {name}"] = len(songs)
+
+
+def replace_songs(
+    run: Run, server: Subsonic, name: str, songs: Sequence[str], comment: str
+) -> None:
+    """Fill Segue's playlist of this name, which is made if need be."""
     playlist = _find(run, server, name) or _create(run, server, name)
     server.change("createPlaylist", playlistId=playlist["id"], songId=songs)
     # In this order, because Supysonic cannot update a playlist that has never had a song.
     if not playlist.get("comment"):
-        server.change("updatePlaylist", playlistId=playlist["id"], comment=COMMENT)
-    run.tally[f"tracks written to {name}"] = len(songs)
+        server.change("updatePlaylist", playlistId=playlist["id"], comment=comment)
 
 
 def _find(run: Run, server: Subsonic, name: str) -> Json | None:
@@ -47,7 +56,7 @@ def _find(run: Run, server: Subsonic, name: str) -> Json | None:
     if namesakes and ours is None:
         raise InputError(
             f"{server.user} has a playlist named {name!r} that Segue did not make, "
-            "so it is left alone; choose another name with --playlist"
+            "so it is left alone; choose another name"
         )
     return ours
 

@@ -7,6 +7,7 @@ from functools import cache, partial
 import polars as pl
 
 from segue.connectors import collection
+from segue.connectors.own_output import unless_own
 from segue.connectors.playlists import sync_playlists
 from segue.connectors.run import Run
 from segue.connectors.subsonic import history, radio
@@ -66,7 +67,9 @@ def sync(run: Run, settings: Settings) -> None:
         playlists = [p for p in playlists if server.owns(p) or not _is_private(p)]
         # A playlist's time of change misses a song that was retagged or removed.
         versions = dict.fromkeys(str(playlist["id"]) for playlist in playlists)
-        sync_playlists(run, run.state, versions, partial(_playlist, server), complete=True)
+        sync_playlists(
+            run, run.state, versions, unless_own(run, partial(_playlist, server)), complete=True
+        )
 
         if run.listener:
             run.add_events(history.stars(server.call("getStarred2").get("starred2") or {}))

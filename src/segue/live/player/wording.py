@@ -27,7 +27,7 @@ def worded(reason: str, unplayed: Iterable[Slot]) -> str:
     if any(label in reason for label in labels):
         # Only what stands before the semicolon is sure to name no track.
         parts = [part for part in parts[:-1] if " - " not in part]
-    text = "; ".join(map(_reworded, parts)).replace(" - ", " – ")  # noqa: RUF001
+    text = "; ".join(map(_reworded, parts)).replace(" - ", " – ")
     return text[:1].upper() + text[1:]
 
 

@@ -9,7 +9,6 @@ from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
 from segue.catalog.describing import Names
-from segue.formats.write import render
 from segue.radio.plan import Plan
 from segue.server import limits
 from segue.server.access import CallerDep
@@ -114,7 +113,7 @@ def download_playlist(
     format: Literal["m3u", "xspf", "jspf", "csv", "json"] = "m3u",
 ) -> Response:
     playlist = show_playlist(id, caller, library)
-    text = render(pl.DataFrame(playlist["tracks"], WRITTEN), format, playlist["name"])
+    text = library.render(pl.DataFrame(playlist["tracks"], WRITTEN), format, playlist["name"])
     file = quote(f"{playlist['name'][:100]}.{'m3u8' if format == 'm3u' else format}", safe="")
     headers = {"Content-Disposition": f"attachment; filename*=utf-8''{file}"}
     return Response(text, media_type=MEDIA_TYPES[format], headers=headers)

@@ -19,7 +19,17 @@ Matrix: TypeAlias = Any
 """A sparse array of SciPy's, which has no types."""
 
 NOT_TRAITS = {
-    *("track_id", "title", "location", "isrc", "mbid", "owned", "disc_number", "track_number"),
+    *(
+        "track_id",
+        "title",
+        "location",
+        "folder",
+        "isrc",
+        "mbid",
+        "owned",
+        "disc_number",
+        "track_number",
+    ),
     *("artist", "artists", "guests", "album", "album_artist", "genre", "year"),
     "replay_gain",
 }
