@@ -35,6 +35,8 @@ def test_no_request_gets_a_server_error(sign_in):
     owner.put("/stations/fm")
     owner.post("/stations/fm/next?n=5")
     # Deleting comes last, so that the station is there for the rest.
+    # One would scan whichever folder is named, and the other would call a service.
+    operations = [o for o in operations if not o.path.endswith(("/imports/folder", "/related"))]
     for operation in sorted(operations, key=lambda o: (o.method.upper() == "DELETE", -len(o.path))):
         fuzz(operation, owner)
 

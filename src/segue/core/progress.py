@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
 from typing import TypeAlias
 
 Advance: TypeAlias = Callable[[int], None]
@@ -19,6 +20,7 @@ class Reporter:
 
 
 _reporter = Reporter()
+_watcher: ContextVar[Reporter] = ContextVar("watcher")
 
 
 def report_to(reporter: Reporter) -> None:
@@ -28,7 +30,17 @@ def report_to(reporter: Reporter) -> None:
 
 def task(description: str, total: int | None = None) -> AbstractContextManager[Advance]:
     """Mark a stretch of work; call the yielded function with each number of steps finished."""
-    return _reporter.task(description, total)
+    return _watcher.get(_reporter).task(description, total)
+
+
+@contextmanager
+def watched_by(reporter: Reporter) -> Iterator[None]:
+    """For a while, this thread's tasks go to another reporter."""
+    token = _watcher.set(reporter)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
 
 
 def note(message: str) -> None:

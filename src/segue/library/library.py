@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from segue.importing.assembly import Assembly
     from segue.importing.summary import ImportSummary
     from segue.library.advice import Advice
+    from segue.library.import_list import Imported
     from segue.library.instant_mixes import InstantMixes
     from segue.library.mixes import Mixes
     from segue.library.stats import Figures
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
     from segue.radio.personal.listener import Listener
     from segue.radio.station import Station
     from segue.schedules.schedules import Moment, Schedules
+    from segue.storage.removal import Removed
 
 
 class Library(Store):
@@ -130,18 +132,35 @@ class Library(Store):
         listener: str,
         shared: bool = True,
         replace: bool = False,
+        *,
+        only: str | None = None,
+        check: bool = True,
         **options: Any,
     ) -> "ImportSummary":
         """Import an open file, within limits. Unless it may be `shared`, only its history is taken.
 
-        An earlier upload of the same name is kept, unless this one is to `replace` it.
+        An earlier upload of the same name is kept, unless this one is to `replace` it. Of a zip,
+        `only` one source may be taken.
         """
         from segue.formats.options import ReadOptions
         from segue.library.imports import checked
         from segue.library.uploads import Upload, import_upload
 
-        upload = Upload(name, listener, shared, replace, ReadOptions.of(**options))
-        return checked(import_upload(self, upload, file))
+        upload = Upload(name, listener, shared, replace, ReadOptions.of(**options), only)
+        summary = import_upload(self, upload, file)
+        return checked(summary) if check else summary
+
+    def imports(self, listener: str) -> list["Imported"]:
+        """Each folder, upload and sync, but for other listeners' histories."""
+        from segue.library.import_list import list_imports
+
+        return list_imports(self, listener)
+
+    def undo_import(self, source: str, listener: str) -> "Removed":
+        """Take out all that one of the `imports` gave."""
+        from segue.library.import_list import undo_import
+
+        return undo_import(self, source, listener)
 
     def import_demo(self) -> "ImportSummary":
         """Add the bundled, model-made playlists. `remove("demo")` takes them out."""

@@ -47,6 +47,7 @@ class Upload:
     shared: bool
     replace: bool
     options: ReadOptions
+    only: str | None = None
 
 
 def import_upload(store: Store, upload: Upload, file: IO[bytes]) -> ImportSummary:
@@ -73,6 +74,10 @@ def _take(library: Path, upload: Upload) -> ImportSummary:
     source = _source(store, upload, lambda source: earlier.get(source) == digest)
     readings = read_upload(source, data, upload.options)
     del data
+    if upload.only:
+        # An upload that gave nothing has no name of its own yet, so its number may have changed.
+        wanted = source + upload.only.partition(f"/{upload.name}")[2]
+        readings = (reading for reading in readings if reading.source == wanted)
     summary = store.add(readings if upload.shared else _histories(readings), listener)
     if summary.taken:
         earlier.update({source: digest})

@@ -42,4 +42,4 @@ CallerDep = Annotated[Caller, Depends(caller_of)]
 
 async def require_owner(caller: CallerDep) -> None:
     if not caller.is_owner:
-        raise HTTPException(403, "only the owner may change the corpus or its models")
+        raise HTTPException(403, "only the owner may do this")

@@ -18,6 +18,7 @@ from segue.server.routes import (
     catalog,
     events,
     imports,
+    manage,
     mixes,
     player,
     playlists,
@@ -39,6 +40,7 @@ _MODULES = (
     mixes,
     profile,
     imports,
+    manage,
     schedules,
     session,
 )

@@ -16,5 +16,6 @@ RESULTS = 100
 NAMES = 100
 """In each list that steers a station."""
 NAME_LENGTH = 1_000
+PATH_LENGTH = 4_096
 WAITING_JOBS = 50
 """For each listener."""

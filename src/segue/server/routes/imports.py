@@ -5,14 +5,16 @@ from tempfile import TemporaryFile
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Request
+from pydantic import Field
 from starlette.requests import ClientDisconnect
 
 from segue.core.errors import InputError, StorageError
 from segue.formats.options import ReadOptions
+from segue.library.reports import Report
 from segue.server import limits
 from segue.server.access import CallerDep, require_owner
 from segue.server.jobs import Job
-from segue.server.schemas import Reply, Text
+from segue.server.schemas import Names, Reply, Text
 from segue.server.service import ServiceDep
 
 router = APIRouter(prefix="/api/v1", tags=["imports"])
@@ -24,6 +26,33 @@ class Jobs(Reply):
     jobs: list[Job]
 
 
+class HowToRead(Reply):
+    timezone: Text | None = None
+    """Of times that name none."""
+    history: bool = True
+    """Whether a table of times and tracks is the caller's listening."""
+    encoding: Text | None = None
+    date_format: Text | None = None
+    column: Names = Field(default_factory=list)
+    """Each as in "artist=Performer"."""
+
+    def options(self) -> dict[str, Any]:
+        """Checked, so that a bad one is refused before the work and not after it."""
+        options = self.model_dump(include=set(HowToRead.model_fields) - {"column"})
+        options["columns"] = dict(pair.partition("=")[::2] for pair in self.column)
+        ReadOptions.of(**options)
+        return options
+
+
+class Upload(HowToRead):
+    name: Text
+    """The file's name."""
+    replace: bool = False
+    """Whether it takes the place of the first upload of this name."""
+    only: Text | None = None
+    """The `source` of a question, to read only that file of a zip."""
+
+
 @router.post(
     "/imports", status_code=202, max_body_size=limits.UPLOAD_BYTES, openapi_extra=_RAW_BODY
 )
@@ -31,25 +60,18 @@ async def upload_file(
     request: Request,
     caller: CallerDep,
     service: ServiceDep,
-    name: Annotated[Text, Query(description="The file's name.")],
-    replace: Annotated[
-        bool, Query(description="Whether it takes the place of the first upload of this name.")
-    ] = False,
-    timezone: Annotated[Text | None, Query(description="Of times that name none.")] = None,
-    history: Annotated[
-        bool, Query(description="Whether a table of times and tracks is the caller's listening.")
-    ] = True,
+    upload: Annotated[Upload, Query()],
 ) -> Job:
     """The body is one file, or a zip of them. History goes to the caller, playlists to everyone."""
-    options: dict[str, Any] = {"timezone": timezone, "history": history}
-    ReadOptions.of(**options)  # A bad one is refused before the upload, and not after it.
+    name, options = upload.name, upload.options()
+    options.update(only=upload.only, check=False)
 
     def work(job: Job) -> None:
         with spool:
             summary = service.library.upload(
-                name, spool, caller.name, caller.is_owner, replace, **options
+                name, spool, caller.name, caller.is_owner, upload.replace, **options
             )
-        job.notes += [*summary.lines(), *map(str, summary.failures)]
+        job.tell(Report.of(summary))
 
     try:
         with ExitStack() as unless_submitted:

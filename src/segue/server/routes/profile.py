@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Response
 
 from segue.server import limits
 from segue.server.access import CallerDep
-from segue.server.schemas import Reply
+from segue.server.schemas import Reply, Text
 from segue.server.service import LibraryDep
 
 router = APIRouter(prefix="/api/v1", tags=["profile"])
@@ -55,6 +55,21 @@ class Moment(Weighted):
 class Timeline(Reply):
     points: list[Moment]
     """Each of the artists at each of the dates."""
+
+
+class Picked(Reply):
+    artists: list[str]
+
+
+@router.get("/picked-artists")
+def list_picked_artists(caller: CallerDep, library: LibraryDep) -> Picked:
+    """Those that the caller has liked by an event, and not in an imported history."""
+    return Picked(artists=library.listeners.picked_artists(caller.name))
+
+
+@router.delete("/picked-artists", status_code=204)
+def unpick_artist(name: Text, caller: CallerDep, library: LibraryDep) -> None:
+    library.listeners.unpick_artist(caller.name, name)
 
 
 @router.get("/profile", response_model=Profile)

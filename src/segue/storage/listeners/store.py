@@ -23,6 +23,9 @@ MOST_RECENT = 300_000
 """Eight years of a hundred plays a day. It bounds the memory that a listener can take."""
 OWNER = "owner"
 """The label of the server's owner's tokens begins with this."""
+_PICKED = (
+    "FROM events WHERE listener = ? AND kind = 'liked' AND subject = 'artist' AND source IS NULL"
+)
 
 
 class Listeners:
@@ -146,6 +149,14 @@ class Listeners:
         """Take back those of these events that are of this kind. Returns how many were."""
         sql = "DELETE FROM events WHERE listener = ? AND id = ? AND kind = ?"
         return self._write(name, sql, ((name, event_id, kind) for event_id in event_ids))
+
+    def picked_artists(self, name: str) -> list[str]:
+        """The artists that they have liked here, and not in an imported history, oldest first."""
+        sql = f"SELECT artist {_PICKED} GROUP BY artist ORDER BY min(time)"
+        return [artist for (artist,) in self._database.query(sql, [name]) if artist]
+
+    def unpick_artist(self, name: str, artist: str) -> None:
+        self._write(name, f"DELETE {_PICKED} AND artist = ?", [(name, artist)])
 
     def events(
         self,

@@ -4,6 +4,7 @@ import { account, call, get, pause } from "./api.js";
 import { setUpDeck } from "./deck.js";
 import { byId, fill, toast } from "./dom.js";
 import { setUpKeys } from "./keys.js";
+import { setUpLibrary, showLibrary } from "./library.js";
 import { setUpQueue } from "./queue.js";
 import { radio, resume, startFrom } from "./radio.js";
 import { setUpSaving } from "./saving.js";
@@ -11,8 +12,8 @@ import { setUpSearch } from "./search.js";
 import { silence } from "./sound.js";
 import { openTab, redraw, setUpTabs } from "./tabs.js";
 import { followLink, tokenIn, tradeForCookie } from "./tokens.js";
-import { follow, setUpUploads } from "./uploads.js";
-import { showWelcome } from "./welcome.js";
+import { setUpUploads } from "./uploads.js";
+import { isPicking, setUpWelcome, showWelcome } from "./welcome.js";
 
 const POLL_MILLISECONDS = 1500;
 
@@ -26,6 +27,7 @@ async function lookAtLibrary() {
   account.listener = me.name;
   fill(byId("who"), me.name);
   byId("search").disabled = byId("my-radio").disabled = !me.library.playable;
+  showLibrary(me);
   await showWelcome(me);
   return me.library;
 }
@@ -72,7 +74,7 @@ account.addEventListener("lost", startAfresh, { once: true });
 let hasPlayed = false;
 radio.addEventListener("news", () => {
   if (!radio.current) return;
-  byId("welcome").hidden = true;
+  byId("welcome").hidden = !isPicking();
   if (hasPlayed) redraw("walk", "taste");
   else openTab("walk");
   hasPlayed = true;
@@ -87,10 +89,6 @@ byId("my-radio").onclick = async () => {
   if ((await get("/me")).has_history) await startFrom.profile();
   else toast("Your radio needs something to go on. Pick a few artists, like a track, or add your history.");
 };
-byId("add-demo").onclick = () => {
-  openTab("add");
-  follow("Demo playlists", () => call("POST", "/imports/demo"));
-};
 
 setUpDeck();
 setUpQueue();
@@ -98,5 +96,7 @@ setUpSearch();
 setUpTabs();
 setUpKeys();
 setUpSaving(() => openTab("saved"));
-setUpUploads({ onStart: () => openTab("add"), onDone: lookAtLibrary });
+setUpUploads({ onStart: () => openTab("add"), onDone: () => Promise.all([lookAtLibrary(), redraw("taste")]) });
+setUpLibrary();
+setUpWelcome(() => redraw("taste"));
 enterByLink();

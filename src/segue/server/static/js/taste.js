@@ -3,6 +3,7 @@
 import { call, get } from "./api.js";
 import { button, empty, labelOf, make } from "./dom.js";
 import { startFrom, tune } from "./radio.js";
+import { openPicker } from "./welcome.js";
 
 const shade = (place) => `oklch(${place % 2 ? 0.76 : 0.62} 0.12 ${35 + 43 * place})`;
 const month = (day) => new Date(day).toLocaleDateString([], { dateStyle: "medium", timeZone: "UTC" });
@@ -57,6 +58,7 @@ export async function tasteView() {
   const [profile, { points }, bans] = await Promise.all([get("/profile", { n: 8 }), get("/profile/timeline"), get("/bans")]);
   return [
     points.length ? stream(points) : empty("Listen, like, or add your history, and your taste appears here."),
+    make("div", {}, button("Pick artists…", openPicker)),
     chips("Your stations", profile.tastes.map(({ name, taste }) => button(name, () => tune(name, { taste })))),
     chips("Faded favourites", profile.faded.map(({ artist }) => button(artist, () => startFrom.artist(artist)))),
     chips("Banned", bans.events.map(banChip)),
