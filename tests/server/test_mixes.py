@@ -42,3 +42,18 @@ def test_the_server_renews_a_mix_when_it_is_due(library, sign_in, tmp_path):
     wait_until(lambda: library.mixes.named("Due").edition == 2)
     assert (tmp_path / "due.m3u").read_text() != before
     assert library.mixes.named("Later") == later
+
+
+def test_wishes_over_http(sign_in, ann):
+    ban = {"id": "1", "kind": "banned", "subject": "filter", "name": "album=*.1"}
+    assert ann.post("/events", json=ban | {"name": "nonsense"}).status_code == 422
+    assert ann.post("/events", json=ban).status_code == 200
+    assert ann.get("/bans").json()["events"][0]["title"] == "album=*.1"
+    first = ann.post("/generate", json={}).json()
+    assert all(TRACKS[id]["album"].endswith(".0") for id in ids(first))
+    assert not ids(ann.post("/generate", json={"after": sorted(ids(first))}).json()) & ids(first)
+
+    together = ids(sign_in("owner").post("/generate", json={"guests": ["ann"]}).json())
+    assert all(TRACKS[id]["album"].endswith(".0") for id in together)
+    for path in ("/generate", "/stations", "/mixes", "/wishlist"):
+        assert ann.post(path, json={"name": "Us", "guests": ["owner"]}).status_code == 403

@@ -41,7 +41,7 @@ PrefixOption = Annotated[
 ]
 WhoseOption = Annotated[
     str | None,
-    Option("--listener", metavar="NAME", help="Whose radio it is, if there are several."),
+    Option("--listener", metavar="NAME", help="Whose taste to follow, if there are several."),
 ]
 TasteOption = Annotated[
     int | None, Option(metavar="N", help="Keep to one of `segue listener tastes`.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 Names = list[str] | None
 
+PLAYLIST_SUFFIXES = (".m3u", ".m3u8", ".pls", ".xspf", ".jspf", ".wpl", ".csv", ".json", ".txt")
 
 PlaylistFormat = Literal["table", "json", "csv", "m3u", "m3u8", "xspf", "jspf"]
 
@@ -36,7 +38,12 @@ class Request:
     """A playlist as a person asks for it."""
 
     start: Annotated[
-        Names, Option("--from", metavar="TRACK", help='Open with "Artist - Title". Repeatable.')
+        Names,
+        Option(
+            "--from",
+            metavar="TRACK",
+            help='Open with "Artist - Title", or go on from a playlist file. Repeatable.',
+        ),
     ] = None
     artist: Annotated[Names, Option(metavar="NAME", help="Start from an artist. Repeatable.")] = (
         None
@@ -66,6 +73,15 @@ class Request:
             show_default=False,
         ),
     ] = None
+    favourites: Annotated[
+        bool, Option("--favourites", help="Play only the listener's liked tracks and albums.")
+    ] = False
+    unheard: Annotated[
+        float | None, Option(metavar="DAYS", help="Play only what they have not heard for so long.")
+    ] = None
+    guest: Annotated[
+        Names, Option("--with", metavar="NAME", help="Please this listener too. Repeatable.")
+    ] = None
     rule: Annotated[
         Names,
         Option(
@@ -93,8 +109,15 @@ class Request:
 
     def settings(self) -> dict[str, Any]:
         """As `Library.plan` takes them."""
+        files = [Path(name) for name in self.start or () if _is_playlist_file(name)]
+        if len(files) > 1:
+            raise InputError("--from takes one playlist file at most")
         return {
-            "start": self.start,
+            "start": [name for name in self.start or () if not _is_playlist_file(name)],
+            "after": files[0] if files else None,
+            "favourites": self.favourites,
+            "unheard_days": self.unheard,
+            "guests": self.guest,
             "artists": self.artist,
             "genre": self.genre,
             "allow": conditions("--allow", self.allow),
@@ -129,3 +152,8 @@ class Request:
         else:
             library.write(rows, self.output, format, prefixes=moved)
             progress.note(f"Wrote {counted(rows.height, 'track')} to {self.output}.")
+
+
+def _is_playlist_file(name: str) -> bool:
+    """By its ending alone, so that a missing file is reported as one, and not as a track."""
+    return name.lower().endswith(PLAYLIST_SUFFIXES)

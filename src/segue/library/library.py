@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from os import PathLike
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -40,6 +41,8 @@ if TYPE_CHECKING:
     from segue.radio.station import Station
     from segue.schedules.schedules import Moment, Schedules
     from segue.storage.removal import Removed
+
+_STEERS = ("start", "near", "artists", "genre", "allow", "after", "guests")
 
 
 class Library(Store):
@@ -251,7 +254,7 @@ class Library(Store):
 
     def radio(self, listener: str, n: int | None = None, **settings: Any) -> pl.DataFrame:
         """As `generate`, but refused while there is neither a taste nor a steering to follow."""
-        steered = any(settings.get(name) for name in ("start", "near", "artists", "genre", "allow"))
+        steered = any(settings.get(name) for name in _STEERS)
         if not (
             steered or self.listener(listener, settings.get("model", DEFAULT_MODEL)).has_history
         ):
@@ -261,6 +264,18 @@ class Library(Store):
                 f"{listener!r} {lack} yet; name a few with --artist, or import their history"
             )
         return self.generate(n, listener=listener, **settings)
+
+    def wishlist(self, plan: Plan, n: int = 20, listener: str | None = None) -> pl.DataFrame:
+        """What to buy next: the tracks not owned that would most often follow the plan's music.
+
+        Its filters choose among them, and its taste or start among the owned music.
+        """
+        from segue.radio.wishlist import NO_ROTATION, wishlist
+
+        check_count("n", n)
+        owned = plan.changed(owned=True, allow=None, seed=plan.seed or 0, rules=NO_ROTATION)
+        wanted = plan.changed(owned=False, favourites=False, unheard_days=None)
+        return wishlist(self.station(owned, listener), self.station(wanted, listener), n)
 
     def write(
         self,
@@ -291,7 +306,15 @@ class Library(Store):
         return render(located(self.snapshot(), rows), format, name, prefixes)
 
     def plan(self, listener: str | None = None, **settings: Any) -> Plan:
-        """As `Plan.of`, with the tracks of `start` and `near` given by name or by id."""
+        """As `Plan.of`, with the tracks of `start` and `near` given by name or by id.
+
+        `after` may be the `Path` of a playlist file.
+        """
+        if isinstance(file := settings.get("after"), PathLike):
+            from segue.library.continuing import tracks_in
+
+            over = self._model_or_listener(settings.get("model", DEFAULT_MODEL), listener)
+            settings["after"] = tracks_in(self.snapshot(), over.catalog, Path(file))
         plan = Plan.of(**settings)
         start, near = (
             [self.find(name, plan.model, listener) for name in names]

@@ -16,7 +16,6 @@ from segue.library.destinations import SERVERS, destination_of, place_of
 from segue.radio.model import Location
 from segue.radio.plan import Plan
 from segue.radio.playlist import USUAL_LENGTH, make_playlist
-from segue.storage.listeners.store import OWNER
 from segue.storage.mixes import USUAL_HOURS, Entry, Recipe, StoredMixes
 from segue.storage.mixes import Mix as Mix
 
@@ -111,11 +110,6 @@ class Mixes:
             if accounts := [who for who in (listener, *shared) if (service, who) in synced]:
                 places[service] = accounts[0]
         return places | {"player": None}
-
-    def usual_listener(self) -> str | None:
-        """The only listener, or else `owner` if there is one of that name."""
-        name = self._library.listeners.default(among_several=OWNER)
-        return name if name in self._library.listeners.names() else None
 
     def of(self, listener: str | None) -> list[Mix]:
         return self._stored.of(listener)

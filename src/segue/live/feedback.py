@@ -95,7 +95,10 @@ class EventRecorder:
 
     def _completed(self, who: str, event: Event, names: Names, slot: Slot | None) -> Event:
         """With its subject's names, its time, and the model that picked its track."""
-        if event.subject != "track":
+        if event.subject == "filter":
+            catalog = self._profiles.catalog(who)
+            names = Names(title=banned_names(catalog, "filter", event.title or "")["title"])
+        elif event.subject != "track":
             name = event.name_or_id or getattr(names, event.subject)
             if not name:
                 raise InputError(f"the track has no {event.subject}")

@@ -1,6 +1,7 @@
 """Each listener's profile and bans in memory, kept true to the database."""
 
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -22,6 +23,8 @@ class _Known(NamedTuple):
     listener: Listener
     revision: int
     audience: Audience
+    guests: dict[str, int]
+    """The revision of each."""
 
 
 class Profiles:
@@ -29,31 +32,38 @@ class Profiles:
 
     def __init__(self, store: Store, models: ModelsInUse) -> None:
         self._store, self._models = store, models
-        self._known: Recent[str, dict[str, _Known]] = Recent(LISTENERS_IN_MEMORY)
+        self._known: Recent[str, dict[tuple[str, ...], _Known]] = Recent(LISTENERS_IN_MEMORY)
         self._locks: dict[str, threading.RLock] = {}
 
     def lock(self, who: str) -> threading.RLock:
         return self._locks.get(who) or self._locks.setdefault(who, threading.RLock())
 
-    def listener(self, who: str, model: str, revision: int | None = None) -> Listener:
+    def listener(
+        self, who: str, model: str, revision: int | None = None, guests: Sequence[str] = ()
+    ) -> Listener:
         """Built anew after a refit, or if their events were changed by anyone else."""
         with self.lock(who):
             if revision is None:
                 revision = self._store.listeners.revision(who)
             audience = self._models.audience(who, revision)
             predictor = self._models.get(model, audience)
-            listener = self.at_hand(who, model, revision)
+            listener, company = self.at_hand(who, model, revision, guests), self._revisions(guests)
             by_model = self._known.take(who) or {}
             if listener is None or listener.predictor is not predictor:
-                listener = Listener(predictor, self._store.listeners.recent(who))
-            by_model[model] = _Known(listener, revision, audience)
+                own, *others = map(self._store.listeners.recent, (who, *company))
+                listener = Listener(predictor, own, guests=others)
+            if guests:  # Only their latest company is kept, which bounds what they can take up.
+                by_model = {key: known for key, known in by_model.items() if len(key) == 1}
+            by_model[model, *guests] = _Known(listener, revision, audience, company)
             self._known.put(who, by_model)
             return listener
 
-    def at_hand(self, who: str, model: str, revision: int) -> Listener | None:
+    def at_hand(
+        self, who: str, model: str, revision: int, guests: Sequence[str] = ()
+    ) -> Listener | None:
         """The listener, if they are in memory and up to date."""
-        known = (self._known.peek(who) or {}).get(model)
-        if known is None or known.revision != revision:
+        known = (self._known.peek(who) or {}).get((model, *guests))
+        if known is None or known.revision != revision or known.guests != self._revisions(guests):
             return None
         current = known.listener.predictor is self._models.peek(model, known.audience)
         return known.listener if current else None
@@ -101,10 +111,16 @@ class Profiles:
     def learn(self, who: str, event: Event, revision: int) -> None:
         """Pass on the stored event that made this `revision`."""
         current = {}
-        for model, known in (self._known.take(who) or {}).items():
+        for key, known in (self._known.take(who) or {}).items():
             if event.name_or_id and known.revision == revision - 1:
                 known.listener.learn(event)
-                current[model] = known._replace(revision=revision)
+                current[key] = known._replace(revision=revision)
                 if not event.track_id or known.listener.catalog.lookup([event.track_id])[0] >= 0:
                     self._models.pass_over(who, revision)
         self._known.put(who, current)
+
+    def _revisions(self, guests: Sequence[str]) -> dict[str, int]:
+        """Of those who have not been removed."""
+        listeners = self._store.listeners
+        present = listeners.names() if guests else []
+        return {name: listeners.revision(name) for name in guests if name in present}

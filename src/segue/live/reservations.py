@@ -182,7 +182,8 @@ class Reservations:
         replay = self._replays.peek(stored.key)
         if replay is None or replay.slow or replay.plan_text != stored.plan:
             return False
-        return replay.listener is self._profiles.at_hand(who, replay.plan.model, stored.revision)
+        model, guests = replay.plan.model, replay.plan.guests
+        return replay.listener is self._profiles.at_hand(who, model, stored.revision, guests)
 
     def _replay(self, who: str, stored: Stored) -> Replay:
         """Takes it out of memory, so that work that fails leaves nothing half changed there."""
@@ -190,7 +191,7 @@ class Reservations:
         if replay is not None and replay.plan_text != stored.plan:
             replay = None
         plan = Plan.from_json(stored.plan) if replay is None else replay.plan
-        listener = self._profiles.listener(who, plan.model, stored.revision)
+        listener = self._profiles.listener(who, plan.model, stored.revision, plan.guests)
         if replay is not None and replay.listener is listener:
             return replay
         resolve = self._store.resolve

@@ -8,7 +8,7 @@ from typing import Any
 
 from segue.catalog.describing import Names
 from segue.core import progress
-from segue.core.errors import InputError, NotFoundError
+from segue.core.errors import InputError, NotFoundError, NotReadyError
 from segue.live.directory import Directory, advance
 from segue.live.feedback import EventRecorder
 from segue.live.models import ModelsInUse
@@ -35,7 +35,12 @@ class LiveStations:
 
     def audition(self, who: str, plan: Plan) -> Station:
         """A station on this plan that is not kept."""
-        return self.profiles.listener(who, plan.model).play(self._current(plan))
+        for guest in plan.guests:
+            self._store.listeners.require(guest)
+        listener = self.profiles.listener(who, plan.model, None, plan.guests)
+        if plan.steering.favourites and not listener.has_favourites:
+            raise NotReadyError(f"{who!r} has no favourites yet; like or star tracks or albums")
+        return listener.play(self._current(plan))
 
     def summaries(self, who: str) -> list[StationInfo]:
         return self._directory.summaries(who)

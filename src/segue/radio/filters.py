@@ -1,6 +1,7 @@
 """Which tracks a station may play at all. Unlike rotation rules, these never give way."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime
 from functools import reduce
 from itertools import compress
@@ -19,7 +20,7 @@ from segue.catalog.values import TAGS, keys_of
 from segue.core import progress
 from segue.core.arrays import Array, Mask, take_rows
 from segue.core.errors import InputError, NotFoundError
-from segue.radio.steering import Steering
+from segue.radio.steering import Steering, condition_of
 
 DECEMBER = 12
 _TRACK = ("track", "track_id")
@@ -57,6 +58,11 @@ def _search(
     """The tracks that match, and the error of each name that matches none."""
     plain, others = _parted(catalog, attribute, names)
     found, absent = with_value(catalog, attribute, plain), []
+    if attribute in _TRACK:
+        # Ids are found in one pass, as a whole playlist of them may be excluded.
+        tracks = catalog.lookup(others)
+        found[tracks[tracks >= 0]] = True
+        others = list(compress(others, tracks < 0))
     for name in others:
         try:
             if (covered := _covered(catalog, attribute, name)) is not None:
@@ -123,9 +129,7 @@ def _allowed(catalog: Catalog, steering: Steering) -> tuple[Mask | None, list[No
     masks = [matching(catalog, key, names) for key, names in steering.allow.items()]
     absent = []
     for attribute, names in steering.exclude.items():
-        # What is not there needs no excluding, but a made-up attribute is more likely a mistake.
-        if attribute not in (*_TRACK, *TAGS, FOLDER, *catalog.tracks.columns):
-            raise InputError(f"no track has a value for {attribute!r}")
+        _check_excludable(catalog, attribute)
         excluded, errors = _search(catalog, attribute, names)
         masks.append(~excluded)
         absent += errors
@@ -134,6 +138,20 @@ def _allowed(catalog: Catalog, steering: Steering) -> tuple[Mask | None, list[No
             raise InputError("no track is owned yet; import a music folder or sync a server")
         masks.append(catalog.tracks["owned"].fill_null(False).to_numpy())
     return np.logical_and.reduce(masks) if masks else None, absent
+
+
+def _check_excludable(catalog: Catalog, attribute: str) -> None:
+    """What is not there needs no excluding, but a made-up attribute is more likely a mistake."""
+    if attribute not in (*_TRACK, *TAGS, FOLDER, *catalog.tracks.columns):
+        raise InputError(f"no track has a value for {attribute!r}")
+
+
+def check_exclusion(catalog: Catalog, condition: str) -> None:
+    """Refuse a condition that cannot be meant, and point out one that covers nothing yet."""
+    attribute, value = condition_of(condition)
+    _check_excludable(catalog, attribute)
+    for error in _search(catalog, attribute, [value])[1]:
+        progress.note(f"Nothing to exclude at present: {error}.")
 
 
 def _unasked(catalog: Catalog, steering: Steering, asked: Lists) -> dict[str, Mask]:
@@ -178,9 +196,9 @@ def _groups(
 
 
 def filtered_out(catalog: Catalog, steering: Steering, tracks: Array) -> bool:
-    """Whether the steering's lists rule out all of these tracks."""
+    """Whether the steering, and no ban, is why none of these tracks can play."""
     allowed, _ = _allowed(catalog, steering)
-    return allowed is not None and not allowed[tracks].any()
+    return steering.is_personal or (allowed is not None and not allowed[tracks].any())
 
 
 class Bans:
@@ -194,7 +212,8 @@ class Bans:
     def add(self, subject: str, name_or_id: str, artist: str | None = None) -> None:
         """Ban a track by its id, in all its versions, or an artist, album or genre by name.
 
-        An album with no `artist` stands for every album of that name.
+        An album with no `artist` stands for every album of that name. A "filter" is a condition
+        such as "album=*Live*".
         """
         self._waiting.append((subject, name_or_id, artist))
 
@@ -217,7 +236,17 @@ class Bans:
             return versions_of(catalog, tracks[tracks >= 0])
         if subject == "album":
             return reduce(np.logical_or, (on_album(catalog, *ban) for ban in bans))
+        if subject == "filter":
+            return reduce(np.logical_or, (_meeting(catalog, name) for name in names))
         return with_value(catalog, subject, names)
+
+
+def _meeting(catalog: Catalog, condition: str) -> Mask:
+    """A stored ban must not stop the music, even if the catalog can no longer make sense of it."""
+    with suppress(InputError):
+        attribute, value = condition_of(condition)
+        return _search(catalog, attribute, [value])[0]
+    return np.zeros(len(catalog), np.bool_)
 
 
 class Playable:
@@ -225,6 +254,7 @@ class Playable:
 
     A listener's station has a `today`, and plays Christmas music only in December. `asked` has
     values that the station names outside its steering. With `everything`, nothing is set aside.
+    `only` narrows the steering's lists.
     """
 
     def __init__(
@@ -236,9 +266,12 @@ class Playable:
         today: Callable[[], datetime] | None = None,
         asked: Lists | None = None,
         everything: bool = False,
+        only: Mask | None = None,
     ) -> None:
         self._bans, self._today = bans, today
         self._allowed, absent = _allowed(catalog, steering)
+        if only is not None:
+            self._allowed = only if self._allowed is None else self._allowed & only
         for error in absent:
             progress.note(f"Nothing to exclude: {error}.")
         aside = {} if everything else _unasked(catalog, steering, asked or {})

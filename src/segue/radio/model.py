@@ -143,6 +143,8 @@ class Model:
         refuse_after_fork()
         if plan.taste is not None:
             raise InputError("a taste needs a listener")
+        if plan.steering.is_personal or plan.guests:
+            raise InputError("favourites, unheard tracks and guests need a listener")
         return Station(self.predictor, plan)
 
     def walk(self, count: int = 1, length: int = 100, seed: int | None = None) -> Indices:

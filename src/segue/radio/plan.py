@@ -20,6 +20,9 @@ from segue.radio.programme import (
 from segue.radio.rules import Rules, amended, listed
 from segue.radio.steering import Steering, as_lists, as_names
 
+LAST_TRACKS = 8
+"""Of a playlist to go on from, so many steer."""
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -40,6 +43,8 @@ class Plan:
     timezone: str = "UTC"
     broadcast: bool = False
     """Whether it plays to an audience: then it follows no profile, and its plays teach none."""
+    guests: Sequence[str] = ()
+    """Further listeners. Their tastes count as much as the first one's, and their bans hold."""
 
     def __post_init__(self) -> None:
         for name, kind in (("steering", Steering), ("rules", Rules)):
@@ -50,6 +55,7 @@ class Plan:
         if self.broadcast not in (True, False):
             raise InputError(f"broadcast must be True or False, not {self.broadcast!r}")
         zone_of(self.timezone)
+        object.__setattr__(self, "guests", tuple(dict.fromkeys(as_names(self.guests))))
         object.__setattr__(self, "clock", as_clock(self.clock))
         object.__setattr__(self, "shares", as_shares(self.shares))
         dayparts = listed(Daypart, self.dayparts, "dayparts", MOST_DAYPARTS)
@@ -104,15 +110,22 @@ class Plan:
         """From flat settings: the fields of `Steering`, and the plan's own.
 
         `genre` adds to the genres of `allow`, and `rules` may be a mapping of the rules to change.
+        `after` has the ids of a playlist to go on from: it adds its end to `near`, and excludes it.
         """
         return cls().changed(**settings)
 
-    def changed(self, genre: object = None, rules: object = None, **settings: Any) -> Self:
+    def changed(
+        self, genre: object = None, rules: object = None, after: object = None, **settings: Any
+    ) -> Self:
         """With only these settings replaced."""
         steering = amended(self.steering, _take(settings, Steering), "setting")
         if genres := as_names(genre):
             genres = (*steering.allow.get("genre", ()), *genres)
             steering = replace(steering, allow=as_lists(steering.allow) | {"genre": genres})
+        if played := as_names(after):
+            near = (*played[::-1][:LAST_TRACKS], *steering.near)
+            excluded = {"track": (*steering.exclude.get("track", ()), *played)}
+            steering = replace(steering, near=near, exclude=as_lists(steering.exclude) | excluded)
         if isinstance(rules, Mapping):
             rules = amended(self.rules, rules, "rule")
         parts = {"steering": steering, "rules": self.rules if rules is None else rules}

@@ -15,6 +15,7 @@ EVENTS = 1_000
 RESULTS = 100
 NAMES = 100
 """In each list that steers a station."""
+GUESTS = 10
 NAME_LENGTH = 1_000
 PATH_LENGTH = 4_096
 WAITING_JOBS = 50

@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
+from fastapi import HTTPException
 from pydantic import BaseModel, ConfigDict, Field
 
 from segue.live.records import SlotState
@@ -10,8 +11,9 @@ from segue.models.registry import DEFAULT_MODEL, MODELS
 from segue.radio.plan import Plan
 from segue.radio.programme import MOST_DAYPARTS, MOST_SHARES, MOST_SLOTS
 from segue.radio.rules import DAY, MOST, MOST_WINDOWS, Rules
-from segue.radio.steering import USUAL_ADVENTURE
+from segue.radio.steering import MOST_DAYS, USUAL_ADVENTURE
 from segue.server import limits
+from segue.server.access import Caller
 
 Text = Annotated[str, Field(min_length=1, max_length=limits.NAME_LENGTH)]
 Names = Annotated[list[Text], Field(max_length=limits.NAMES)]
@@ -104,6 +106,16 @@ class Settings(Body):
     """Play only tracks of a music folder, a synced server or an imported catalog."""
     adventure: Annotated[float, Field(ge=0, le=1)] = USUAL_ADVENTURE
     """From 0, the safest picks, to 1, the most surprising."""
+    favourites: bool = False
+    """Play only the tracks and albums that the caller has liked."""
+    unheard_days: Annotated[float, Field(gt=0, le=MOST_DAYS)] | None = None
+    """Play only what the caller has not heard for so long, or ever."""
+    after: Annotated[list[Text], Field(max_length=limits.PLAYLIST_TRACKS)] = Field(
+        default=[], exclude_if=lambda ids: not ids
+    )
+    """Ids of a playlist to go on from. Short for putting its end in `near`, and excluding it."""
+    guests: Annotated[list[Text], Field(max_length=limits.GUESTS)] = []
+    """Further listeners, whose tastes and bans count too. Only the owner may name any."""
     taste: Count | None = None
     """One of the profile's `tastes`, to follow that alone."""
     rules: RuleSettings = RuleSettings()
@@ -119,8 +131,10 @@ class Settings(Body):
     broadcast: bool = False
     """Whether it plays to an audience: then it follows no profile, and its plays teach none."""
 
-    def given(self) -> dict[str, Any]:
+    def given(self, caller: Caller) -> dict[str, Any]:
         """The settings that the request named, as `Plan` takes them."""
+        if self.guests and not caller.is_owner:
+            raise HTTPException(403, "only the owner may name guests, as it shows their taste")
         return self.model_dump(include=set(Settings.model_fields), exclude_unset=True)
 
     @classmethod

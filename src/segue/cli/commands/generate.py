@@ -8,7 +8,7 @@ app = typer.Typer()
 
 
 @app.command()
-@with_options(Request)
+@with_options(Request, omit=("favourites", "unheard", "guest"))
 def generate(request: Request) -> None:
     """Make a playlist."""
 

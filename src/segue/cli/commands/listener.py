@@ -85,8 +85,17 @@ def _named(
     track: Annotated[list[str] | None, typer.Option(help='"Artist - Title", or an id.')] = None,
     album: Annotated[list[str] | None, typer.Option(metavar="NAME", help="An album.")] = None,
     genre: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A genre.")] = None,
+    filter: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--filter",
+            "--exclude",
+            metavar="ATTRIBUTE=VALUE",
+            help="All that fit, as in album=*Live*.",
+        ),
+    ] = None,
 ) -> dict[str, Any]:
-    return {"artist": artist, "track": track, "album": album, "genre": genre}
+    return {"artist": artist, "track": track, "album": album, "genre": genre, "filter": filter}
 
 
 @app.command()

@@ -5,7 +5,13 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 import segue
-from segue.cli.options import LibraryOption, TableFormatOption, TasteOption, with_options
+from segue.cli.options import (
+    LibraryOption,
+    TableFormatOption,
+    TasteOption,
+    WhoseOption,
+    with_options,
+)
 from segue.cli.output import print_rows
 from segue.cli.pairs import prefixes
 from segue.cli.steering import Request
@@ -27,10 +33,7 @@ PLACES = {"subsonic": "the Subsonic server", "mpd": "MPD", "player": "Segue's pl
 def add(
     request: Request,
     name: Name,
-    listener: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="Whose taste it follows. By default the only listener."),
-    ] = None,
+    listener: WhoseOption = None,
     on: Annotated[
         Literal["subsonic", "mpd", "player"] | None,
         typer.Option(
@@ -50,7 +53,7 @@ def add(
 ) -> None:
     """Make a playlist in a file, on a Subsonic server or on MPD, and keep it to be renewed."""
     library = segue.Library(request.library)
-    listener = listener or library.mixes.usual_listener()
+    listener = listener or library.listeners.usual()
     size = {"n": request.n, "minutes": request.minutes, "to": request.to}
     place = {"on": on, "file": request.output, "prefixes": prefixes(request.prefix)}
     how: dict[str, Any] = {**request.settings(), **size, **place, "every": every, "taste": taste}

@@ -5,6 +5,7 @@ import polars as pl
 from segue.catalog.catalog import Catalog
 from segue.catalog.covering import songs_named
 from segue.radio.filters import Bans
+from segue.radio.personal.event import SUBJECTS
 
 
 def bans_of(catalog: Catalog, events: pl.DataFrame) -> Bans:
@@ -13,7 +14,7 @@ def bans_of(catalog: Catalog, events: pl.DataFrame) -> Bans:
     banned = events.filter(pl.col("kind") == "banned")
     for ban in banned.iter_rows(named=True):
         subject = ban["subject"]
-        if name := ban.get("track_id" if subject == "track" else subject):
+        if name := ban.get("track_id" if subject == "track" else SUBJECTS.get(subject, subject)):
             bans.add(subject, name, ban["artist"])
     named = banned.filter(subject="track").drop_nulls(["artist", "title"])
     # One that is here, and was banned with its album, is one "Intro" and not all of the artist's.

@@ -11,8 +11,14 @@ MOST_PLAYS = 1_000
 KINDS = ("played", "skipped", "liked", "banned")
 """Those that are stored. `started` only tells a live station what is on air."""
 AIRINGS = ("started", "played", "skipped")
-SUBJECTS = {"track": "title", "album": "album", "artist": "artist", "genre": "genre"}
-"""What an event can be about, and the field that names it."""
+SUBJECTS = {
+    "track": "title",
+    "album": "album",
+    "artist": "artist",
+    "genre": "genre",
+    "filter": "title",
+}
+"""What an event can be about, and the field that names it. A filter is as "album=*Live*"."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +48,8 @@ class Event:
                 raise InputError(f"an event cannot be {value!r}; choose from {', '.join(known)}")
         if self.kind in AIRINGS and self.subject != "track":
             raise InputError(f"only a track can be {self.kind}")
+        if self.subject == "filter" and self.kind != "banned":
+            raise InputError("a filter can only be banned")
         if not isinstance(self.time, datetime | None) or not (self.seconds or 0) >= 0:
             raise InputError("an event's time must be a datetime, and its seconds 0 or more")
         if self.pick is not None and self.station_id is None:
@@ -51,10 +59,10 @@ class Event:
 
     @classmethod
     def about(cls, kind: str, subject: str, name_or_id: str, **details: Any) -> Self:
-        named = subject if subject in SUBJECTS and subject != "track" else "track_id"
+        named = SUBJECTS[subject] if subject in SUBJECTS and subject != "track" else "track_id"
         details[named] = name_or_id
         return cls(kind, subject, **details)
 
     @property
     def name_or_id(self) -> str | None:
-        return self.track_id if self.subject == "track" else getattr(self, self.subject)
+        return self.track_id if self.subject == "track" else getattr(self, SUBJECTS[self.subject])

@@ -1,5 +1,6 @@
 """One person's taste over one model, and the stations that follow it."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
 from typing import Any
@@ -16,8 +17,10 @@ from segue.models.hmm import Hmm
 from segue.radio.choosing import Source
 from segue.radio.filters import Playable
 from segue.radio.model import Model
+from segue.radio.personal.acquaintance import Acquaintance
 from segue.radio.personal.artist_index import artist_index_of
 from segue.radio.personal.bans import bans_of
+from segue.radio.personal.company import together
 from segue.radio.personal.event import Event
 from segue.radio.personal.lanes import Layouts
 from segue.radio.personal.memory import Memory
@@ -29,6 +32,7 @@ from segue.radio.personal.signals import (
     WEIGHTS,
     Signal,
     complete,
+    day_of,
     second_of,
     signals_of,
 )
@@ -45,20 +49,27 @@ class Listener:
     """Safe to share between threads, and among all of one person's stations.
 
     `events` has `kind`, and `track_id` or names. It may have `subject`, `time` and `station_id`.
-    `now` stops the clock.
+    `now` stops the clock. `guests` has the events of each person who listens with them.
     """
 
     def __init__(
-        self, model: Model | Predictor, events: pl.DataFrame, now: datetime | None = None
+        self,
+        model: Model | Predictor,
+        events: pl.DataFrame,
+        now: datetime | None = None,
+        guests: Sequence[pl.DataFrame] = (),
     ) -> None:
         predictor = model.predictor if isinstance(model, Model) else model
         self.predictor, self.catalog, self._now = predictor, predictor.catalog, now
         self._index = artist_index_of(predictor)
-        events = complete(events)
+        everyones = [complete(own) for own in (events, *guests)]
+        events = pl.concat(everyones)
         self.bans = bans_of(self.catalog, events)
-        signals = signals_of(self.catalog, events)
+        self._acquaintance = Acquaintance(self.catalog, events)
+        each = [signals_of(self.catalog, own) for own in everyones]
+        signals = together(self.catalog, each, day_of(now)) if guests else each[0]
         self._memory = Memory(self._index, signals, now)
-        self._own_sequences = OwnSequences(predictor, signals.frame)
+        self._own_sequences = OwnSequences(predictor, each[0].frame)
         self._layouts = Layouts(self._index, self._memory, signals.frame)
 
     @property
@@ -70,6 +81,10 @@ class Listener:
     def has_history(self) -> bool:
         """Whether the listener likes any artist that the model knows."""
         return len(self.profile.artists) > 0
+
+    @property
+    def has_favourites(self) -> bool:
+        return bool(self._acquaintance.favourites().any())
 
     @property
     def history(self) -> History:
@@ -108,6 +123,7 @@ class Listener:
     def learn(self, event: Event) -> None:
         """The event's `artist` serves for an album, or for a track that is not here."""
         name, played = event.name_or_id or "", event.kind == "played"
+        self._acquaintance.learn(event, self._now)
         if event.kind == "banned":
             self.bans.add(event.subject, name, event.artist)
             self._layouts.forget()
@@ -127,13 +143,14 @@ class Listener:
         """Follows the profile, or one taste of it, unless the steering names music to stay near.
 
         With neither, it plays the model alone until the listener has a history. A broadcast
-        keeps only their bans.
+        keeps only their bans. A library looks the plan's `guests` up; here they are already known.
         """
-        if plan.broadcast and plan.taste is None:
-            return Station(self.predictor, plan, bans=self.bans)
         steering = plan.steering
+        if plan.broadcast and plan.taste is None and not steering.is_personal:
+            return Station(self.predictor, plan, bans=self.bans)
+        wanted = self._acquaintance.wanted(steering, self._now)
         playable = Playable(
-            self.catalog, plan.widest, self.bans, today=self._today, asked=plan.asked
+            self.catalog, plan.widest, self.bans, today=self._today, asked=plan.asked, only=wanted
         )
         members = None if plan.taste is None else self._members(plan.taste)
         source: Source = self._own_sequences

@@ -101,6 +101,10 @@ class History:
         """The profile on that day, from the entries up to it, by Wickelgren's power law."""
         return Profile.of(self.artists, self._strengths(day))
 
+    def strength(self, day: int) -> float:
+        """The sum of that profile's weights, before they are scaled to 1."""
+        return float(np.maximum(self._strengths(day), 0).sum())
+
     def met(self) -> Indices:
         """All the artists, but for those that were only skipped, long enough ago to try again."""
         strengths = self._strengths(self.days.max(initial=0))

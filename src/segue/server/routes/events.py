@@ -32,8 +32,11 @@ class NewEvent(Body):
     """How much was heard."""
     time: Time | None = None
     """When it began, if not now."""
-    subject: Literal["track", "artist", "album", "genre"] = "track"
-    """What is liked or banned: the track, or its artist, album or genre."""
+    subject: Literal["track", "artist", "album", "genre", "filter"] = "track"
+    """What is liked or banned: the track, or its artist, album or genre.
+
+    A banned "filter" has a `name` such as "album=*Live*", and is listed with that as its `title`.
+    """
     name: Text | None = None
     """The subject by name, in place of a track."""
 
@@ -70,7 +73,7 @@ def report_event(body: NewEvent, caller: CallerDep, library: LibraryDep) -> Any:
         raise InputError("a name needs a subject: artist, album or genre")
     fields = body.model_dump(exclude={"name"})
     if body.name:
-        fields[body.subject] = body.name
+        fields["title" if body.subject == "filter" else body.subject] = body.name
     event = segue.Event(**fields)
     return library.stations.report(caller.name, event)._asdict()
 

@@ -65,8 +65,9 @@ def add_mix(new: NewMix, caller: CallerDep, library: LibraryDep) -> Any:
     """Make it now and keep it fresh. The reply lists the mixes that were added."""
     if new.file is not None and not caller.is_owner:
         raise HTTPException(403, "only the owner may write a mix to a file")
-    how = new.model_dump(exclude={"name", "each_taste"}, exclude_unset=True)
+    how = new.given(caller) | new.model_dump(exclude={"each_taste"}, exclude_unset=True)
     how["own_account"] = not caller.is_owner
+    del how["name"]
     if new.each_taste:
         added = library.mixes.add_for_tastes(new.name, caller.name, **how)
     else:

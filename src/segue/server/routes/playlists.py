@@ -9,6 +9,7 @@ from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
 from segue.catalog.describing import Names
+from segue.library.library import Library
 from segue.radio.plan import Plan
 from segue.server import limits
 from segue.server.access import CallerDep
@@ -33,6 +34,10 @@ class Recipe(Settings):
     minutes: Annotated[float, Field(gt=0, le=limits.PLAYLIST_MINUTES)] | None = None
     to: Text | None = None
     """The id of a track to end on, by a smooth path."""
+
+
+class Wishes(Settings):
+    n: Annotated[int, Field(ge=1, le=limits.RESULTS)] = 20
 
 
 class Generated(Reply):
@@ -62,12 +67,18 @@ class Playlist(Heading):
 @router.post("/generate", response_model=Generated)
 def generate_playlist(recipe: Recipe, caller: CallerDep, library: LibraryDep) -> Any:
     """A playlist under the caller's bans and the rotation rules. Nothing is stored or reserved."""
-    plan = Plan.of(**recipe.given())
+    plan = Plan.of(**recipe.given(caller))
     rows = library.playlist(
         plan, recipe.n, recipe.minutes, recipe.to, caller.name, limits.PLAYLIST_TRACKS
     )
-    picks = rows.select("track_id", "reason").rows()
-    return {"tracks": [shown(library, caller.name, id) | {"reason": why} for id, why in picks]}
+    return _choices(library, caller.name, rows)
+
+
+@router.post("/wishlist", response_model=Generated)
+def list_wishes(wishes: Wishes, caller: CallerDep, library: LibraryDep) -> Any:
+    """What to buy next: tracks that are not owned, by how often they would follow owned ones."""
+    rows = library.wishlist(Plan.of(**wishes.given(caller)), wishes.n, caller.name)
+    return _choices(library, caller.name, rows)
 
 
 @router.get("/path", response_model=Generated)
@@ -122,3 +133,8 @@ def download_playlist(
 @router.delete("/playlists/{id}", status_code=204)
 def delete_playlist(id: str, caller: CallerDep, library: LibraryDep) -> None:
     library.saved.delete(caller.name, id)
+
+
+def _choices(library: Library, who: str, rows: pl.DataFrame) -> dict[str, Any]:
+    picks = rows.select("track_id", "reason").rows()
+    return {"tracks": [shown(library, who, id) | {"reason": why} for id, why in picks]}

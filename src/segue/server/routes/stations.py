@@ -99,7 +99,7 @@ async def next_tracks(request: Request) -> Response:
 def create_station(
     caller: CallerDep, library: LibraryDep, settings: Settings | None = None
 ) -> Station:
-    id = library.stations.open(caller.name, Plan.of(**(settings or Settings()).given()))
+    id = library.stations.open(caller.name, Plan.of(**(settings or Settings()).given(caller)))
     return show_station(id, caller, library)
 
 
@@ -119,7 +119,7 @@ def put_station(
     id: StationId, caller: CallerDep, library: LibraryDep, settings: Settings | None = None
 ) -> Station:
     """Create a station under an id of your own, or replace its settings and keep its history."""
-    library.stations.open(caller.name, Plan.of(**(settings or Settings()).given()), id)
+    library.stations.open(caller.name, Plan.of(**(settings or Settings()).given(caller)), id)
     return show_station(id, caller, library)
 
 
@@ -131,7 +131,7 @@ def steer_station(
 
     The queue stays, as far as it passes the filters; withdraw it to hear the change at once.
     """
-    library.stations.steer(caller.name, id, **changes.given())
+    library.stations.steer(caller.name, id, **changes.given(caller))
     return show_station(id, caller, library)
 
 

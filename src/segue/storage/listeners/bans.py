@@ -33,6 +33,7 @@ Typed = Iterable[str] | str | None
 class StoredBans:
     """`add` and `lift` take one name or several as `artist`, `track`, `album` and `genre`.
 
+    A `filter`, such as "album=*Live*", bans every track that meets it.
     Each call returns the `subject` and `name` of the bans that it is about.
     """
 
@@ -79,6 +80,8 @@ class StoredBans:
         """As it is listed comes first, since what was banned may have left the catalog."""
         held = held.filter(subject=subject)
         listed = words(_NAME) == words(pl.lit(pl.Series([text]))).first()
+        if subject == "filter":
+            listed = _condition(pl.col("title")) == _condition(pl.lit(text))
         found = held.filter(listed | (pl.col("track_id") == text))
         if found.is_empty():
             meant = self._meant(subject, text)
@@ -94,13 +97,14 @@ def _pairs(names: dict[str, Typed]) -> list[tuple[str, str]]:
     if unknown := names.keys() - SUBJECTS:
         raise InputError(f"cannot ban by {min(unknown)!r}; choose from {', '.join(SUBJECTS)}")
     if not pairs:
-        raise InputError("name an artist, a track, an album or a genre")
+        raise InputError("name an artist, a track, an album, a genre or a filter")
     return pairs
 
 
 def _keyed(names: pl.DataFrame) -> pl.DataFrame:
     """With a `key` that is the same for all spellings of one thing."""
     key = pl.coalesce(
+        pl.when(_SUBJECT == "filter").then(_condition(pl.col("title"))),
         *(pl.when(name == _SUBJECT).then(key_of(name, pl.col(name))) for name in ATTRIBUTES),
         recording_key(pl.col("artist"), pl.col("title")),
         "track_id",
@@ -114,6 +118,11 @@ def _keyed(names: pl.DataFrame) -> pl.DataFrame:
     return names.with_columns(
         key=pl.concat_str(_SUBJECT, key, whose, separator=" ", ignore_nulls=True)
     )
+
+
+def _condition(text: pl.Expr) -> pl.Expr:
+    """Stars and signs matter here, where in a name they do not."""
+    return text.str.to_lowercase().str.replace_all(" ", "")
 
 
 def _described(names: pl.DataFrame) -> pl.DataFrame:

@@ -12,6 +12,7 @@ from segue.catalog.tables import column
 from segue.core import progress
 from segue.core.errors import InputError, NotFoundError
 from segue.formats.parsing.labels import split_labels
+from segue.radio.filters import check_exclusion
 
 Names = dict[str, str | None]
 
@@ -34,6 +35,9 @@ def banned_names(catalog: Catalog, subject: str, text: str) -> Names:
     name = _stripped(subject, text)
     if subject == "track":
         return {"subject": subject} | _track(catalog, name)
+    if subject == "filter":
+        check_exclusion(catalog, name)
+        return {"subject": subject, "title": name}
     if subject == "album":
         return {"subject": subject} | _album(catalog, name)
     if not with_value(catalog, subject, [name]).any():

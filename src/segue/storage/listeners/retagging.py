@@ -38,7 +38,7 @@ def _carried(
     if not escaped.any():
         return []
     carried = []
-    for ban in bans.filter(pl.col("subject") != "genre").iter_slices(1):
+    for ban in bans.filter(~pl.col("subject").is_in(["genre", "filter"])).iter_slices(1):
         if not (tracks := np.unique(now[escaped & _covered(before, ban)[was]])).size:
             continue
         rows = after.catalog.tracks[tracks]

@@ -71,6 +71,11 @@ class Listeners:
             raise InputError(f"say who listens with --listener: {', '.join(names)}")
         return among_several
 
+    def usual(self) -> str | None:
+        """As `default`, for what can do without a listener: None where that one does not exist."""
+        name = self.default(among_several=OWNER)
+        return name if name in self.names() else None
+
     def require(self, name: str) -> None:
         self.revision(name)
 

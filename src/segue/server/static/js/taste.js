@@ -46,7 +46,7 @@ const chips = (heading, buttons) =>
   buttons.length > 0 && [make("h3", {}, heading), make("div", { class: "chips" }, buttons)];
 
 function banChip(ban) {
-  const name = ban.subject === "track" ? labelOf(ban) : ban[ban.subject];
+  const name = ban.subject === "track" ? labelOf(ban) : (ban[ban.subject] ?? ban.title);
   const lift = async ({ target }) => {
     await call("DELETE", "/bans", { query: { id: ban.id } });
     target.remove();
