@@ -9,10 +9,13 @@ import pytest
 
 CASES = [
     "cue-sheet",
+    "ids-change",
+    "mix-repeats",
     "scrobble-servers",
     "stamped-tracklists",
     "title-by-artist",
     "traktor-nml",
+    "two-libraries",
     "xml-playlists",
 ]
 

@@ -66,15 +66,48 @@ def test_a_path_has_the_ends_that_were_asked_for(client):
     assert (ids[0], ids[-1], len(set(ids))) == ("Ivy-0", "Cosmo-3", 8)
 
 
-@pytest.mark.parametrize("artist", ["ar-Ivy", "ivy"])
-def test_an_artist_radio(client, artist):
-    found = client.get("/api/similar_artists", params={"artist": artist, "n": 3}).json()
+def test_a_queue_that_is_topped_up_from_its_end_has_no_track_twice(client):
+    queue = ["Ivy-0"]
+    for _ in range(4):
+        queue += [track["item_id"] for track in mix(client, queue[-1], 7)]
+    assert len(set(queue)) == 29
+
+
+@pytest.mark.parametrize(
+    "named", [{"artist": "ar-Ivy"}, {"artist": "ivy"}, {"artist_id": "ar-Ivy"}]
+)
+def test_similar_artists(client, named):
+    query = named | {"n": 3, "include_component_matches": False}
+    found = client.get("/api/similar_artists", params=query).json()
     assert len(found) == 3
     assert (found[0]["artist"], found[0]["artist_id"]) == ("Juno", "ar-Juno")
-    (match,) = found[0]["component_matches"]
-    assert [song["item_id"] for song in match["artist1_representative_songs"]] == ["Ivy-0"]
-    assert {song["author"] for song in match["artist2_representative_songs"]} == {"Juno"}
     assert client.get("/api/similar_artists?artist=ar-Nobody").status_code == 404
+
+
+def test_an_artist_radio_moves_on_and_keeps_bans(client, library):
+    library.listeners.record("ada", Event("banned", "artist", artist="Gale"))
+    ids = []
+    for _ in range(3):
+        found = client.get("/api/similar_artists?artist=ar-Ivy&n=3").json()
+        assert len(found) == 3 and "Gale" not in [one["artist"] for one in found]
+        for one in found:
+            (match,) = one["component_matches"]
+            own, theirs = (match[f"artist{i}_representative_songs"] for i in (1, 2))
+            assert {song["author"] for song in theirs} == {one["artist"]}
+            assert {song["author"] for song in own} <= {"Ivy"}
+            ids += [song["item_id"] for song in own + theirs]
+    assert len(set(ids)) == len(ids) >= 12
+
+
+def test_the_other_calls_of_the_jellyfin_plugin(client):
+    assert client.get("http://localhost//api/active_tasks").json() == {}
+    stranger = {"Authorization": ""}
+    assert client.get("http://localhost//api/active_tasks", headers=stranger).status_code == 401
+    named = {"title": "song 0 of ivy", "artist": "Ivy"}
+    assert len(client.get("/api/similar_tracks", params=named | {"n": 4}).json()) == 4
+    assert client.get("/api/search_tracks", params=named).json()[0]["item_id"] == "Ivy-0"
+    assert client.get("/api/search_tracks?search_query=Stranger").json() == []
+    assert client.get("/api/max_distance?item_id=Ivy-0").json()["max_distance"] == 1
 
 
 class Jellyfin(StandIn):
@@ -85,6 +118,8 @@ class Jellyfin(StandIn):
                 "Id": f"{i:032x}",
                 "Name": s["title"],
                 "Artists": [s["artist"]],
+                "ArtistItems": [{"Name": s["artist"], "Id": s["artist"].encode().hex()}],
+                "ParentId": "music" if i < 30 else "sounds",
                 "RunTimeTicks": 2 * 10**9,
             }
             for i, s in enumerate(songs)
@@ -93,17 +128,25 @@ class Jellyfin(StandIn):
     def answer(self, request):
         if request.headers.get("Authorization") != 'MediaBrowser Token="key"':
             return Reply(status=401)
-        start = int(request.get("startIndex"))
-        return {"Items": self.items[start : start + 9]}
+        if request.path == "/Library/MediaFolders":
+            names = {item["ParentId"] for item in self.items}
+            return {"Items": [{"Id": n, "Name": n, "CollectionType": "music"} for n in names]}
+        start, parent = int(request.get("startIndex")), request.get("parentId")
+        items = [item for item in self.items if parent in (None, item["ParentId"])]
+        return {"Items": items[start : start + 9]}
 
 
-def test_jellyfin_gets_its_own_ids(client, navidrome, sync, api, library, monkeypatch):
+def test_jellyfin_gets_its_own_ids_from_the_seeds_library(
+    client, navidrome, sync, api, library, monkeypatch
+):
     monkeypatch.setenv("SEGUE_JELLYFIN_API_KEY", "key")
-    with Jellyfin(navidrome.songs[:30]) as jellyfin:
-        assert sync("jellyfin", "--url", jellyfin.address) == {"tracks": 30}
+    with Jellyfin(navidrome.songs[:50]) as jellyfin:
+        assert sync("jellyfin", "--url", jellyfin.address) == {"tracks": 50}
     assert set(library.catalog().tracks["duration"].drop_nulls()) == {200}
     ids = {track["item_id"] for track in mix(api(), "00000000-0000-0000-0000-000000000008", 10)}
-    assert len(ids) == 10 and ids < {item["Id"] for item in jellyfin.items}
+    assert len(ids) == 10 and ids < {item["Id"] for item in jellyfin.items[:30]}
+    found = api().get("/api/similar_artists", params={"artist_id": b"Ivy".hex()}).json()
+    assert found and all(one["artist_id"] == one["artist"].encode().hex() for one in found)
 
 
 def listen(title, time=1_700_000_000):

@@ -7,6 +7,7 @@ from segue.radio.personal.event import Event
 from tests.connectors.servers import SUPYSONIC_PASSWORD, as_ada
 from tests.connectors.standins.base import HANG_UP, Reply
 from tests.connectors.standins.navidrome import PASSWORD, song
+from tests.waiting import until
 
 ADA = ("subsonic", "--listener", "ada")
 RADIO = (*ADA, "--playlist", "Radio", "-n", 20)
@@ -208,8 +209,13 @@ def test_logins(navidrome, sync, segue_cli, monkeypatch):
     status, _, err = segue_cli("sync", *ADA)
     assert status == 2 and "set SEGUE_SUBSONIC_PASSWORD" in err
 
-    navidrome.api_keys["key"] = "ada"
     monkeypatch.setenv("SEGUE_SUBSONIC_API_KEY", "key")
+    assert "takes no API key" in segue_cli("sync", *ADA).err
+    with monkeypatch.context() as both:
+        both.setenv("SEGUE_SUBSONIC_PASSWORD", PASSWORD)
+        assert sync(*ADA)["tracks"] == 60
+
+    navidrome.api_keys["key"] = "ada"
     assert sync(*ADA)["tracks"] == 60
     assert "not that of bo" in segue_cli("sync", "subsonic", "--listener", "bo").err
 
@@ -258,3 +264,84 @@ def test_a_private_playlist_is_its_owners_and_anothers_is_not_read(navidrome, sy
     sync("subsonic", "--listener", "ada")
     whose = dict(library.playlists().select("playlist", "private").rows())
     assert whose == {"All": None, "Hers": "ada", "His, shared": None}
+
+
+def audio(client, library, title):
+    track_id = library.catalog().tracks.filter(title=title)["track_id"][0]
+    return client.get("/api/v1/audio", params={"track_id": track_id})
+
+
+def test_accounts_that_are_shown_different_libraries(navidrome, sync, library, api):
+    ids = [song["id"] for song in navidrome.songs]
+    navidrome.lists.clear()
+    navidrome.hidden = {"ada": {"Juno-0"}, "bo": {id for id in ids if id.startswith("Ivy")}}
+    sync(*ADA)
+    assert sync("subsonic", "--listener", "bo")["tracks"] == 54
+    assert len(owned(library)) == 60
+    before = library.stamp()
+    sync("all")
+    assert library.stamp() == before
+
+    client = api()
+    assert audio(client, library, "Song 1 of Juno").content == b"Song 1 of Juno"
+    assert navidrome.asked("stream")[-1].get("u") == "ada"
+    assert audio(client, library, "Song 0 of Juno").status_code == 404
+    client.headers["Authorization"] = f"Bearer {library.listeners.add('guest')}"
+    statuses = [audio(client, library, f"Song 0 of {a}").status_code for a in ("Ivy", "Gale")]
+    assert statuses == [404, 200]
+
+    navidrome.songs = [song for song in navidrome.songs if song["id"] != "Gale-0"]
+    sync("all")
+    assert len(owned(library)) == 59
+
+
+def test_a_renumbered_server_is_synced_again_when_a_track_is_played(navidrome, sync, library, api):
+    sync(*ADA)
+    for track in navidrome.songs:
+        track["id"] = f"new-{track['id']}"
+    client = api()
+    until(lambda: audio(client, library, "Song 0 of Ivy").content == b"Song 0 of Ivy")
+
+
+def test_smart_playlists_are_not_learned(navidrome, sync, library):
+    marks = {
+        "Evaluated": {"owner": "bo", "readonly": True, "validUntil": "2027-01-01T00:00:00Z"},
+        "Never opened": {"readonly": True},
+        "Only another's": {"owner": "bo", "readonly": True},
+    }
+    for name, mark in marks.items():
+        navidrome.lists[navidrome.add_playlist(name, ["Ivy-0", "Juno-0"])] |= mark
+    sync(*ADA)
+    assert set(library.playlists()["playlist"]) == {"All", "Only another's"}
+
+
+def test_removing_a_star_removes_its_like_alone(navidrome, sync, library):
+    first, second, third = navidrome.songs[:3]
+    library.listeners.ensure("ada")
+    library.listeners.record("ada", Event("liked", artist=third["artist"], title=third["title"]))
+    navidrome.starred = {"song": [first, second, third], "artist": [{"name": "Ivy"}]}
+    sync(*ADA)
+    assert library.listeners.events("ada").height == 4
+    navidrome.starred = {"song": [second]}
+    sync(*ADA)
+    assert set(library.listeners.events("ada")["title"]) == {second["title"], third["title"]}
+    navidrome.starred = {}
+    sync(*ADA)
+    assert library.listeners.events("ada")["title"].to_list() == [third["title"]]
+
+
+@pytest.mark.parametrize("bare_plays", [0, 2])
+def test_a_scrobble_without_the_subtitle_counts_once(navidrome, sync, library, bare_plays):
+    played = {"playCount": 1, "played": "2026-05-02T10:03:20Z"}
+    navidrome.songs.append(song("s", "Ivy", "Rain (Night (2) Take)", **played))
+    if bare_plays:
+        navidrome.songs.append(song("b", "Ivy", "Rain", playCount=bare_plays))
+    library.listeners.ensure("ada")
+    times = [datetime(2026, 5, 2 + day, 10) for day in range(1 + bare_plays)]
+    library.listeners.record(
+        "ada", *(Event("played", artist="Ivy", title="Rain", time=t) for t in times)
+    )
+    sync(*ADA)
+    assert library.listeners.events("ada").height == 1 + bare_plays
+    navidrome.songs[60] |= {"playCount": 2, "played": "2026-06-01T10:00:00Z"}
+    assert sync(*ADA)["new events"] == 1

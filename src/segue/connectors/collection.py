@@ -15,6 +15,8 @@ from segue.formats.classify import TRACK_COLUMNS
 from segue.formats.parsing.records import flatten
 from segue.formats.reading import Reading
 from segue.radio.plan import Plan
+from segue.radio.station import Station
+from segue.storage.snapshot import ServerIds
 
 Page: TypeAlias = Callable[[int], Sequence[Json]]
 """Some records from an offset on; none past the end."""
@@ -22,6 +24,10 @@ Page: TypeAlias = Callable[[int], Sequence[Json]]
 ATTEMPTS = 3
 PRESENT = "yes"
 """Each track of a server has this in a column named after the service."""
+LIBRARY = "library"
+"""The attribute that names a track's library, on a server that has several."""
+ARTISTS = "artists"
+"""The key under which a service's shared state holds each artist's name, by the server's id."""
 _PAGE = "page "
 
 
@@ -40,16 +46,21 @@ def read_pages(run: Run, page: Page, fields: entries.Fields) -> pl.DataFrame:
     raise ServiceError(f"the library of {run.service} keeps changing; sync after its scan ends")
 
 
-def store(run: Run, rows: pl.DataFrame) -> None:
-    """Make the rows of `read_pages` the server's tracks, in place of those that it had."""
+def store(run: Run, rows: pl.DataFrame, kept: pl.DataFrame | None = None) -> None:
+    """Make the rows of `read_pages` the server's tracks, in place of all that are not `kept`."""
     tracks = described(run.service, rows.filter(pl.col("skip").is_null()))
+    run.tally["tracks"] = len(tracks)
+    if LIBRARY in rows:
+        tracks = tracks.with_columns(rows.filter(pl.col("skip").is_null())[LIBRARY])
+    if kept is not None and kept.height:
+        kept = kept.select(name for name in tracks.columns if name in kept)
+        tracks = pl.concat([kept, tracks], how="diagonal_relaxed")
     tracks = tracks.with_columns(pl.lit(PRESENT).alias(run.service), owned=True)
     if FOLDER in rows:
         tracks = tracks.with_columns(rows.filter(pl.col("skip").is_null())[FOLDER])
     skipped = entries.skips(rows, "skip", "entry")
     run.add([Reading(run.service, run.service, tracks=tracks, skipped=skipped)])
     run.state.clear(_PAGE)
-    run.tally["tracks"] = len(tracks)
 
 
 def described(service: str, rows: pl.DataFrame) -> pl.DataFrame:
@@ -63,6 +74,14 @@ def described(service: str, rows: pl.DataFrame) -> pl.DataFrame:
 def on_server(service: str, plan: Plan) -> Plan:
     """The plan, kept to the tracks of one server."""
     return plan.changed(allow={**plan.steering.allow, service: [PRESENT]})
+
+
+def keep_to(station: Station, ids: ServerIds) -> None:
+    """Keep a station to the tracks that one account of a server is shown."""
+    tracks = station.catalog.tracks["track_id"]
+    station.playable.keep_to(
+        tracks.is_in(pl.Series(list(ids.ids), dtype=pl.String).implode()).to_numpy()
+    )
 
 
 def _all_records(run: Run, page: Page, paths: list[str], key: str) -> pl.DataFrame | None:

@@ -33,6 +33,8 @@ _ITEM: entries.Fields = {
     "label": "labels",
     "compilation": tags.compilation(pl.col("AlbumArtist")),
     "media": tags.media_in(pl.col("Path")),
+    "artist_id": "lead.Id",
+    "lead": "lead.Name",
     "skip": cases((blank("Name"), entries.NO_TITLE)),
 }
 
@@ -49,24 +51,50 @@ def sync(run: Run, settings: Settings) -> None:
         raise run.missing_secret("API_KEY")
     login = {"Authorization": f'MediaBrowser Token="{key}"'}
     with Client("Jellyfin", settings.url, secrets=(key,), headers=login) as server:
-        collection.store(run, collection.read_pages(run, partial(_items, server), _ITEM))
+        items = collection.read_pages(run, partial(_items, server), _ITEM)
+        if libraries := _libraries(server):
+            library = pl.col("id").replace_strict(libraries, default=None)
+            items = items.with_columns(library.alias(collection.LIBRARY))
+    collection.store(run, items)
+    artists = items.select("artist_id", "lead").drop_nulls()
+    run.shared_state.update({collection.ARTISTS: dict(artists.rows())})
 
 
-def _items(server: Client, offset: int) -> list[Json]:
+def _libraries(server: Client) -> dict[str, str]:
+    """The name of each track's library, by the track's id; nothing if there is but one."""
+    folders = server.get("Library/MediaFolders")["Items"]
+    # One of mixed content has no type.
+    folders = [folder for folder in folders if folder.get("CollectionType") in ("music", None)]
+    libraries: dict[str, str] = {}
+    for folder in folders if len(folders) > 1 else ():
+        offset = 0
+        while items := _page(server, offset, parentId=folder["Id"]):
+            libraries |= {item["Id"]: folder["Name"] for item in items}
+            offset += len(items)
+    return libraries
+
+
+def _page(server: Client, offset: int, **query: str) -> list[Json]:
     items: list[Json] = server.get(
         "Items",
         includeItemTypes="Audio",
         recursive=True,
-        fields="Genres,Path,People,ProviderIds,Studios",
         sortBy="DateCreated,SortName",
         enableImages=False,
         enableTotalRecordCount=False,
         startIndex=offset,
         limit=PAGE,
+        **query,
     )["Items"]
+    return items
+
+
+def _items(server: Client, offset: int) -> list[Json]:
+    items = _page(server, offset, fields="Genres,Path,People,ProviderIds,Studios")
     for item in items:
         if len(item.get("Artists") or ()) > 1:
             item["credits"] = "; ".join(item["Artists"])
+        item["lead"] = next(iter(item.get("ArtistItems") or ()), {})
         people = item.get("People") or ()
         item["composers"] = [one.get("Name") for one in people if one.get("Type") == "Composer"]
         for ours, theirs in (("genres", "GenreItems"), ("labels", "Studios")):

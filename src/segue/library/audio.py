@@ -67,7 +67,7 @@ class Audio:
             return self._from_file(file, convert)
         kind = self._remote(track_id, who)
         if kind == "subsonic":
-            return self._from_server(track_id, track["duration"], headers, opened, convert)
+            return self._from_server(track_id, who, track["duration"], headers, opened, convert)
         if kind is None:
             raise NotFoundError(self._lack(track_id))
         deezer_id = self._store.last_seen.ids_on("deezer").ids.get(track_id)
@@ -83,8 +83,8 @@ class Audio:
         (track_id,) = self._store.resolve([track_id])
         file = self._file(track_id)
         cover = cover_of(file) if file else None
-        if cover is None and (song := self._song(track_id)):
-            cover = as_cover(cover_art(self._store, song, LARGEST))
+        if cover is None and self._song(track_id):
+            cover = as_cover(cover_art(self._store, track_id, LARGEST))
         if cover is None:
             raise NotFoundError("the track has no cover")
         return cover
@@ -108,15 +108,16 @@ class Audio:
     def _from_server(
         self,
         track_id: str,
+        who: str,
         seconds: float | None,
         headers: dict[str, str],
         opened: ExitStack,
         convert: bool | None,
     ) -> "Path | Response":
-        from segue.connectors.subsonic import media
+        from segue.connectors.subsonic import accounts, media
 
-        song = self._store.last_seen.ids_on("subsonic").ids[track_id]
-        key = f"subsonic {song} {track_id} {seconds}"
+        _, id = accounts.Accounts(self._store).holder(who, track_id)
+        song, key = media.Song(who, track_id), f"subsonic {id} {track_id} {seconds}"
         if convert is not False and (kept := self._converter.kept(key)):
             return kept
         if not convert:

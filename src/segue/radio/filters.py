@@ -286,6 +286,13 @@ class Playable:
         is_december = self._today is None or self._today().month == DECEMBER
         return self._unbanned(self._in_december if is_december else self._otherwise)
 
+    def keep_to(self, tracks: Mask) -> None:
+        """Play no others from now on, as when a server has only these."""
+        self._allowed, self._in_december, self._otherwise = (
+            tracks if mask is None else mask & tracks
+            for mask in (self._allowed, self._in_december, self._otherwise)
+        )
+
     def forbids(self, track: int) -> bool:
         """Whether a filter or ban rules out a track even when it is asked for by name."""
         permitted = self._unbanned(self._allowed)

@@ -87,5 +87,6 @@ def create_app(library: Library, hosts: Collection[str] | None = ("localhost",))
         app.include_router(router)
     app.frontend("/", directory=Path(__file__).with_name("static"), fallback=None, check_dir=False)
     app.add_middleware(Gate, identify=service.identify, hosts=hosts)
+    app.add_middleware(instant_mix.SingleSlash)
     answer_errors(app)
     return app

@@ -33,6 +33,9 @@ class Navidrome(StandIn):
         self.page = 500
         self.keeps_comments = True
         self.api_keys = {}
+        """Navidrome takes none. Given some, it answers as a server that does."""
+        self.hidden = {}
+        """The ids that an account is not shown."""
         self._numbers = count(1)
 
     def add_playlist(self, name, ids, owner="ada", comment="", public=True):
@@ -44,7 +47,9 @@ class Navidrome(StandIn):
 
     def answer(self, request):
         salted = hashlib.md5((PASSWORD + request.get("s", "")).encode()).hexdigest()
-        if "apiKey" in request.values:
+        if "u" not in request.values and not self.api_keys:
+            return failure(10, "missing parameter: 'u'")
+        if "apiKey" in request.values and self.api_keys:
             if "u" in request.values or request.get("apiKey") not in self.api_keys:
                 return failure(44, "Invalid API key")
         elif request.get("t") != salted:
@@ -66,7 +71,7 @@ class Navidrome(StandIn):
 
     def on_search3(self, request):
         start = int(request.get("songOffset"))
-        songs = self.songs[start : start + min(int(request.get("songCount")), self.page)]
+        songs = self._shown(request)[start : start + min(int(request.get("songCount")), self.page)]
         return {"searchResult3": {"song": songs} if songs else {}}
 
     def on_getstarred2(self, request):
@@ -104,8 +109,12 @@ class Navidrome(StandIn):
         return {"artistInfo2": {"similarArtist": similar} if similar else {}}
 
     def on_stream(self, request):
-        title = {song["id"]: song["title"] for song in self.songs}[request.get("id")]
+        title = {song["id"]: song["title"] for song in self._shown(request)}[request.get("id")]
         return Reply(title.encode(), headers={"Content-Type": "audio/mpeg", "Set-Cookie": "a=b"})
+
+    def _shown(self, request):
+        hidden = self.hidden.get(request.get("u"))
+        return [song for song in self.songs if song["id"] not in hidden] if hidden else self.songs
 
     def _listing(self, id):
         listing = dict(self.lists[id])

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 import polars as pl
 
 from segue.catalog.owned import owned_artists, owned_tracks
+from segue.connectors.collection import ARTISTS
 from segue.connectors.related import listenbrainz
 from segue.connectors.related.answers import Answers
 from segue.connectors.related.service import Service
 from segue.connectors.related.subsonic import Server
 from segue.connectors.run import Run
-from segue.connectors.subsonic.sync import ARTISTS, last_account
+from segue.connectors.subsonic.accounts import Accounts
 from segue.core import progress
 from segue.core.errors import InputError, NotReadyError, ServiceError
 from segue.core.http import BusyError
@@ -60,7 +61,8 @@ def _connected(run: Run, settings: Settings, owned: pl.DataFrame) -> Iterator[Se
         with listenbrainz.Labs(settings.url, settings.algorithm, settings.contact, owned) as labs:
             yield labs
     elif settings.source == "subsonic":
-        with last_account(run.store) as server:
+        accounts = Accounts(run.store)
+        with accounts.connect(accounts.last()) as server:
             yield Server(server, SyncState(run.store.database, "subsonic").get(ARTISTS, {}))
     else:
         raise InputError(

@@ -14,8 +14,8 @@ from segue.core.http import Client, Json, RefusedError
 
 PAGE = 500
 NOT_FOUND = 70
-_NO_TOKEN_LOGIN = (10, 41, 42)
-"""Servers from before tokens miss the password (10). Newer ones say that they take no token."""
+_NO_SUCH_LOGIN = (10, 41, 42)
+"""A server that knows no tokens or no keys misses a parameter (10), or else says so."""
 _PROTOCOL = {"v": "1.16.1", "c": "Segue", "f": "json"}
 
 
@@ -82,19 +82,32 @@ class Subsonic(Client):
 
     @cached_property
     def _login(self) -> Json:
-        """The safest login that the server takes."""
+        """The safest login that the server takes. Few take a key, so a password stands in."""
         if self._api_key:
-            login = _PROTOCOL | {"apiKey": self._api_key}
-            holder = self.get("rest/tokenInfo.view", **login)["subsonic-response"]
-            if holder.get("tokenInfo", {}).get("username", "").lower() != self.user.lower():
-                raise ServiceError(f"Subsonic: the API key is not that of {self.user}")
-            return login
+            try:
+                return self._key_login()
+            except RefusedError as refusal:
+                if not self._password:
+                    if refusal.code in _NO_SUCH_LOGIN:
+                        hint = "this server takes no API key; set SEGUE_SUBSONIC_PASSWORD"
+                        raise ServiceError(f"Subsonic: {hint}") from None
+                    raise
+        return self._password_login()
+
+    def _key_login(self) -> Json:
+        login = _PROTOCOL | {"apiKey": self._api_key}
+        holder = self.get("rest/tokenInfo.view", **login)["subsonic-response"]
+        if holder.get("tokenInfo", {}).get("username", "").lower() != self.user.lower():
+            raise RefusedError(f"Subsonic: the API key is not that of {self.user}", None)
+        return login
+
+    def _password_login(self) -> Json:
         salt = token_hex(8)
         login = _PROTOCOL | {"u": self.user, "s": salt, "t": self.hide(token(self._password, salt))}
         try:
             self.get("rest/ping.view", **login)
         except RefusedError as refusal:
-            if refusal.code not in _NO_TOKEN_LOGIN:
+            if refusal.code not in _NO_SUCH_LOGIN:
                 raise
             return _PROTOCOL | {"u": self.user, "p": f"enc:{self._password.encode().hex()}"}
         return login

@@ -3,6 +3,7 @@
 import polars as pl
 
 from segue.catalog.catalog import UNKNOWN_DURATION
+from segue.catalog.identity import recording_key
 from segue.connectors.collection import described
 from segue.connectors.run import Run
 from segue.connectors.subsonic.client import listed
@@ -17,9 +18,23 @@ from segue.radio.personal.event import MOST_PLAYS
 
 SAME_PLAY = 120
 """Seconds, beyond a track's length, within which two reports are of one play."""
+_STARS = "stars"
+_NAMES = ("artist", "album", "title")
+_SUBTITLE = r"\s+(?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\])$"
 
 
-def stars(starred: Json) -> Reading:
+def follow_stars(run: Run, starred: Json) -> None:
+    """Make the stars likes, and take back the likes of what is no longer starred."""
+    listener, reading = run.needs_listener("a star"), _stars(starred)
+    now = set(reading.events.select(pl.concat_str("subject", *_NAMES, ignore_nulls=True))[:, 0])
+    if not now.issuperset(run.state.get(_STARS, ())):
+        # A like that another source has too stays, as that one's.
+        run.store.histories.remove(listener, [reading.source])
+    run.add_events(reading)
+    run.state.update({_STARS: sorted(now)})
+
+
+def _stars(starred: Json) -> Reading:
     songs = song_rows(listed(starred, "song")).filter(pl.col("skip").is_null())
     albums = flatten(listed(starred, "album"), ["artist", "name", "starred"])
     artists = flatten(listed(starred, "artist"), ["name", "starred"])
@@ -49,15 +64,10 @@ def top_up_plays(run: Run, listener: str, songs: pl.DataFrame) -> None:
     if counted.is_empty():
         return
     listeners = run.store.listeners
-    held = listeners.events(listener, kind="played").join(counted, "track_id")
-    apart = (pl.col("time").dt.epoch("s") - pl.col("last")).abs()
-    held = held.group_by("track_id").agg(
-        held=pl.len(), has_last=(apart <= pl.col("duration") + SAME_PLAY).any()
+    tracks = _with_held(counted, listeners.events(listener, kind="played")).with_columns(
+        dated=pl.col("last").is_not_null() & ~pl.col("has_last")
     )
-    tracks = counted.join(held, "track_id", how="left").with_columns(
-        dated=pl.col("last").is_not_null() & ~pl.col("has_last").fill_null(False)
-    )
-    short = pl.col("count") - pl.col("held").fill_null(0)
+    short = pl.col("count") - pl.col("held")
     plays = (
         tracks.with_columns(nth=pl.int_ranges(pl.max_horizontal(short, "dated")))
         .filter(pl.col("nth").list.len() > 0)
@@ -71,6 +81,38 @@ def top_up_plays(run: Run, listener: str, songs: pl.DataFrame) -> None:
         )
     )
     run.tally["new events"] += listeners.insert(listener, plays)
+
+
+def _with_held(counted: pl.DataFrame, plays: pl.DataFrame) -> pl.DataFrame:
+    """With how many plays of each track are `held`, and whether its last is one (`has_last`).
+
+    Navidrome adds a subtitle to a song's title, but not when it scrobbles. So the plays of the
+    bare title count too, as far as no song of that title needs them.
+    """
+    title = pl.col("title")
+    plays = plays.select(
+        "track_id", second=pl.col("time").dt.epoch("s"), name=recording_key(pl.col("artist"), title)
+    )
+    bare = recording_key(pl.col("artist"), title.str.replace(_SUBTITLE, ""))
+    counted = counted.with_columns(name=pl.when(title.str.contains(_SUBTITLE)).then(bare))
+    own = counted.join(plays.drop("name"), "track_id")
+    of_bare = counted.join(plays, "name").filter(pl.col("track_id") != pl.col("track_id_right"))
+
+    apart = (pl.col("second") - pl.col("last")).abs()
+    last = pl.concat([own, of_bare], how="diagonal").filter(apart <= pl.col("duration") + SAME_PLAY)
+    needed = plays.join(counted.select("track_id", "count"), "track_id", how="left")
+    is_spare = pl.int_range(pl.len()).over("track_id") >= pl.col("count").fill_null(0)
+    spare = needed.filter(is_spare).group_by("name").agg(spare=pl.len().cast(pl.Int64))
+    tracks = (
+        counted.join(own["track_id"].value_counts(name="held"), "track_id", how="left")
+        .join(spare, "name", how="left")
+        .with_columns(pl.col("held", "spare").fill_null(0).cast(pl.Int64))
+    )
+    short = (pl.col("count") - pl.col("held")).clip(0)
+    left = (pl.col("spare") - (short.cum_sum().over("name") - short)).clip(0)
+    return tracks.with_columns(
+        held=pl.col("held") + left, has_last=pl.col("track_id").is_in(last["track_id"].implode())
+    )
 
 
 def _counted(run: Run, songs: pl.DataFrame) -> pl.DataFrame:

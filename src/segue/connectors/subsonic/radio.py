@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from segue.connectors.collection import on_server
+from segue.connectors.collection import keep_to, on_server
 from segue.connectors.run import Run
+from segue.connectors.subsonic.accounts import Accounts
 from segue.connectors.subsonic.client import Subsonic
 from segue.core.errors import InputError, ServiceError
 from segue.core.http import Json
@@ -24,7 +25,9 @@ def is_ours(run: Run, playlist: Json) -> bool:
 def write_radio(run: Run, server: Subsonic, name: str, n: int, model: str) -> None:
     who, plan = run.needs_listener("--playlist"), on_server("subsonic", Plan(model=model))
     station = LiveStations(run.store).audition(who, plan)
-    ids = run.store.snapshot().ids_on("subsonic").ids
+    shown = Accounts(run.store).ids(who)
+    keep_to(station, shown)
+    ids = shown.ids
     songs = [ids[track] for track in make_playlist(station, min(n, len(ids)))["track_id"]]
     replace_songs(run, server, name, songs, COMMENT)
     run.tally[f"tracks written to {name}"] = len(songs)
