@@ -110,6 +110,14 @@ class Collection:
         rows = self.tracks.select("artist", "title")[np.concatenate(playlists)]
         return rows.with_columns(playlist=pl.Series(names).cast(pl.String))
 
+    def history(self, days: int) -> pl.DataFrame:
+        """One of the other half's playlists a day, heard to its end."""
+        plays = self.plays(self.playlists(days))
+        since = pl.duration(
+            days=pl.col("playlist").cast(int), minutes=4 * pl.int_range(pl.len()).over("playlist")
+        )
+        return plays.select("artist", "title", played_at=pl.datetime(2026, 1, 1) + since)
+
     def related(self) -> pl.DataFrame:
         """Each owned artist's most frequent companions in the half that does not judge."""
         held, names = self._artists_by_playlist(self.other), self.catalog.names("artist")

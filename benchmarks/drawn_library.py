@@ -19,11 +19,12 @@ class DrawnLibrary:
         )
         self.add("tracks", self._listed, catalog=True)
 
-    def add(self, name: str, table: pl.DataFrame, **options: Any) -> None:
+    def add(self, name: str, table: pl.DataFrame, **options: Any) -> Path:
         """A table that is added under an earlier one's name replaces it."""
         path = self.folder / f"{name}.csv"
         table.write_csv(path)
         self.library.import_(path, **options)
+        return path
 
     def add_playlists(self, count: int) -> int:
         """Returns how many there were to add."""

@@ -34,7 +34,7 @@ def test_python_examples_run(page, tmp_path, monkeypatch):
 @pages("sh")
 def test_commands_and_their_options_exist(page):
     for line in "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines():
-        if found := re.search(r"(?:^|[ (])segue ([^|;&)>]*)", line):
+        if found := re.search(r"(?:^|[ (])segue ((?:'[^']*'|[^|;&)>])*)", line):
             words, command = shlex.split(found[1], comments=True), COMMANDS
             while hasattr(command, "commands"):
                 command = command.commands[words.pop(0)]

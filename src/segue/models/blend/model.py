@@ -113,7 +113,7 @@ class Blend(ScalablePredictor):
 
     def propose(self, history: Indices, rng: np.random.Generator) -> Candidates:
         if law := self._likeness_after(history):
-            return proposal(self.scores(history), self.catalog, law.standings.get("owned"), rng)
+            return proposal(self.scores(history), self.catalog, law, history, rng)
         tracks, chances, _ = self._shortlist(history)
         return Candidates(tracks, chances)
 

@@ -2,7 +2,7 @@
 
 from functools import cached_property, lru_cache
 from typing import Protocol, runtime_checkable
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakMethod
 
 import numpy as np
 from scipy import sparse
@@ -15,13 +15,15 @@ from segue.search.index import PlaylistIndex
 
 KIN = 50
 PLAYLISTS_PER_ARTIST = 32
+SPOKESMEN = 6
+VOTING_ARTISTS = 50
 CACHED_ARTISTS = 20_000
 WALKS, WALK_LENGTH = 20_000, 12
 
 
 class ArtistIndex:
     def __init__(self, predictor: Predictor) -> None:
-        self.catalog = predictor.catalog
+        self.catalog, self._resemblance = predictor.catalog, WeakMethod(predictor.resemblance)
         self.artist_of, self.size, self.unknown = self.catalog.attribute("artist")
         self.offsets, self.plays, self.index = _playlists_of(predictor)
         self.artist_plays = np.bincount(self.artist_of, self.catalog.popularity, self.size)
@@ -64,6 +66,14 @@ class ArtistIndex:
         votes = np.bincount(self.artist_of, genres @ liking) / np.bincount(self.artist_of)
         return np.where(np.arange(self.size) == self.unknown, 0.0, votes / (liking.max() or 1))
 
+    def kin_votes(self, artists: Indices, weights: Floats) -> Floats:
+        """For every artist, how close it is to the heaviest of these, up to 1."""
+        votes = np.zeros(self.size)
+        for place in best_of(weights, VOTING_ARTISTS):
+            others, closeness = self.kin(int(artists[place]))
+            votes[others] += weights[place] * closeness
+        return votes / float(votes.max() or 1)
+
     @cached_property
     def _genre_shares(self) -> sparse.csr_matrix:
         if not self.catalog.has("genre"):
@@ -71,16 +81,33 @@ class ArtistIndex:
         return self.catalog.values("genre").shares()
 
     def _kin(self, artist: int) -> tuple[Indices, Weights]:
-        """The other artists most often in its playlists, and their closeness, up to 1."""
+        """The other artists that are most like it, and their closeness, up to 1."""
+        others, closeness = self._resembling(artist) or self._companions(artist)
+        kept = (others != artist) & (others != self.unknown)
+        best = best_of(closeness[kept], KIN)
+        others, closeness = others[kept][best], closeness[kept][best]
+        return others, (closeness / closeness.max(initial=0)).astype(np.float32)
+
+    def _resembling(self, artist: int) -> tuple[Indices, Floats] | None:
+        resemblance = self._resemblance()
+        if resemblance is None or not 0 <= artist < self.size or artist == self.unknown:
+            return None
+        tracks = self.tracks_of(np.array([artist], np.int32))[1]
+        if (alike := resemblance(tracks[:: len(tracks) // SPOKESMEN + 1])) is None:
+            return None
+        means = np.bincount(self.artist_of, alike) / np.diff(self._discographies[0])
+        # Being as alike as the usual artist is not being kin.
+        means -= np.median(means)
+        others = np.flatnonzero(means > 0).astype(np.int32)
+        return (others, means[others] ** 2) if len(others) else None
+
+    def _companions(self, artist: int) -> tuple[Indices, Floats]:
         playlists = self.index.holding(artist) if 0 <= artist < self.size else self.plays[:0]
         sample = playlists[:: len(playlists) // PLAYLISTS_PER_ARTIST + 1]
         tracks = take_rows(self.offsets, self.plays, sample)[1]
         others, counts = np.unique(self.artist_of[tracks], return_counts=True)
-        kept = (others != artist) & (others != self.unknown)
         # Dividing by popularity's root keeps both the ubiquitous and the one-off from the top.
-        closeness = counts[kept] / np.sqrt(self.artist_plays[others[kept]] + 3)
-        best = best_of(closeness, KIN)
-        return others[kept][best], (closeness[best] / closeness.max(initial=0)).astype(np.float32)
+        return others, counts / np.sqrt(self.artist_plays[others] + 3)
 
     @cached_property
     def _discographies(self) -> tuple[Offsets, Array]:

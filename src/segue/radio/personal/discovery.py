@@ -14,8 +14,8 @@ UNPLAYABLE_SAY = 0.2
 """How much an artist that is banned or filtered out still counts in choosing those playlists."""
 AMPLE_SHARE = 0.2
 ENOUGH_NEW = 30
-GENRE_SAY = 0.3
-"""Where playlists name too few new artists, genres name more, with up to this much of a vote."""
+KIN_SAY, GENRE_SAY = 0.5, 0.1
+"""Where playlists name too few new artists, these name more, with up to this much of a vote."""
 
 
 class Discoveries(NamedTuple):
@@ -36,7 +36,8 @@ def discover(index: ArtistIndex, profile: Profile, met: Indices, available: Mask
     unmet[met[met < index.size]] = False
     votes = index.playlist_votes(playlists, scores**2) * available
     if np.count_nonzero(votes[unmet]) < ENOUGH_NEW:
-        votes += GENRE_SAY * (votes.max() or 1) * index.genre_votes(*profile) * available
+        alike = KIN_SAY * index.kin_votes(*profile) + GENRE_SAY * index.genre_votes(*profile)
+        votes += (votes.max() or 1) * alike * available
     artists = np.flatnonzero(votes * unmet).astype(np.int32)
     return Discoveries(
         artists, votes[artists], _supply(votes[artists], votes[(votes > 0) & ~unmet])

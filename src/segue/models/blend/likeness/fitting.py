@@ -124,10 +124,8 @@ def with_playlists(
         scale * (say @ artists)[leads.codes], telling * (leads.codes == leads.unknown)
     )
     # Of music that is not in the collection, a stranger's playlists are the whole truth.
-    anywhere = np.maximum(scale * ((say > 0) * corpus.weights @ artists)[leads.codes], plays)
-    heard = np.where(ours, renown, anywhere)
-    if scale > 1:
-        heard = np.maximum(heard, np.minimum(plays, 1) * ~ours + np.minimum(plays, 1) * ours.all())
+    anywhere = np.maximum(scale * ((say > 0) * corpus.weights @ artists)[leads.codes], plays // 1)
+    heard = anywhere if ours.all() else np.where(ours, renown, anywhere)
 
     standings = {"renown": np.log1p(renown), "plays": np.log1p(telling), "unplayed": (telling == 0)}
     # Among artists who are played alike, those with more tracks are the better known.

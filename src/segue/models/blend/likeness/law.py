@@ -37,7 +37,8 @@ class Likeness:
         recent = history[-RECENT:]
         if not len(recent):
             return float(self.trust.mean())
-        trust = float(np.average(self.trust[recent], weights=_RECENCY[-len(recent) :]))
+        recency = _RECENCY[-len(recent) :]
+        trust = float(self.trust[recent] @ recency / recency.sum())
         # At either end some terms have no weight, and need not be worked out.
         return min(max((trust - LEAST_TRUST) / (FULL_TRUST - LEAST_TRUST), 0), 1)
 

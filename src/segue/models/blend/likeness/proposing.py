@@ -3,23 +3,29 @@
 import numpy as np
 
 from segue.catalog.catalog import Catalog
-from segue.core.arrays import Floats, Indices, Weights
+from segue.core.arrays import Floats, Indices
 from segue.core.jit import kernel
 from segue.models.base import Candidates, best_of
+from segue.models.blend.likeness.law import Likeness
 
 ARTISTS = 60
 TRACKS_EACH = 4
-SHARPNESS = 2.5
-"""The law hedges, as it must to predict well. A listener would rather have its better guesses."""
+SHARPNESS = 8.0, 2.0
+"""The law hedges, as it must to predict well, and a listener would rather have its better guesses.
+So artists' chances are raised to a power: the first at no trust, and the second at full trust."""
 
 
 def proposal(
-    chances: Floats, catalog: Catalog, owned: Weights | None, rng: np.random.Generator
+    chances: Floats, catalog: Catalog, law: Likeness, history: Indices, rng: np.random.Generator
 ) -> Candidates:
     """A few tracks, drawn by their chances, of each of the likeliest artists.
 
-    `owned` music has its own likeliest artists among them, as a station may play no others.
+    Owned music has its own likeliest artists among them, as a station may play no others.
     """
+    owned, power = (
+        law.standings.get("owned"),
+        np.interp(law.trust_after(history), (0, 1), SHARPNESS),
+    )
     artists, size, _ = catalog.attribute("artist")
     groups = artists if owned is None else artists + size * (owned > 0)
     masses = np.bincount(groups, chances, size if owned is None else 2 * size)
@@ -35,7 +41,7 @@ def proposal(
     tracks = np.full((len(chosen), TRACKS_EACH), -1, np.int32)
     _draw(chances, seats.take(groups), rng, tracks)
     shares = np.where(tracks >= 0, chances[tracks], 0)
-    shares *= ((masses[chosen] / masses.max()) ** SHARPNESS / shares.sum(1))[:, None]
+    shares *= ((masses[chosen] / masses.max()) ** power / shares.sum(1))[:, None]
     return Candidates(tracks[shares > 0], shares[shares > 0])
 
 
