@@ -25,11 +25,18 @@ CASES = 400
 UNHEARD_OF = 1e4
 AHEAD = 10
 """A radio should suit its start for a while, so a case's track comes up to this far on."""
-SET = {"credits": (0.75, 0), "album": (0.75, 0), "value": (0.5, 0.1), "owned": (3, 0)}
-"""Not fitted. The cases leave out the history's own artists, whom a station's rules keep apart,
-and no drawn collection has a categorical column or unowned music."""
+SET = {
+    # The cases leave out the history's own artists, whom a station's rules keep apart.
+    "credits": (0.75, 0),
+    "album": (0.75, 0),
+    # The drawn collections have few or none of these.
+    "compilations": (0.5, 0),
+    "value": (0.4, 0.1),
+    "excess": (-1, 0),
+    "owned": (3, 0),
+}
 START = dict.fromkeys(PRIOR, (0, 0)) | {"sequence": (0, 1)}
-STANDINGS = ("share", "size", "renown", "plays", "unplayed", "mapped")
+STANDINGS = ("size", "renown", "plays", "unplayed")
 FLOORS = dict.fromkeys(PRIOR, (0, 0)) | dict.fromkeys(STANDINGS, (-np.inf, -np.inf))
 """Likeness never counts against a track."""
 

@@ -38,7 +38,7 @@ BINS = 100
 REACHES = (0.05, 0.2)
 """How far apart two numbers are still alike, closely and loosely, in shares of the tracks."""
 DOUBT = 2.0
-"""Added to an artist's playlists, so that one meeting of two rare artists says little."""
+"""Added to a vector's squared length, so that one meeting or one common value says little."""
 WORD_DOUBT = 20.0
 FEWEST_USERS = 3
 """A word that fewer artists use is a coincidence."""
@@ -93,7 +93,7 @@ def shared_values(catalog: Catalog, attribute: str, *also: str) -> Trait | None:
     held = membership(catalog, attribute)
     ours = collection(catalog)
     rarity = np.log((ours.sum() + 1) / (held[ours].sum(0) + 1)) * (held.sum(0) > 1)
-    rows = unit_rows(held[first] @ sparse.diags_array(np.sqrt(rarity)))
+    rows = unit_rows(held[first] @ sparse.diags_array(np.sqrt(rarity)), DOUBT)
     rows.eliminate_zeros()
     return trait_of(kinds, rows, rows)
 

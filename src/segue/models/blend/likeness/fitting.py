@@ -96,10 +96,9 @@ def describe(catalog: Catalog, traits: dict[str, Trait], use_map: bool) -> Liken
     groups = 2 * leads.codes.astype(np.int64) + ours
     sizes = np.where(leads.codes == leads.unknown, 1, np.bincount(groups)[groups])
     standings = {
-        "share": -np.log(sizes),
         "size": np.log(np.minimum(sizes, USUAL_SIZE)),
+        "excess": np.log(np.maximum(sizes / USUAL_SIZE, 1)),
         "owned": ours,
-        "mapped": placed.mapped,
     }
     traits = {name: trait for name, trait in found.items() if trait} | traits
     return Likeness(
@@ -127,14 +126,10 @@ def with_playlists(
     anywhere = np.maximum(scale * ((say > 0) * corpus.weights @ artists)[leads.codes], plays // 1)
     heard = anywhere if ours.all() else np.where(ours, renown, anywhere)
 
-    standings = {"renown": np.log1p(renown), "plays": np.log1p(telling), "unplayed": (telling == 0)}
-    # Among artists who are played alike, those with more tracks are the better known.
-    fame = renown + np.bincount(leads.codes)[leads.codes].clip(max=USUAL_SIZE) / (USUAL_SIZE + 1)
-    found = {
-        "playlists": building.shared_playlists(catalog, artists, say),
-        "fame": building.near_numbers(fame, ours),
-    }
-    traits = blank.traits | {name: trait for name, trait in found.items() if trait}
+    unplayed = np.maximum(1 - telling, 0)
+    standings = {"renown": np.log1p(renown), "plays": np.log1p(telling), "unplayed": unplayed}
+    company = building.shared_playlists(catalog, artists, say)
+    traits = blank.traits | ({"playlists": company} if company else {})
     standings = blank.standings | _varying(standings)
     styled = traits["style"].known if "style" in traits else False
     trust = (heard / (heard + np.where(styled, HALF_TRUSTED, HALF_TRUSTED_ALONE))).astype(

@@ -1,25 +1,27 @@
-"""The weights that a library starts from, before its own playlists have a say."""
+"""The weights that a library starts from, before its own playlists have a say.
+
+Each term has one for where playlists say nothing, and one for where they say plenty.
+`python -m benchmarks.fit_prior` fits them on simulated small libraries, and prints this table.
+"""
 
 PRIOR = {
-    "sequence": (0.00, 0.95),
-    "style": (1.92, 0.00),
-    "year": (1.42, 0.00),
-    "playlists": (1.52, 0.00),
-    "related": (0.30, 0.00),
-    "circle": (1.37, 0.00),
-    "fame": (0.09, 0.00),
+    "sequence": (0.00, 0.91),
+    "style": (1.87, 0.00),
+    "year": (1.40, 0.15),
+    "playlists": (1.32, 0.17),
+    "related": (0.35, 0.00),
+    "circle": (1.34, 2.33),
     "album": (0.75, 0.00),
-    "words": (1.42, 0.00),
+    "words": (1.46, 0.05),
     "credits": (0.75, 0.00),
-    "compilations": (0.00, 0.00),
-    "number": (0.36, 0.00),
-    "value": (0.50, 0.10),
-    "share": (0.39, -0.06),
-    "size": (-0.39, 0.06),
-    "renown": (-0.40, 0.02),
-    "plays": (0.89, -0.18),
-    "unplayed": (0.14, 0.03),
-    "mapped": (-0.44, 0.11),
+    "compilations": (0.50, 0.00),
+    "number": (0.36, 0.53),
+    "value": (0.40, 0.10),
+    "excess": (-1.00, 0.00),
+    "size": (-0.87, 0.03),
+    "renown": (-0.55, 0.02),
+    "plays": (1.01, -0.08),
+    "unplayed": (0.26, 0.56),
     "owned": (3.00, 0.00),
 }
 

@@ -9,7 +9,7 @@ from scipy import sparse
 from segue.catalog.catalog import Catalog
 from segue.catalog.tables import column, number_rows
 from segue.catalog.values import keys_of
-from segue.core.arrays import Floats, Indices, Mask
+from segue.core.arrays import Floats, Indices
 from segue.models.blend.likeness.building import (
     Matrix,
     as_numbers,
@@ -42,8 +42,6 @@ class Placement(NamedTuple):
     """The main one of the map's, or -1."""
     years: Floats
     """Its own, or else its artist's median, or else the map's; or NaN."""
-    mapped: Mask
-    """Whether the map knows its artist."""
 
 
 def place(catalog: Catalog, known: StyleMap) -> Placement:
@@ -72,7 +70,6 @@ def place(catalog: Catalog, known: StyleMap) -> Placement:
         trait_of(kinds, rows, rows),
         main.astype(np.int32)[kinds],
         np.where(np.isnan(years), map_years[leads], years),
-        np.isfinite(map_years)[leads],
     )
 
 
