@@ -22,6 +22,8 @@ class Candidates(NamedTuple):
     """Positive, and on any scale."""
     drawn: bool = False
     """True if `tracks` were drawn from the law, repeats and all, so that each weighs the same."""
+    far: float = 0
+    """A track with less chance than this hardly belongs, so a tired artist may play first."""
 
 
 class Judgement(NamedTuple):

@@ -100,7 +100,7 @@ class Anchors:
         home[self._artist_of[self._turns]] = True
         rng = np.random.default_rng(0)
         for anchor in list(dict.fromkeys(self._turns))[:HOMES_ASKED]:
-            tracks, chances, drawn = self._predictor.propose(np.array([anchor], np.int32), rng)
+            tracks, chances, drawn, _ = self._predictor.propose(np.array([anchor], np.int32), rng)
             artists, places = np.unique(self._artist_of[tracks], return_inverse=True)
             shares = np.bincount(places, None if drawn else chances, len(artists))
             shares = shares * (artists != self._artist_of[anchor])

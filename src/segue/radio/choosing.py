@@ -77,7 +77,7 @@ class Chooser:
         return rotation.draw(tracks, weights, self._power, appeal, mark, strictly=False)
 
     def _from_short_list(self, place: Place, rotation: Rotation, mark: float) -> int:
-        tracks, chances, drawn = place.source.propose(place.history, self._rng)
+        tracks, chances, drawn, far = place.source.propose(place.history, self._rng)
         appeal = self._appeal(tracks, chances)
         if self._director:
             appeal *= self._director.quotas.boosts(tracks)
@@ -87,7 +87,7 @@ class Chooser:
             appeal *= place.reserved[tracks] == 0
         if place.left is not None:
             appeal *= self._durations[tracks] < place.left
-        return rotation.draw(tracks, chances, self._power - drawn, appeal, mark)
+        return rotation.draw(tracks, chances, self._power - drawn, appeal, mark, far=far)
 
     def _from_catalog(self, place: Place, rotation: Rotation, salt: int, n: int) -> Ranking:
         """The best `n` by the model, their rest and the shares, of those that break rules least."""

@@ -13,7 +13,7 @@ from segue.core.jit import kernel
 from segue.radio.rules import MOST, Breach, Rules
 
 STRETCH = 20
-MOST_RETURNS = 7
+MOST_RETURNS = 6
 """Of any `STRETCH` picks, so many may be by an artist who is already among them."""
 LONGEST_REST = 8
 """In track gaps."""
@@ -26,6 +26,8 @@ PATIENCE = 2.0
 MOST_RIPENESS, MOST_EVEN_RIPENESS = 2.0, 4.0
 USUAL_PACE = 25
 """The picks that an artist earns one play in, where nothing says otherwise."""
+SOONEST = 0.22
+"""In paces: an artist rests for between this and twice this, or they would keep a beat."""
 BURST = 2
 """The plays by which an artist may be ahead of their pace."""
 TABLE_ROWS = 8192
@@ -33,6 +35,7 @@ TABLE_ROWS = 8192
 ARTIST_ROWS = 2048
 
 OWNER, UNTIL, SINCE = range(3)  # Columns of the tables. An owner is a number plus 1.
+BACK = SINCE  # An artist has this in its place.
 PLAYED, FULL, GAP, LONGEST, PACE = range(5)  # Cells of `Rests.state`.
 TIRED, CROWDED = int(Breach.TIRED), int(Breach.CROWDED)
 UNKNOWN = np.empty(0, np.float32)
@@ -70,7 +73,7 @@ def fresh_rests(size: int, rules: Rules, tempo: Tempo) -> Rests:
     rows = size if len(tempo.periods) else min(size, TABLE_ROWS)
     return Rests(
         np.zeros((rows, 3), np.int32),
-        np.zeros((min(size, ARTIST_ROWS), 2), np.int32),
+        np.zeros((min(size, ARTIST_ROWS), 3), np.int32),
         np.full(STRETCH - 1, -1, np.int32),
         np.array([0, 0, rules.gap, longest, pace], np.int64),
         tempo.periods,
@@ -89,7 +92,8 @@ def tiredness(rests: Rests, track: int, artist: int) -> int:
     if artist >= 0:
         row = _row(rests.artists, artist)
         if rests.artists[row, OWNER] == artist + 1:
-            if rests.artists[row, UNTIL] - now > BURST * _pace(rests, artist):
+            ahead = rests.artists[row, UNTIL] - now > BURST * _pace(rests, artist)
+            if ahead or now < rests.artists[row, BACK]:
                 found = TIRED
             for i in range(len(rests.recent) if rests.state[FULL] else 0):
                 if rests.recent[i] == artist:
@@ -116,6 +120,8 @@ def begin_rest(rests: Rests, track: int, artist: int) -> None:
         # Plays that had to be made are not held against an artist for long.
         rests.artists[row, UNTIL] = min(max(due, now), now + (BURST + 1) * pace) + pace
         rests.artists[row, OWNER] = artist + 1
+        rest = SOONEST * min(pace, USUAL_PACE)
+        rests.artists[row, BACK] = now + int(rest * (1 + scatter(artist, due)))
     recent, returns = rests.recent, 0
     recent[now % len(recent)] = artist
     for i in range(len(recent)):

@@ -112,14 +112,15 @@ class Rotation:
         appeal: Floats,
         mark: float,
         strictly: bool = True,
+        far: float = 0,
     ) -> int:
         """One of `tracks`, in proportion to `chances ** power * appeal`; or -1 if none has weight.
 
-        `mark` is uniform from 0 to 1. `strictly` leaves out those that break a rule. `appeal` is
-        overwritten.
+        `mark` is uniform from 0 to 1. `strictly` leaves out those that break a rule, and the tired
+        unless the others' chances are all below `far`. `appeal` is overwritten.
         """
         tracks, chances = np.asarray(tracks, np.int32), np.asarray(chances, np.float64)
-        return _draw(self.ledger, tracks, chances, power, appeal, mark, strictly)
+        return _draw(self.ledger, tracks, chances, power, appeal, mark, strictly, far)
 
     def play(self, track: int, seconds: float | None = None) -> int:
         """Record a track, and return the `Breach` bits of having played it."""
@@ -324,14 +325,19 @@ def _draw(
     weights: Floats,
     mark: float,
     strictly: bool,
+    far: float,
 ) -> int:
     largest = total = 0.0
+    spare_tired = far == 0
+    for i in range(len(tracks)):
+        if not spare_tired and weights[i] > 0 and chances[i] >= far:
+            spare_tired = breaches_of(ledger, int(np.int64(tracks[i]))) == 0
     for i in range(len(tracks)):
         track = int(np.int64(tracks[i]))
         if (
             weights[i] > 0
             and strictly
-            and (tiredness_of(ledger, track) or rule_breaches(ledger, track))
+            and ((spare_tired and tiredness_of(ledger, track)) or rule_breaches(ledger, track))
         ):
             weights[i] = 0
         if weights[i] > 0:

@@ -53,7 +53,7 @@ class Mix:
         if lanes.empty:
             return self._flow.propose(history, rng)
         # With no history the model would only offer what is popular with everyone.
-        tracks, chances, drawn = self._flow.propose(history, rng) if len(history) else _NOTHING
+        tracks, chances, drawn, _ = self._flow.propose(history, rng) if len(history) else _NOTHING
         self._short_list = tracks
         artist_of, draws = self._index.artist_of, np.empty(DRAWS + SPARES, np.int32)
         _draw(

@@ -44,6 +44,7 @@ class OwnSequences:
         return Candidates(
             np.append(proposed.tracks, own),
             np.append(chances, np.full(len(own), _chance_of_each(own) * (chances.sum() or 1))),
+            far=proposed.far,
         )
 
     def scores(self, history: Indices) -> Floats:

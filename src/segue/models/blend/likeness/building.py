@@ -40,6 +40,7 @@ REACHES = (0.05, 0.2)
 DOUBT = 2.0
 """Added to a vector's squared length, so that one meeting or one common value says little."""
 WORD_DOUBT = 20.0
+WORDS_OF_THE_PLACED = 0.3
 FEWEST_USERS = 3
 """A word that fewer artists use is a coincidence."""
 _WORD = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]|\p{Alphabetic}+"
@@ -143,8 +144,11 @@ def shared_albums(catalog: Catalog) -> Trait | None:
     return trait_of(catalog.albums, same, same)
 
 
-def shared_words(catalog: Catalog) -> Trait | None:
-    """Artists are alike by the words of their names and titles, which tell language and subject."""
+def shared_words(catalog: Catalog, placed: Mask) -> Trait | None:
+    """Artists are alike by the words of their names and titles, which tell language and subject.
+
+    That adds little to what is known of an artist who is already `placed`.
+    """
     leads, tracks = catalog.attribute("artist"), catalog.tracks
     text = pl.concat_str(
         column(tracks, "artist"), column(tracks, "title"), separator=" ", ignore_nulls=True
@@ -165,7 +169,8 @@ def shared_words(catalog: Catalog) -> Trait | None:
     rarity = np.log((ours.sum() + 1) / (np.bincount(words, ours[artists]) + 1))
     rows = sparse.csr_array((rarity[words], (artists, words)), (leads.size, len(rarity)))
     rows = unit_rows(rows, WORD_DOUBT)
-    return trait_of(leads.codes, rows, rows)
+    asks = sparse.diags_array(np.where(placed, WORDS_OF_THE_PLACED, 1)) @ rows
+    return trait_of(leads.codes, asks, rows)
 
 
 def related_artists(catalog: Catalog, related: pl.DataFrame) -> dict[str, Trait | None]:

@@ -89,12 +89,12 @@ def describe(catalog: Catalog, traits: dict[str, Trait], use_map: bool) -> Liken
         "credits": building.shared_values(catalog, "artist", "artists", "guests", "title"),
         "album": building.shared_albums(catalog),
         "compilations": building.shared_compilations(catalog),
-        "words": building.shared_words(catalog),
+        "words": building.shared_words(catalog, placed.mapped),
     }
 
     # An artist's owned tracks and their others are counted apart.
     groups = 2 * leads.codes.astype(np.int64) + ours
-    sizes = np.where(leads.codes == leads.unknown, 1, np.bincount(groups)[groups])
+    sizes = np.bincount(groups)[groups]
     standings = {
         "size": np.log(np.minimum(sizes, USUAL_SIZE)),
         "excess": np.log(np.maximum(sizes / USUAL_SIZE, 1)),

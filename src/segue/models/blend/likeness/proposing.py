@@ -1,4 +1,4 @@
-"""From log-odds over a whole catalog to a short list for a station."""
+"""From chances over a whole catalog to a short list for a station."""
 
 import numpy as np
 
@@ -10,9 +10,14 @@ from segue.models.blend.likeness.law import Likeness
 
 ARTISTS = 60
 TRACKS_EACH = 4
-SHARPNESS = 8.0, 2.0
+SHARPNESS = 12.0, 2.0
 """The law hedges, as it must to predict well, and a listener would rather have its better guesses.
 So artists' chances are raised to a power: the first at no trust, and the second at full trust."""
+LEVELLED, LOWEST_LEVEL = 4, 0.7
+"""So many leading artists are made equal, down to this share of the runner-up's chance."""
+FAR, ORDINARY = 0.06, 2.0
+"""An artist hardly belongs with less than the first times the leaders' chance, and less than the
+second times the median artist's."""
 
 
 def proposal(
@@ -22,27 +27,27 @@ def proposal(
 
     Owned music has its own likeliest artists among them, as a station may play no others.
     """
-    owned, power = (
-        law.standings.get("owned"),
-        np.interp(law.trust_after(history), (0, 1), SHARPNESS),
-    )
     artists, size, _ = catalog.attribute("artist")
+    owned = law.standings.get("owned")
     groups = artists if owned is None else artists + size * (owned > 0)
-    masses = np.bincount(groups, chances, size if owned is None else 2 * size)
-    chosen = np.concatenate(
-        [
-            first + best_of(masses[first : first + size], ARTISTS)
-            for first in range(0, len(masses), size)
-        ]
-    )
-    chosen = chosen[masses[chosen] > 0]
-    seats = np.full(len(masses), -1, np.int32)
+    masses = np.bincount(groups, chances, size if owned is None else 2 * size).reshape(-1, size)
+    ours = masses[-1][masses[-1] > 0]
+    chosen = np.concatenate([i * size + best_of(row, ARTISTS) for i, row in enumerate(masses)])
+    chosen = chosen[masses.take(chosen) > 0]
+
+    seats = np.full(masses.size, -1, np.int32)
     seats[chosen] = np.arange(len(chosen))
     tracks = np.full((len(chosen), TRACKS_EACH), -1, np.int32)
     _draw(chances, seats.take(groups), rng, tracks)
+
+    # The likeliest is mostly the history's own artist. Left as they are, two would take turns.
+    leaders = -np.sort(-masses.take(chosen))[:LEVELLED]
+    level = max(leaders[-1], LOWEST_LEVEL * leaders[:2].min())
+    power = np.interp(law.trust_after(history), (0, 1), SHARPNESS)
+    far = min(FAR, ORDINARY * np.sort(ours)[len(ours) // 2] / level) ** power / TRACKS_EACH
     shares = np.where(tracks >= 0, chances[tracks], 0)
-    shares *= ((masses[chosen] / masses.max()) ** power / shares.sum(1))[:, None]
-    return Candidates(tracks[shares > 0], shares[shares > 0])
+    shares *= (np.minimum(masses.take(chosen) / level, 1) ** power / shares.sum(1))[:, None]
+    return Candidates(tracks[shares > 0], shares[shares > 0], far=far)
 
 
 @kernel

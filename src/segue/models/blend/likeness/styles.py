@@ -9,7 +9,7 @@ from scipy import sparse
 from segue.catalog.catalog import Catalog
 from segue.catalog.tables import column, number_rows
 from segue.catalog.values import keys_of
-from segue.core.arrays import Floats, Indices
+from segue.core.arrays import Floats, Indices, Mask
 from segue.models.blend.likeness.building import (
     Matrix,
     as_numbers,
@@ -35,13 +35,13 @@ NEGLIGIBLE = 0.04
 
 
 class Placement(NamedTuple):
-    """The arrays have a value for each track."""
-
     trait: Trait | None
     styles: Indices
-    """The main one of the map's, or -1."""
+    """Each track's main one of the map's, or -1."""
     years: Floats
-    """Its own, or else its artist's median, or else the map's; or NaN."""
+    """Each track's own, or else its artist's median, or else the map's; or NaN."""
+    mapped: Mask
+    """For each lead artist, whether the map knows them."""
 
 
 def place(catalog: Catalog, known: StyleMap) -> Placement:
@@ -70,6 +70,7 @@ def place(catalog: Catalog, known: StyleMap) -> Placement:
         trait_of(kinds, rows, rows),
         main.astype(np.int32)[kinds],
         np.where(np.isnan(years), map_years[leads], years),
+        np.isfinite(map_years),
     )
 
 
