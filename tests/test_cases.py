@@ -8,14 +8,26 @@ from pathlib import Path
 import pytest
 
 CASES = [
+    "apev2-tags",
+    "azuracast-timeline",
+    "big-artist-daily",
+    "code-pages",
     "cue-sheet",
     "ids-change",
+    "live-names",
     "mix-repeats",
+    "picard-artists-tag",
     "scrobble-servers",
+    "second-genre",
+    "spinitron-blocks",
     "stamped-tracklists",
     "title-by-artist",
     "traktor-nml",
     "two-libraries",
+    "unmatched-not-listed",
+    "unrelated-picks",
+    "waiting-request",
+    "worded-times",
     "xml-playlists",
 ]
 

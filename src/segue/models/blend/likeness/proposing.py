@@ -15,7 +15,7 @@ SHARPNESS = 12.0, 2.0
 So artists' chances are raised to a power: the first at no trust, and the second at full trust."""
 LEVELLED, LOWEST_LEVEL = 4, 0.7
 """So many leading artists are made equal, down to this share of the runner-up's chance."""
-FAR, ORDINARY = 0.06, 2.0
+FAR, ORDINARY = 0.08, 4.0
 """An artist hardly belongs with less than the first times the leaders' chance, and less than the
 second times the median artist's."""
 
