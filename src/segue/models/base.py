@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple, Self, SupportsIndex
 import numpy as np
 
 from segue.catalog.catalog import Catalog
-from segue.core.arrays import Array, Arrays, Floats, Indices, Offsets
+from segue.core.arrays import Array, Arrays, Floats, Indices, Mask, Offsets
 from segue.core.errors import InputError
 from segue.corpus.corpus import Corpus
 
@@ -22,8 +22,8 @@ class Candidates(NamedTuple):
     """Positive, and on any scale."""
     drawn: bool = False
     """True if `tracks` were drawn from the law, repeats and all, so that each weighs the same."""
-    far: float = 0
-    """A track with less chance than this hardly belongs, so a tired artist may play first."""
+    kindred: Mask | None = None
+    """Those that belong with the history, if the others are only there to fall back on."""
 
 
 class Judgement(NamedTuple):

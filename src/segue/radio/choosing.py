@@ -11,6 +11,7 @@ from segue.core.arrays import Array, Floats, Indices, Mask
 from segue.models.base import Candidates
 from segue.radio.director import Director
 from segue.radio.fitting import FITTED_PICKS, LONGEST_SPAN, Choice, prospects
+from segue.radio.plan import Plan
 from segue.radio.ranking import LEAST_CHANCE, LEAST_WEIGHT, NO_BITS, Ranking, Wishes, rank
 from segue.radio.rests import ages_of
 from segue.radio.rotation import Rotation
@@ -49,11 +50,12 @@ class Chooser:
     def __init__(
         self,
         durations: Floats,
-        sharpness: float,
+        plan: Plan,
         director: Director | None,
         tilt: Callable[[Indices, Floats], Floats] | None,
         rng: np.random.Generator,
     ) -> None:
+        sharpness, self._steered = plan.steering.sharpness, plan.is_steered
         self._durations, self._power, self._director = durations, sharpness, director
         self._tilt, self._rng = tilt, rng
         self._emphasis = 1 / min(sharpness, 1)
@@ -77,7 +79,7 @@ class Chooser:
         return rotation.draw(tracks, weights, self._power, appeal, mark, strictly=False)
 
     def _from_short_list(self, place: Place, rotation: Rotation, mark: float) -> int:
-        tracks, chances, drawn, far = place.source.propose(place.history, self._rng)
+        tracks, chances, drawn, kindred = place.source.propose(place.history, self._rng)
         appeal = self._appeal(tracks, chances)
         if self._director:
             appeal *= self._director.quotas.boosts(tracks)
@@ -87,7 +89,8 @@ class Chooser:
             appeal *= place.reserved[tracks] == 0
         if place.left is not None:
             appeal *= self._durations[tracks] < place.left
-        return rotation.draw(tracks, chances, self._power - drawn, appeal, mark, far=far)
+        kindred = kindred if self._steered else None
+        return rotation.draw(tracks, chances, self._power - drawn, appeal, mark, kindred=kindred)
 
     def _from_catalog(self, place: Place, rotation: Rotation, salt: int, n: int) -> Ranking:
         """The best `n` by the model, their rest and the shares, of those that break rules least."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from segue.catalog.catalog import Catalog
-from segue.core.arrays import Array, Floats, Indices, Offsets
+from segue.core.arrays import Array, Floats, Indices, Mask, Offsets
 from segue.core.jit import kernel
 from segue.radio.rests import (
     NO_GAPS,
@@ -36,6 +36,7 @@ KEY, PLACE, END, EARLIER = range(4)  # Columns of `Ledger.entries`; times are in
 USED, PLAYED, NOW, WINDOW, MARGIN, LONGEST, FIRST, STOP = range(8)
 CAP_KIND, CAP_WINDOW, CAP_LIMIT, CAP_BREACH = range(4)  # Columns of `Ledger.caps`.
 LIMIT, LIMIT_BREACH, RUN, RUN_BREACH, GAP, GAP_BREACH = range(6)  # Columns of `Ledger.bounds`.
+_NO_KINDRED = np.empty(0, np.bool_)
 
 
 class Ledger(NamedTuple):
@@ -112,15 +113,17 @@ class Rotation:
         appeal: Floats,
         mark: float,
         strictly: bool = True,
-        far: float = 0,
+        kindred: Mask | None = None,
     ) -> int:
         """One of `tracks`, in proportion to `chances ** power * appeal`; or -1 if none has weight.
 
-        `mark` is uniform from 0 to 1. `strictly` leaves out those that break a rule, and the tired
-        unless the others' chances are all below `far`. `appeal` is overwritten.
+        `mark` is uniform from 0 to 1. `strictly` leaves out those that break a rule or are tired.
+        If that leaves none of the `kindred`, their artists' tiredness is overlooked. `appeal` is
+        overwritten.
         """
         tracks, chances = np.asarray(tracks, np.int32), np.asarray(chances, np.float64)
-        return _draw(self.ledger, tracks, chances, power, appeal, mark, strictly, far)
+        kindred = _NO_KINDRED if kindred is None else kindred
+        return _draw(self.ledger, tracks, chances, power, appeal, mark, strictly, kindred)
 
     def play(self, track: int, seconds: float | None = None) -> int:
         """Record a track, and return the `Breach` bits of having played it."""
@@ -325,21 +328,20 @@ def _draw(
     weights: Floats,
     mark: float,
     strictly: bool,
-    far: float,
+    kindred: Mask,
 ) -> int:
     largest = total = 0.0
-    spare_tired = far == 0
-    for i in range(len(tracks)):
-        if not spare_tired and weights[i] > 0 and chances[i] >= far:
-            spare_tired = breaches_of(ledger, int(np.int64(tracks[i]))) == 0
+    lenient = len(kindred) > 0
+    for i in range(len(kindred)):
+        if lenient and kindred[i] and weights[i] > 0:
+            lenient = breaches_of(ledger, int(np.int64(tracks[i]))) != 0
     for i in range(len(tracks)):
         track = int(np.int64(tracks[i]))
-        if (
-            weights[i] > 0
-            and strictly
-            and ((spare_tired and tiredness_of(ledger, track)) or rule_breaches(ledger, track))
-        ):
-            weights[i] = 0
+        if weights[i] > 0 and strictly:
+            excused = lenient and kindred[i]
+            tired = tiredness(ledger.rests, track, -1) if excused else tiredness_of(ledger, track)
+            if tired or rule_breaches(ledger, track):
+                weights[i] = 0
         if weights[i] > 0:
             largest = max(largest, chances[i])
     for i in range(len(tracks)):

@@ -103,13 +103,10 @@ class Station:
         self._anchors = Anchors(predictor, self.steering, self.playable())
         self._director = self._direct()
         self._tilt = partial(self._anchors.confined, tilt) if tilt else None
-        sharpness = self.steering.sharpness
-        self._chooser = Chooser(
-            self.catalog.durations, sharpness, self._director, self._tilt, self._rng
-        )
+        self._chooser = Chooser(self.catalog.durations, plan, self._director, self._tilt, self._rng)
         self._chain_player = None
         if isinstance(self._source, Hmm) and self._director is None:
-            self._chain_player = ChainPlayer(self._source, sharpness)
+            self._chain_player = ChainPlayer(self._source, self.steering.sharpness)
         self.replay([])
 
     @property

@@ -41,10 +41,11 @@ class OwnSequences:
         if not len(own):
             return proposed
         chances = np.ones(len(proposed.tracks)) if proposed.drawn else proposed.chances
+        kindred = proposed.kindred
         return Candidates(
             np.append(proposed.tracks, own),
             np.append(chances, np.full(len(own), _chance_of_each(own) * (chances.sum() or 1))),
-            far=proposed.far,
+            kindred=None if kindred is None else np.append(kindred, np.ones(len(own), np.bool_)),
         )
 
     def scores(self, history: Indices) -> Floats:

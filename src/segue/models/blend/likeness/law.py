@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from segue.core.arrays import Array, Arrays, Floats, Indices, Weights, prefixed, section
+from segue.core.arrays import Array, Arrays, Floats, Indices, Mask, Weights, prefixed, section
 from segue.models.blend.likeness.trait import Trait
 
 RECENT = 15
@@ -15,6 +15,7 @@ SEQUENCE = "sequence"
 """The name of the term that is the log of the chance from playlists alone."""
 FAINT = np.float32(0.2)
 """A likeness well below this is as good as none."""
+TELLING = ("style", "playlists", "related", "circle")
 LEAST_CHANCE = 1e-12
 LEAST_TRUST, FULL_TRUST = 0.01, 0.9
 
@@ -54,7 +55,6 @@ class Likeness:
         self, history: Indices, sequence: Callable[[Indices], Floats], weights: Mapping[str, float]
     ) -> Iterator[tuple[str, Weights]]:
         """Each term that `weights` names, times its weight, for every track."""
-        recent = np.asarray(history[-RECENT:], np.int32)
         for name, weight in weights.items():
             scale = np.float32(weight)
             if name == SEQUENCE:
@@ -64,9 +64,7 @@ class Likeness:
                 )
             elif name in self.standings:
                 yield name, scale * self.standings[name]
-            elif (
-                alike := self.traits[name].likeness(recent, _RECENCY[RECENT - len(recent) :])
-            ) is not None:
+            elif (alike := _likeness_to(history, self.traits[name])) is not None:
                 yield name, (scale * np.log(alike + FAINT)).take(self.traits[name].kinds)
 
     def logits(
@@ -76,6 +74,15 @@ class Likeness:
         for _, term in self.terms(history, sequence, weights):
             total += term
         return total
+
+    def kindred(self, history: Indices, tracks: Indices) -> Mask:
+        """Whether style, playlists or related artists tie each of these tracks to the history."""
+        found = np.zeros(len(tracks), np.bool_)
+        for trait in filter(None, map(self.traits.get, TELLING)):
+            if (alike := _likeness_to(history, trait)) is not None:
+                alike[-1] = 0
+                found |= alike[trait.kinds[tracks]] >= FAINT
+        return found
 
     def state(self) -> tuple[dict[str, Any], dict[str, Array]]:
         arrays: dict[str, Array] = {"trust": self.trust, "styles": self.styles}
@@ -98,3 +105,8 @@ class Likeness:
         return cls(
             traits, standings, arrays["trust"], weights, arrays["styles"], settings["styles"]
         )
+
+
+def _likeness_to(history: Indices, trait: Trait) -> Weights | None:
+    recent = np.asarray(history[-RECENT:], np.int32)
+    return trait.likeness(recent, _RECENCY[RECENT - len(recent) :])

@@ -15,9 +15,6 @@ SHARPNESS = 12.0, 2.0
 So artists' chances are raised to a power: the first at no trust, and the second at full trust."""
 LEVELLED, LOWEST_LEVEL = 4, 0.7
 """So many leading artists are made equal, down to this share of the runner-up's chance."""
-FAR, ORDINARY = 0.08, 4.0
-"""An artist hardly belongs with less than the first times the leaders' chance, and less than the
-second times the median artist's."""
 
 
 def proposal(
@@ -31,7 +28,6 @@ def proposal(
     owned = law.standings.get("owned")
     groups = artists if owned is None else artists + size * (owned > 0)
     masses = np.bincount(groups, chances, size if owned is None else 2 * size).reshape(-1, size)
-    ours = masses[-1][masses[-1] > 0]
     chosen = np.concatenate([i * size + best_of(row, ARTISTS) for i, row in enumerate(masses)])
     chosen = chosen[masses.take(chosen) > 0]
 
@@ -44,10 +40,10 @@ def proposal(
     leaders = -np.sort(-masses.take(chosen))[:LEVELLED]
     level = max(leaders[-1], LOWEST_LEVEL * leaders[:2].min())
     power = np.interp(law.trust_after(history), (0, 1), SHARPNESS)
-    far = min(FAR, ORDINARY * np.sort(ours)[len(ours) // 2] / level) ** power / TRACKS_EACH
     shares = np.where(tracks >= 0, chances[tracks], 0)
     shares *= (np.minimum(masses.take(chosen) / level, 1) ** power / shares.sum(1))[:, None]
-    return Candidates(tracks[shares > 0], shares[shares > 0], far=far)
+    offered = tracks[shares > 0]
+    return Candidates(offered, shares[shares > 0], kindred=law.kindred(history, offered))
 
 
 @kernel
