@@ -31,7 +31,7 @@ class Als(Rival):
     grid: ClassVar[Mapping[str, tuple[Any, ...]]] = {
         **QUERY_GRID,
         "window": WINDOWS,
-        "alpha": (0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1000.0),
+        "alpha": (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1000.0),
         "regularization": (0.3, 1.0, 5.0, 20.0, 100.0, 300.0, 1000.0),
         "factors": (8, 16, 32, 64, 128, 256, 512, 1024),
     }

@@ -24,7 +24,7 @@ QUERY_DEFAULTS = {"window": 100, "recency": 0.5, "popularity": 0.0, "hide": 0}
 """Of a rival that reads the latest `window` tracks, weighted `age ** -recency`."""
 QUERY_GRID: Mapping[str, tuple[Any, ...]] = {
     "hide": HIDING,
-    "popularity": (0.0, 0.1, 0.25, 0.5, 1.0, 1.5, 2.0, 3.0),
+    "popularity": (0.0, 0.1, 0.25, 0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0),
     "recency": (0.0, 0.25, 0.5, 1.0, 1.5, 2.0, 3.0),
 }
 WINDOWS = (1, 5, 20, 50, 100, 300, 1000)
