@@ -1,6 +1,7 @@
 """Small real-world cases that cannot be shipped. Each has a script that checks its result."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -13,6 +14,7 @@ CASES = [
     "big-artist-daily",
     "code-pages",
     "cue-sheet",
+    "full-queue",
     "ids-change",
     "live-names",
     "mix-repeats",
@@ -33,7 +35,9 @@ CASES = [
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_case(shared, tmp_path, case):
+def test_case(shared, require, tmp_path, case):
+    if case == "full-queue":
+        require(shutil.which("mpd") and shutil.which("mpc"), "MPD and mpc")
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     done = subprocess.run(
         ["bash", shared / "cases" / "run", shared / "cases" / case],

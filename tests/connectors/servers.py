@@ -67,6 +67,7 @@ def running(command, log, **options):
 
 class Mpd:
     PASSWORD = "pa55word"
+    LONGEST_QUEUE = 60
 
     def __init__(self, folder, music):
         self.folder, self.music, self.port = folder, music, free_port()
@@ -81,6 +82,8 @@ class Mpd:
             bind_to_address "127.0.0.1"
             port "{self.port}"
             password "{self.PASSWORD}@read,add,control,admin"
+            max_playlist_length "{self.LONGEST_QUEUE}"
+            connection_timeout "3600"
             zeroconf_enabled "no"
             audio_output {{
                 type "null"

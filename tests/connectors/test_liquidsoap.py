@@ -10,7 +10,8 @@ from tests.waiting import until
 STATION = """
 settings.init.allow_root.set(true)
 %include "segue.liq"
-radio = segue(url=getenv("URL"), token=getenv("TOKEN"), retry_delay=0.2, getenv("EMERGENCY"))
+given = environment()
+radio = segue(url=given["URL"], token=given["TOKEN"], retry_delay=0.2, given["EMERGENCY"])
 radio.on_track(fun (tags) -> print("AIRED #{tags['filename']}"))
 output.dummy(fallible=true, radio)
 """

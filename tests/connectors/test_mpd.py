@@ -1,7 +1,6 @@
 import signal
 import threading
-import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 import pytest
 from mpd import CommandError
@@ -49,6 +48,34 @@ class Room:
 
     def __init__(self, mpd, library):
         self.mpd, self.library = mpd, library
+        self.looks = 0
+
+    @contextmanager
+    def playing(self):
+        playing = player.Player(self.library, Picks(self.library, "ada", Plan()), 2)
+        step = playing._step
+
+        def counted(*arguments):
+            step(*arguments)
+            self.looks += 1
+
+        playing._step = counted
+        thread = threading.Thread(target=playing.run)
+        thread.start()
+        try:
+            yield
+            assert thread.is_alive()
+        finally:
+            playing.stopping.set()
+            thread.join()
+
+    def seen(self):
+        """Wait until Segue has dealt with MPD as it is now. One look may be under way already."""
+        enough = self.looks + 2
+        until(lambda: self.looks >= enough)
+
+    def files(self):
+        return [song["file"] for song in self.mpd.user.playlistinfo()]
 
     def coming(self):
         """The current file and those after it."""
@@ -70,29 +97,28 @@ class Room:
 
     def move_on(self, after_seconds):
         self.mpd.user.seekcur(after_seconds)
-        time.sleep(0.3)
+        self.seen()
         self.mpd.user.next()
 
 
 @pytest.fixture
-def room(mpd, sync, library, monkeypatch):
+def quiet_room(mpd, sync, library, monkeypatch):
     monkeypatch.setattr(player, "TICK", 0.1)
     monkeypatch.setattr(player, "SETTLE", 0.1)
     sync("mpd")
     library.listeners.ensure("ada")
-    playing = player.Player(library, Picks(library, "ada", Plan()), 2)
-    thread = threading.Thread(target=playing.run)
-    thread.start()
-    room = Room(mpd, library)
-    room.settled()
-    yield room
-    assert thread.is_alive()
-    playing.stopping.set()
-    thread.join()
+    return Room(mpd, library)
+
+
+@pytest.fixture
+def room(quiet_room):
+    with quiet_room.playing():
+        quiet_room.settled()
+        yield quiet_room
 
 
 def test_skips_and_plays_are_told_apart(room, music, monkeypatch):
-    monkeypatch.setattr(queue, "PLAYED_KEPT", 2)
+    monkeypatch.setattr(queue, "PLAYED_KEPT", 1)
     skipped, played, _ = room.coming()
     room.move_on(10)
     until(lambda: room.events("skipped").height)
@@ -114,7 +140,7 @@ def test_a_persons_own_tracks_go_first_and_count_in_the_rules(room, music):
     for place in range(4):
         room.mpd.user.next()
         until(lambda place=place: room.coming()[0] == theirs[place])
-        time.sleep(0.2)
+        room.seen()
     artist = music[1][theirs[0]][0]
     assert [music[1][file][0] == artist for file in room.settled()] == [True, False, False]
     assert [song["file"] for song in room.mpd.user.playlistinfo()][1:5] == theirs
@@ -124,7 +150,7 @@ def test_a_cleared_queue_is_filled_again_and_stays_silent(room):
     room.mpd.user.seekcur(10)
     room.mpd.user.clear()
     until(lambda: len(room.coming()) == 2)
-    time.sleep(0.4)
+    room.seen()
     assert room.mpd.user.status()["state"] == "stop" and len(room.coming()) == 2
     room.mpd.user.play()
     room.settled()
@@ -185,6 +211,45 @@ def test_the_music_goes_on_after_an_mpd_that_forgot_its_queue(room):
     room.settled()
 
 
+def test_the_queue_stays_bounded_over_restarts_of_either_program(quiet_room, music, monkeypatch):
+    monkeypatch.setattr(queue, "PLAYED_KEPT", 2)
+    room, theirs = quiet_room, list(music[1])[:3]
+    for file in theirs:
+        room.mpd.user.add(file)
+    room.mpd.user.play(2)
+    for round in range(4):
+        with room.playing():
+            room.settled()
+            room.move_on(40)
+            room.seen()
+            room.settled()
+        room.mpd.user.next()  # The music goes on without Segue.
+        if round % 2:
+            room.mpd.stop()
+            room.mpd.start()
+    with room.playing():
+        room.seen()
+        room.settled()
+    assert room.files()[:3] == theirs and len(room.files()) == 3 + 2 + 3
+
+
+def test_a_full_queue_gives_up_only_picks_that_have_played(quiet_room, music):
+    room, longest = quiet_room, quiet_room.mpd.LONGEST_QUEUE
+    theirs = (list(music[1]) * 2)[:longest]
+    for file in theirs:
+        room.mpd.user.add(file)
+    room.mpd.user.play(longest - 1)
+    with room.playing():
+        room.seen()
+        assert room.files() == theirs
+        room.mpd.user.delete((0, 3))
+        for _ in range(4):
+            following = room.settled()[1]
+            room.move_on(40)
+            room.settled(lambda files, following=following: files[0] == following)
+        assert room.files()[:-3] == theirs[3:]
+
+
 def test_bans_and_likes(room, music):
     first, second, _ = room.coming()
     banned = music[1][second][0]
@@ -210,16 +275,18 @@ def test_the_command_steers_stops_cleanly_and_resumes(mpd, music, library, tmp_p
     mpd.user.random(1)
     room, start = Room(mpd, library), next(iter(music[1]))
     command = [*SEGUE, "play", "mpd"]
-    command += ["--listener", "ada", "--from", " - ".join(music[1][start])]
+    library.listeners.ensure("ada")
+    command += ["--from", " - ".join(music[1][start])]
     queues = []
-    for _ in range(2):
-        with running(command, tmp_path / "log") as process:
+    for log in (tmp_path / "first", tmp_path / "second"):
+        with running(command, log) as process:
             until(lambda: mpd.user.channels(), 180)
-            time.sleep(0.5)
+            mpd.user.sendmessage("segue", "hello")  # It is read after a look at the queue.
+            until(lambda log=log: "Unknown message" in log.read_text())
             queues.append(room.settled())
             process.send_signal(signal.SIGTERM)
             assert process.wait() == 0
     assert queues[0][0] == queues[1][0] == start and len(mpd.user.playlistinfo()) == 3
     log = LiveStations(library).history("ada", "mpd", 10)
     assert [slot.state for slot in log] == ["started", "reserved", "reserved"]
-    assert "where you asked to start" in (tmp_path / "log").read_text()
+    assert "where you asked to start" in (tmp_path / "first").read_text()

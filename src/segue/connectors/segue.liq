@@ -38,10 +38,13 @@ def segue(~url, ~token, ~station="liquidsoap", ~plan='{"owned": true}', ~retry_d
     let json.parse (batch : {tracks: [{pick: int, location: string?}], shortfall: string?}) =
       checked(http.post(headers=headers, "#{address}/next"))
     if list.length(batch.tracks) == 0 then
-      error.raise(error.not_found, batch.shortfall ?? "it has no track")
+      # Liquidsoap 2.3 takes no field before `??`, so each gets a name first.
+      why = batch.shortfall
+      error.raise(error.not_found, why ?? "it has no track")
     end
     track = list.hd(batch.tracks)
-    path = track.location ?? ""
+    location = track.location
+    path = location ?? ""
     # Anything but a plain path could name one of Liquidsoap's protocols, and some run commands.
     if string.sub(path, start=0, length=1) != "/" then
       error.raise(error.not_found, "its track has no file; set owned in the plan")

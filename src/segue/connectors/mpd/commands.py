@@ -11,6 +11,10 @@ HORIZON = 50
 _UNPLAYABLE = (FailureResponseCode.SYSTEM, FailureResponseCode.UNKNOWN)
 
 
+class FullError(Exception):
+    """MPD's queue is at its greatest length."""
+
+
 def look(connection: Connection) -> tuple[Song, list[Song]]:
     """MPD's status, and its queue from the current song on, as of one moment."""
     while True:
@@ -29,17 +33,34 @@ def songs_from(connection: Connection, place: int) -> list[Song]:
 
 def append(connection: Connection, file: str) -> str | None:
     """The new entry's id; None if MPD no longer has the file."""
+    with _Ignoring(FailureResponseCode.PLAYLIST_MAX):
+        with _Ignoring(FailureResponseCode.NO_EXIST):
+            return str(connection.addid(file))
+        return None
+    raise FullError
+
+
+def with_id(connection: Connection, id: str, file: str) -> Song | None:
+    """The entry, if it is still there. After a restart its id may be another file's."""
     with _Ignoring(FailureResponseCode.NO_EXIST):
-        return str(connection.addid(file))
+        return _of_file(connection.playlistid(id), file)
     return None
 
 
+def at_place(connection: Connection, place: int, file: str) -> Song | None:
+    with _Ignoring(FailureResponseCode.ARG):
+        return _of_file(connection.playlistinfo(place), file)
+    return None
+
+
+def _of_file(songs: list[Song], file: str) -> Song | None:
+    return next((song for song in songs if song["file"] == file), None)
+
+
 def remove(connection: Connection, id: str | None, file: str) -> None:
-    """Remove an entry if it is still there. After a restart its id may be another file's."""
-    if id is not None:
+    if id is not None and with_id(connection, id, file):
         with _Ignoring(FailureResponseCode.NO_EXIST):
-            if connection.playlistid(id)[0]["file"] == file:
-                connection.deleteid(id)
+            connection.deleteid(id)
 
 
 def position(connection: Connection, id: str | None) -> int | None:

@@ -13,6 +13,7 @@ from segue.live.stations import LiveStations
 from segue.radio.personal.event import Event
 from segue.radio.plan import Plan
 from segue.storage.store import Store
+from segue.storage.sync_state import SyncState
 
 STATION = "mpd"
 SHUNNED = 100
@@ -33,6 +34,7 @@ class Entry(NamedTuple):
 class Picks:
     def __init__(self, store: Store, who: str, plan: Plan) -> None:
         self._store, self._live, self._who = store, LiveStations(store), who
+        self.state = SyncState(store.database, "mpd", who)
         self._plan = on_server("mpd", plan)
         self._shunned: deque[str] = deque(maxlen=SHUNNED)
         self._ids = store.snapshot().ids_on("mpd")

@@ -3,6 +3,7 @@
 import threading
 import time
 
+from segue.connectors.mpd.added import Added
 from segue.connectors.mpd.client import Connection, LostError, connected, password_for, wait
 from segue.connectors.mpd.picks import Picks
 from segue.connectors.mpd.queue import Queue
@@ -40,7 +41,7 @@ class Player:
     def __init__(self, store: Store, picks: Picks, ahead: int) -> None:
         self._store, self._picks = store, picks
         self._address = Settings(**Syncs(store).remembered("mpd")[-1].settings).address
-        self._queue = Queue(picks, ahead)
+        self._queue = Queue(picks, Added(picks.state), ahead)
         self._lost = False
         self._start_after = 0.0
         self._rescanned = threading.Event()

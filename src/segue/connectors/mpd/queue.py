@@ -4,26 +4,26 @@ Entries are matched by their file, because MPD numbers them anew when it restart
 station's own picks is ever removed.
 """
 
-from collections import deque
-
 from segue.connectors.mpd import commands
+from segue.connectors.mpd.added import Added
 from segue.connectors.mpd.client import Connection, Song
 from segue.connectors.mpd.hearing import INSTANT, Hearing
 from segue.connectors.mpd.picks import Entry, Picks
 from segue.core import progress
 
 PLAYED_KEPT = 20
-"""MPD's queue has a greatest length, so picks that played before these make room."""
+"""How many picks stay in the queue after they have played, while it has room."""
 TRIES = 20
 
 
 class Queue:
-    def __init__(self, picks: Picks, ahead: int) -> None:
-        self._picks, self._ahead = picks, ahead
+    def __init__(self, picks: Picks, added: Added, ahead: int) -> None:
+        self._picks, self._added, self._ahead = picks, added, ahead
         self._coming = picks.on_air() + picks.reserved()
         self._outdated = True
         """Whether something has happened that the coming picks did not know of."""
-        self._played: deque[Entry] = deque()
+        self._full_at: int | None = None
+        """The length at which the queue last took no more."""
         self._hearing: Hearing | None = None
         self._connection: Connection = None
         self._interrupted = True
@@ -37,7 +37,8 @@ class Queue:
         """Picks that have come and gone unheard since anything was heard."""
 
     def attach(self, connection: Connection) -> None:
-        self._connection = connection
+        self._connection, self._full_at = connection, None
+        self._added.recognise(connection)
 
     def detach(self) -> None:
         """MPD has gone. What happens until the next `follow` is no one's choice."""
@@ -67,6 +68,7 @@ class Queue:
         if status["random"] == "0":
             self._reconcile(songs)
             self._top_up()
+            self._trim(PLAYED_KEPT)
         if self._resume_at is not None and self._coming:
             # Removing the picks that failed has moved the rest up.
             self._resume_at = commands.position(self._connection, self._coming[0].id)
@@ -117,10 +119,6 @@ class Queue:
             entry, self._outdated = self._picks.request(song), True
         elif entry.is_pick:
             progress.note(f"{entry.slot.artist} - {entry.slot.title}: {entry.slot.reason}")
-            self._played = deque(old for old in self._played if old.id != entry.id)
-            self._played.append(entry)
-            if len(self._played) > PLAYED_KEPT:
-                self._remove([self._played.popleft()])
         self._picks.report("started", entry.slot)
         self._hearing = Hearing(entry.file, entry.slot)
 
@@ -163,12 +161,34 @@ class Queue:
 
     def _top_up(self) -> None:
         for _ in range(self._ahead + TRIES):
-            if len(self._coming) >= self._ahead or (entry := self._picks.next()) is None:
+            if len(self._coming) >= self._ahead or not self._has_room():
                 return
-            if id := entry.file and commands.append(self._connection, entry.file):
+            if (entry := self._picks.next()) is None:
+                return
+            try:
+                id = entry.file and self._added.append(self._connection, entry.file)
+            except commands.FullError:
+                self._picks.withdraw([entry])
+                self._full_at = self._length()
+                progress.note("MPD's queue is full. Only Segue's own picks can make room in it.")
+                continue
+            if id:
                 self._coming.append(entry._replace(id=id))
             else:
                 self._picks.withdraw([entry], shun=True)
+
+    def _has_room(self) -> bool:
+        return self._full_at is None or self._length() < self._full_at or self._trim(kept=0)
+
+    def _length(self) -> int:
+        return int(self._connection.status()["playlistlength"])
+
+    def _trim(self, kept: int) -> bool:
+        """Remove picks that have played. With no current song, all have that are not to come."""
+        status = self._connection.status()
+        first = commands.position(self._connection, self._coming[0].id) if self._coming else None
+        start = status.get("song", status["playlistlength"] if first is None else first)
+        return self._added.trim(self._connection, int(start), kept)
 
     def _remove(self, entries: list[Entry]) -> None:
         for entry in entries:
