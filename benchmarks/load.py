@@ -56,9 +56,9 @@ def running(*arguments: object) -> Iterator[Server]:
             process.kill()
 
 
-def serving(library: Path) -> Any:
+def serving(library: Path, *options: object) -> Any:
     start = "from segue.cli.main import main; main()"
-    return running("-c", start, "serve", "--port", 0, "--library", library)
+    return running("-c", start, "serve", "--port", 0, "--library", library, *options)
 
 
 def call(method: str, path: str, token: str = "", body: object = None) -> bytes:

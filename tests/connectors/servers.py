@@ -113,7 +113,7 @@ class Mpd:
 
 @contextmanager
 def supysonic(folder, music):
-    """Yields the address of a server that has the user "ada"."""
+    """Yields the address of a server that has the users "ada" and "bo"."""
     (folder / "supysonic.conf").write_text(
         f"[base]\ndatabase_uri = sqlite:///{folder}/db\n"
         f"[webapp]\ncache_dir = {folder}/cache\nmount_webui = no\nonline_lyrics = no\n"
@@ -121,6 +121,7 @@ def supysonic(folder, music):
     )
     for step in (
         ["user", "add", "ada", "-p", SUPYSONIC_PASSWORD],
+        ["user", "add", "bo", "-p", SUPYSONIC_PASSWORD[::-1]],
         ["folder", "add", "music", music],
         ["folder", "scan", "--foreground", "music"],
     ):

@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from segue.library.instant_mixes import InstantMixes
     from segue.library.mixes import Mixes
     from segue.library.stats import Figures
+    from segue.library.subsonic_listeners import SubsonicListeners
     from segue.live.player.players import Players
     from segue.live.stations import LiveStations
     from segue.radio.personal.listener import Listener
@@ -86,6 +87,12 @@ class Library(Store):
         from segue.library.mixes import Mixes
 
         return Mixes(self)
+
+    @cached_property
+    def subsonic(self) -> "SubsonicListeners":
+        from segue.library.subsonic_listeners import SubsonicListeners
+
+        return SubsonicListeners(self, self.stations, self.instant_mixes)
 
     @cached_property
     def audio(self) -> Audio:

@@ -201,8 +201,7 @@ class ServerRadio:
         past = [id for id in dict.fromkeys([*seeds[-MOST_HEARD:], *heard]) if Airing(id) != seed]
         steering = [seed] if seed else []
         station.replay([*map(Airing, past), *steering], since=len(steering))
-        station.avoid_repeats(n)
-        tracks = [pick.track for pick in station.next(min(n, _count(station)))]
+        tracks = _distinct_picks(station, n)
         if artists is not None:
             leads = catalog.attribute("artist").codes[tracks].tolist()
             kept = list(dict.fromkeys(leads))[: artists + 1]
@@ -276,6 +275,16 @@ def _playable(station: Station) -> Mask:
 
 def _count(station: Station) -> int:
     return int(_playable(station).sum())
+
+
+def _distinct_picks(station: Station, n: int) -> list[int]:
+    """Where the rules must give way, a track that was just heard is better than one given twice."""
+    station.avoid_repeats(n)
+    tracks: dict[int, None] = {}
+    while picks := station.next(min(n - len(tracks), _count(station))):
+        tracks |= dict.fromkeys(pick.track for pick in picks)
+        station.playable.keep_to(~np.isin(np.arange(len(station.catalog)), list(tracks)))
+    return list(tracks)
 
 
 def _leave_out(station: Station, track_ids: Sequence[str], most: int) -> None:

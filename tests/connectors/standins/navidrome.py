@@ -47,9 +47,11 @@ class Navidrome(StandIn):
 
     def answer(self, request):
         salted = hashlib.md5((PASSWORD + request.get("s", "")).encode()).hexdigest()
-        if "u" not in request.values and not self.api_keys:
+        if "getOpenSubsonicExtensions" in request.path:
+            pass
+        elif "u" not in request.values and not self.api_keys:
             return failure(10, "missing parameter: 'u'")
-        if "apiKey" in request.values and self.api_keys:
+        elif "apiKey" in request.values and self.api_keys:
             if "u" in request.values or request.get("apiKey") not in self.api_keys:
                 return failure(44, "Invalid API key")
         elif request.get("t") != salted:
@@ -65,6 +67,29 @@ class Navidrome(StandIn):
 
     def on_ping(self, request):
         return {}
+
+    def on_getuser(self, request):
+        return {"user": {"username": request.get("u").lower()}}
+
+    def on_getsong(self, request):
+        return {"song": {song["id"]: song for song in self._shown(request)}[request.get("id")]}
+
+    def on_getalbum(self, request):
+        albums = {}
+        for song in self.songs:
+            albums.setdefault(song.get("albumId"), []).append(song)
+        return {"album": {"name": "An album", "song": albums[request.get("id")]}}
+
+    def on_getmusicdirectory(self, request):
+        raise KeyError
+
+    def on_getopensubsonicextensions(self, request):
+        return {"openSubsonicExtensions": [{"name": "formPost", "versions": [1]}]}
+
+    def on_getsimilarsongs2(self, request):
+        return {"similarSongs2": {"song": [{"id": "the server's own"}]}}
+
+    on_scrobble = on_reportplayback = on_star = on_unstar = on_setrating = on_ping
 
     def on_tokeninfo(self, request):
         return {"tokenInfo": {"username": self.api_keys[request.get("apiKey")]}}

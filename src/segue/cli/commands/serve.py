@@ -26,6 +26,10 @@ def serve(
         float | None,
         typer.Option(min=1, max=525_600, metavar="MINUTES", help="Rescan and sync this often."),
     ] = None,
+    subsonic_port: Annotated[
+        int | None,
+        typer.Option(min=0, max=65535, help="Stand in front of the synced Subsonic server here."),
+    ] = None,
     library: LibraryOption = None,
 ) -> None:
     """Run the API and the web player, and print the owner's sign-in link."""
@@ -36,4 +40,5 @@ def serve(
         listener=listener,
         allowed_hosts=allow_host or (),
         sync_minutes=sync_every,
+        subsonic_port=subsonic_port,
     )
