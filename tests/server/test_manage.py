@@ -56,7 +56,7 @@ def test_only_the_owner_may_look_or_manage(ann, music):
         ("GET", "/advice"),
         ("GET", "/listeners"),
         ("DELETE", "/imports?source=demo"),
-        *(("POST", path) for path in ("/imports/folder", "/imports/related")),
+        *(("POST", path) for path in ("/imports/folder", "/imports/rescan", "/imports/related")),
         *(("POST", path) for path in ("/listeners", "/listeners/token")),
     ]
     assert {ann.request(*call, json={"path": str(music)}).status_code for call in calls} == {403}
@@ -83,7 +83,7 @@ def test_a_folder_is_scanned_rescanned_and_undone(owner, music):
     assert imports(owner) == {str(music): (3, 1, 0)}
     assert owner.get("/advice").json()["step"] == "sync_related"
     (music / "b" / "Two.flac").unlink()
-    scan(owner, music)
+    finished(owner, owner.post("/imports/rescan", params={"source": str(music)}))
     assert imports(owner) == {str(music): (2, 1, 0)}
     assert finished(owner, owner.delete("/imports", params={"source": str(music.parent)}))["error"]
     undone = finished(owner, owner.delete("/imports", params={"source": str(music)}))

@@ -122,11 +122,11 @@ class Library(Store):
         summary = import_and_remember(self, paths, listener, catalog, related=related, **options)
         return checked(summary) if check else summary
 
-    def rescan(self) -> "list[ImportSummary]":
-        """Import what has changed in each music folder, with the options that it last had."""
+    def rescan(self, folder: str | None = None) -> "list[ImportSummary]":
+        """Import what has changed in a music folder, or each, with the options that it last had."""
         from segue.library.rescans import rescan
 
-        return rescan(self)
+        return rescan(self, folder)
 
     def chores(self) -> "list[Chore]":
         """What a server repeats on its schedule, in order."""

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
+from segue.core.errors import NotFoundError
 from segue.corpus.curation import Limits
 from segue.formats.read import Source
 from segue.importing.summary import ImportSummary
@@ -34,10 +35,13 @@ def import_and_remember(
     return summary
 
 
-def rescan(store: Store) -> list[ImportSummary]:
+def rescan(store: Store, only: str | None = None) -> list[ImportSummary]:
     """Other files than audio are read only if they changed, so a removed playlist stays out."""
+    folders = [folder for folder in _folders(store) if only in (None, folder)]
+    if only and not folders:
+        raise NotFoundError(f"{only} is no music folder of the library's")
     summaries = []
-    for folder in _folders(store):
+    for folder in folders:
         listener, options = _last_import(store, folder)
         if isinstance(limits := options.get("curated"), dict):
             options["curated"] = Limits(**limits)

@@ -71,7 +71,7 @@ def browse_folders(path: PathText | None = None) -> Folder:
 
 @router.post("/imports/folder", status_code=202)
 def scan_folder(scan: Scan, caller: CallerDep, service: ServiceDep) -> Job:
-    """Import a folder of the server's. A second scan opens only the files that have changed."""
+    """Import a folder or a file of the server's."""
     path, options = existing(scan.path), scan.options()
 
     def work(job: Job) -> None:
@@ -80,6 +80,17 @@ def scan_folder(scan: Scan, caller: CallerDep, service: ServiceDep) -> Job:
         job.tell(Report.of(service.library.import_(path, listener, check=False, **options)))
 
     return service.jobs.submit(caller.name, f"Scan {path}", work)
+
+
+@router.post("/imports/rescan", status_code=202)
+def rescan_folder(source: PathText, caller: CallerDep, service: ServiceDep) -> Job:
+    """Import what has changed in a music folder, with the options that it last had."""
+
+    def work(job: Job) -> None:
+        (summary,) = service.library.rescan(source)
+        job.tell(Report.of(summary))
+
+    return service.jobs.submit(caller.name, f"Scan {source}", work)
 
 
 @router.get("/imports")

@@ -6,7 +6,7 @@ import { button, byId, fill, make } from "./dom.js";
 const POLL_MILLISECONDS = 400;
 const RETRY_MILLISECONDS = 1500;
 const TRIES_WHILE_UP = 3;
-const NOTES_SHOWN = 4;
+const NOTES_SHOWN = 5;
 const LEARNING = "Learning from your music. The first time takes a little longer";
 const STEPS = { "Reading tags": "Reading your music", "Reading files": "Reading playlists" };
 
@@ -16,26 +16,37 @@ export const activity = new EventTarget();
 const isAway = ({ status }) => !status || [502, 503, 504].includes(status);
 const isUp = () => get("/me").then(() => true, (error) => !isAway(error));
 
+/** A line of the server's, without the name that stands above it already. */
+function shortened(line, name) {
+  const local = line.replace(/^uploads\/(\d+\/)?/, "");
+  const rest = local.slice(name.length);
+  if (!local.startsWith(name) || !/^(: | \(|[/\\])/.test(rest)) return local;
+  return rest.replace(/^ \((.*?)\): (.*)/, "$2 ($1)").replace(/^([/\\]\*)?: |^[/\\]/, "");
+}
+
 /** A row with a name, whose `say` replaces what stands under that. */
 export function addRow(name) {
   const [row, body] = [make("li"), make("div", { class: "said" })];
-  // The server's lines begin with the file's name, which stands above them already.
-  const short = (line) => line.replace(/^uploads\/(\d+\/)?/, "").replace(`${name}: `, "").replace(`${name}/`, "").replace(`${name} (`, "(");
+  const short = (line) => shortened(line, name);
   const text = (line) => (typeof line === "string" ? make("p", { class: "quiet" }, short(line)) : line);
   byId("uploads").prepend(fill(row, make("strong", {}, name), body));
-  return { row, short, say: (...lines) => fill(body, lines.flat().map(text)), body };
+  row.scrollIntoView({ block: "nearest" }); // On a phone, the list is below the fold.
+  return { row, body, short, say: (...lines) => fill(body, lines.flat().map(text)) };
 }
 
 function showStep({ say, body }, { state, step }) {
-  const known = /^(Reading|Fetching|Adding)/.test(step?.name);
-  const doing = state === "waiting" ? "Waiting its turn" : !step ? "Working" : known ? (STEPS[step.name] ?? step.name) : LEARNING;
+  // All other steps are parts of a fit, and their names mean nothing to a listener.
+  const isPlain = /^(Reading|Fetching|Adding)/.test(step?.name);
+  let doing = state === "waiting" ? "Waiting its turn" : "Working";
+  if (step) doing = isPlain ? (STEPS[step.name] ?? step.name) : LEARNING;
   // Only a change of words is read out, and not each turn of the count.
-  if (body.firstChild?.textContent !== `${doing}…`) say(`${doing}…`, make("div", { class: "row", "aria-live": "off" }));
-  const counts = known && step.total > 0;
-  const bar = body.querySelector("progress") ?? make("progress", { "aria-label": doing });
-  if (counts) Object.assign(bar, { max: step.total, value: step.done });
-  const count = counts && `${step.done.toLocaleString()} of ${step.total.toLocaleString()}`;
-  fill(body.lastChild, bar, count && make("span", { class: "clock" }, count));
+  if (body.firstChild?.textContent !== `${doing}…`) {
+    const meter = [make("progress", { "aria-label": doing }), make("span", { class: "clock" })];
+    say(`${doing}…`, make("div", { class: "row", "aria-live": "off" }, meter));
+  }
+  if (!isPlain || !step.total) return;
+  Object.assign(body.querySelector("progress"), { max: step.total, value: step.done });
+  fill(body.querySelector(".clock"), `${step.done.toLocaleString()} of ${step.total.toLocaleString()}`);
 }
 
 /**
@@ -65,16 +76,26 @@ export async function outcomeOf(row, start, id = null) {
   }
 }
 
-export function showOutcome({ row, say, short }, job, failure = "Not added") {
-  const asked = (line) => job.questions.some(({ source, text }) => line === `${source}: ${text}`);
-  const lines = job.error ? [job.error].filter((line) => !asked(line)).map((line) => `${failure}: ${short(line)}`)
-    : job.notes.filter((line) => !asked(line));
-  if (job.repeated && lines.at(-1)?.startsWith("Nothing new")) lines.splice(-1, 1, "It was added before the server stopped.");
-  const more = lines.length > NOTES_SHOWN + 1 ? lines.splice(NOTES_SHOWN - 1, lines.length - NOTES_SHOWN) : [];
-  const rest = more.length > 0 && make("details", { class: "quiet" },
-    make("summary", {}, `${more.length} more notes`), more.map((line) => make("p", {}, short(line))));
-  if (lines.length) say(lines, rest);
-  else row.remove();
+/** Notes as paragraphs. One with examples, which are the indented lines after it, opens to show them. */
+function paragraphs(lines, short) {
+  const notes = [];
+  for (const line of lines) {
+    if (line.startsWith("  ") && notes.length) notes.at(-1).push(line);
+    else notes.push([short(line)]);
+  }
+  const folded = (heading, inside) => make("details", { class: "quiet" }, make("summary", {}, heading), inside);
+  const shown = notes.map(([note, ...examples]) =>
+    examples.length ? folded(note, examples.map((line) => make("p", {}, line))) : make("p", { class: "quiet" }, note));
+  if (shown.length <= NOTES_SHOWN + 1) return shown;
+  return [...shown.slice(0, NOTES_SHOWN), folded(`${shown.length - NOTES_SHOWN} more notes`, shown.slice(NOTES_SHOWN))];
+}
+
+export function showOutcome({ row, say, short }, { error, notes, questions, repeated }, failure = "Not added") {
+  const isAsked = (line) => questions.some(({ source, text }) => line === `${source}: ${text}`);
+  const lines = (error ? [error] : notes).filter((line) => !isAsked(line));
+  if (repeated && lines.at(-1)?.startsWith("Nothing new")) lines.splice(-1, 1, "It was added before the server stopped.");
+  if (!lines.length) row.remove();
+  else say(error ? `${failure}: ${short(error)}` : paragraphs(lines, short));
   activity.dispatchEvent(new Event("ended"));
 }
 
@@ -92,9 +113,9 @@ export function ask({ source, text, answers }) {
 
 /** Start a job, or take up one by its `id`, and show it to its end. */
 export async function follow(name, start, { failure, id } = {}) {
+  activity.dispatchEvent(new Event("started"));
   const row = addRow(name);
   row.say("Starting…");
-  activity.dispatchEvent(new Event("started"));
   const job = await outcomeOf(row, start, id);
   showOutcome(row, job, failure);
   return job;

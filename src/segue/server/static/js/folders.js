@@ -3,16 +3,18 @@
 import { ask, follow } from "./activity.js";
 import { call, get } from "./api.js";
 import { button, byId, fill, make } from "./dom.js";
+import { listed } from "./words.js";
 
 export const { timeZone: timezone } = Intl.DateTimeFormat().resolvedOptions();
-export const counted = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 
 const [dialog, box] = [byId("folder-dialog"), byId("folder-path")];
 let looks = 0;
 
 /** `id` is that of a scan that is running already. */
-export async function scan(path, { options, id } = {}) {
-  const start = () => call("POST", "/imports/folder", { json: { path, timezone, ...options } });
+export async function scan(path, { options, again, id } = {}) {
+  const start = again
+    ? () => call("POST", "/imports/rescan", { query: { source: path } })
+    : () => call("POST", "/imports/folder", { json: { path, timezone, ...options } });
   const { questions } = await follow(path, start, { id });
   for (const question of questions) {
     ask(question).then((answer) => answer && scan(question.source, { options: { ...options, ...answer } }));
@@ -35,9 +37,10 @@ async function show(path) {
   fill(byId("folder-places"), folder.places.map((place) => opener(place, { title: place.path })));
   fill(byId("folder-list"), inside.map((place) => make("li", {}, opener(place, { class: "clip" })))).scrollTop = 0;
   if (hadFocus) byId("folder-list").querySelector("button")?.focus();
+  const held = listed([[folder.folders.length + folder.unlisted, "folder"], [folder.audio_files, "audio file"]]);
   fill(byId("folder-facts"),
-    `It holds ${counted(folder.folders.length + folder.unlisted, "folder")} and ${counted(folder.audio_files, "audio file")}. `,
-    folder.unlisted ? "Type the path of one that is not listed." : "The scan takes in all the folders inside it.");
+    held ? `It holds ${held}. ` : "It holds no folders and no audio. ",
+    folder.unlisted ? "Type the path of one that is not listed." : folder.folders.length > 0 && "A scan takes in all that is below it.");
   return true;
 }
 

@@ -3,9 +3,10 @@
 import { activity, follow } from "./activity.js";
 import { call, get } from "./api.js";
 import { button, byId, fill, make } from "./dom.js";
-import { counted, scan, setUpFolders } from "./folders.js";
+import { scan, setUpFolders } from "./folders.js";
 import { setUpListeners } from "./listeners.js";
 import { resumeUploads } from "./uploads.js";
+import { counted, listed } from "./words.js";
 
 const SERVICES = { listenbrainz: "ListenBrainz", subsonic: "your Subsonic server", mpd: "MPD", jellyfin: "Jellyfin", deezer: "Deezer" };
 const FETCH_RELATED = "Fetch related artists";
@@ -24,14 +25,13 @@ function nameOf(source) {
 
 function importRow({ source, music_folder, playlists, tracks, events, pairs }) {
   const name = nameOf(source);
-  const counts = [[tracks, "track"], [playlists, "playlist"], [events, "history item"], [pairs, "artist pair"]];
-  const holds = counts.filter(([count]) => count).map(([count, noun]) => counted(count, noun)).join(", ");
+  const holds = listed([[tracks, "track"], [playlists, "playlist"], [events, "history item"], [pairs, "artist pair"]]);
   const remove = () =>
     confirm(`Take ${name} out of the library, with its ${holds}? No file of yours is deleted.`) &&
     follow(name, () => call("DELETE", "/imports", { query: { source } }), { failure: "Not removed" });
   return make("li", { class: "row" },
     make("div", { class: "names" }, make("p", {}, name), make("p", { class: "quiet" }, holds)),
-    music_folder && button("Rescan", () => scan(source), { "aria-label": `Rescan ${name}` }),
+    music_folder && button("Rescan", () => scan(source, { again: true }), { "aria-label": `Rescan ${name}` }),
     button("Remove", remove, { class: "link", "aria-label": `Remove ${name}` }));
 }
 

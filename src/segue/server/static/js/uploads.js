@@ -6,6 +6,7 @@ import { button, byId, make } from "./dom.js";
 import { chosenItems, droppedItems, isAudio, sorted } from "./dropped.js";
 import { chooseFolder, timezone } from "./folders.js";
 import { forget, keep, kept } from "./pending.js";
+import { counted } from "./words.js";
 import { zipOf } from "./zip.js";
 
 const MOST_MEGABYTES = 256;
@@ -59,7 +60,7 @@ async function begin(uploads) {
 }
 
 function explainAudio(count) {
-  addRow(`${count.toLocaleString()} audio ${count === 1 ? "file" : "files"}`).say(
+  addRow(counted(count, "audio file")).say(
     "Audio is not uploaded: Segue plays it from a folder on the machine where Segue runs.",
     me.owner
       ? make("div", {}, button("Choose that folder…", chooseFolder))

@@ -4,7 +4,8 @@ import { call, get, sendEvent } from "./api.js";
 import { button, byId, fill, make } from "./dom.js";
 import { radio, startFrom, tune } from "./radio.js";
 
-const OFFERED = 24;
+const OFFERED = 16;
+const FOUND = 8;
 const TYPING_MILLISECONDS = 120;
 const box = byId("artist-search");
 /** The server keeps them, as likes. */
@@ -47,7 +48,7 @@ function toggle(name) {
 /** Those that fit what is typed, and the picks, which are always in sight. */
 async function offer() {
   const q = box.value.trim();
-  const { artists } = await get("/search", { q, limit: q ? OFFERED / 3 : OFFERED });
+  const { artists } = await get("/search", { q, limit: q ? FOUND : OFFERED });
   if (q !== box.value.trim()) return [];
   const shown = new Set(q ? [...artists, ...picked] : [...picked, ...artists]);
   fill(byId("first-artists"),
