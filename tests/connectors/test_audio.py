@@ -7,8 +7,8 @@ import pytest
 from tinytag import TinyTag
 
 from tests.audio_files import PNG, encode
+from tests.connectors.servers import ARTISTS
 from tests.connectors.standins.base import HANG_UP, Reply
-from tests.connectors.test_deezer import IVY
 
 NOISE = ("-af", "aeval=random(0)-0.5")
 """A pure tone would pack too well to look lossless."""
@@ -73,7 +73,8 @@ def test_a_servers_replaygain_is_given(navidrome, sync, library, api):
 
 
 def test_a_preview_can_be_sought_and_its_failures_are_not_played(deezer, sync, library, api):
-    sync(*IVY, "--listener", "ada", "--previews")
+    deezer.add_playlist(1, "Evening", ARTISTS * 4)
+    sync("deezer", "--artist", "ivy", "--listener", "ada", "--previews")
     client, track_id = api(), id_of(library, "Evening 3")
     track = client.get("/api/v1/track", params={"track_id": track_id}).json()
     assert (track["audio"], client.get(track["audio_url"]).content) == ("preview", b"Evening 3")
@@ -89,7 +90,11 @@ def test_a_preview_can_be_sought_and_its_failures_are_not_played(deezer, sync, l
     assert sent["Range"] == "bytes=8-" and "Authorization" not in sent
     assert "set-cookie" not in part.headers
 
-    for failure in (Reply(status=403), Reply(b"<p>", headers={"Content-Type": "text/html"}), HANG_UP):
+    for failure in (
+        Reply(status=403),
+        Reply(b"<p>", headers={"Content-Type": "text/html"}),
+        HANG_UP,
+    ):
         preview_is(failure)
         refused = play(client, track_id)
         assert refused.status_code == 502 and "hdnea" not in refused.text

@@ -152,7 +152,7 @@ def test_advice_for_a_terminal_is_left_out(line, shown):
     assert without_commands(line) == shown
 
 
-def test_a_listener_is_added_and_a_new_token_ends_the_old(owner, sign_in):
+def test_a_listener_is_added_and_a_new_token_ends_the_old(owner, sign_in, library):
     def name_of(invitation):
         login = {"Authorization": f"Bearer {invitation.json()['token']}"}
         me = sign_in().get("/me", headers=login).json()
@@ -163,5 +163,6 @@ def test_a_listener_is_added_and_a_new_token_ends_the_old(owner, sign_in):
     assert owner.post("/listeners", json={"name": "bo"}).status_code == 422
     assert name_of(owner.post("/listeners/token", json={"name": "bo"})) == ("bo", False)
     assert name_of(first) == (None, None)
+    assert library.listeners.default() == "owner"  # Or the next start would sign in as bo.
     assert owner.post("/listeners/token", json={"name": "owner"}).status_code == 422
     assert [row["name"] for row in owner.get("/listeners").json()["listeners"]] == ["bo", "owner"]

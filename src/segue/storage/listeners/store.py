@@ -23,6 +23,8 @@ MOST_RECENT = 300_000
 """Eight years of a hundred plays a day. It bounds the memory that a listener can take."""
 OWNER = "owner"
 """The label of the server's owner's tokens begins with this."""
+GUEST = "guest"
+"""The label of a token that the owner made in the player."""
 _PICKED = (
     "FROM events WHERE listener = ? AND kind = 'liked' AND subject = 'artist' AND source IS NULL"
 )
@@ -37,7 +39,7 @@ class Listeners:
         self._snapshot = snapshot
         self._forget = forget
 
-    def add(self, name: str, artists: Iterable[str] = ()) -> str:
+    def add(self, name: str, artists: Iterable[str] = (), label: str = "listener") -> str:
         """Add them, with artists that they like, and return their first token.
 
         A listener whom an import made has none until this.
@@ -49,7 +51,7 @@ class Listeners:
             for text in as_names(artists):
                 artist = liked_artist(self._snapshot().catalog, text)
                 self.record(name, Event("liked", "artist", artist=artist))
-            return self.add_token(name)
+            return self.add_token(name, label)
 
     def ensure(self, name: str) -> bool:
         """Add the listener if they are missing, with no token. Returns whether they were."""
@@ -63,8 +65,14 @@ class Listeners:
         return [name for (name,) in self._database.query("SELECT name FROM listeners ORDER BY 1")]
 
     def default(self, among_several: str | None = None) -> str:
-        """Who is meant where no one is named: the only listener besides the owner, or the owner."""
-        names = [name for name in self.names() if name != OWNER] or [OWNER]
+        """Who is meant where no one is named: the only listener besides the owner, or the owner.
+
+        A guest, whom the owner gave a link, is never meant.
+        """
+        guests = self._database.query("SELECT listener FROM tokens WHERE label = ?", [GUEST])
+        names = [name for name in self.names() if name != OWNER and (name,) not in guests] or [
+            OWNER
+        ]
         if len(names) == 1:
             return names[0]
         if among_several is None:
@@ -113,11 +121,11 @@ class Listeners:
             db.execute("INSERT INTO tokens VALUES (?, ?, ?, ?)", row)
         return token
 
-    def renew_token(self, name: str) -> str:
+    def renew_token(self, name: str, label: str = "listener") -> str:
         """A new token, in place of all that they had."""
         with self._database.transaction():
             self.revoke(name)
-            return self.add_token(name)
+            return self.add_token(name, label)
 
     def sole_token(self, name: str, label: str) -> str:
         """A new token with this label, which ends anyone's earlier one. Adds them if need be."""

@@ -53,8 +53,8 @@ function showStep({ say, body }, { state, step }) {
  * The job as it ends. A restart makes the server forget its jobs, and then `start` is called
  * again, so it must be safe to repeat.
  */
-export async function outcomeOf(row, start, id = null) {
-  let [failures, repeated] = [0, false];
+export async function outcomeOf(row, start, { id = null, repeated = false } = {}) {
+  let failures = 0;
   for (;;) {
     try {
       const job = await (id ? get(`/jobs/${id}`) : start());
@@ -63,8 +63,9 @@ export async function outcomeOf(row, start, id = null) {
       showStep(row, job);
       await pause(POLL_MILLISECONDS);
     } catch (error) {
+      repeated = true; // The server may have done the work, and only its reply have been lost.
       if (id && error.status === 404) {
-        [id, repeated] = [null, true];
+        id = null;
         continue;
       }
       if ([401, 412].includes(error.status)) throw error; // It goes on after the next sign-in.
@@ -93,8 +94,8 @@ function paragraphs(lines, short) {
 export function showOutcome({ row, say, short }, { error, notes, questions, repeated }, failure = "Not added") {
   const isAsked = (line) => questions.some(({ source, text }) => line === `${source}: ${text}`);
   const lines = (error ? [error] : notes).filter((line) => !isAsked(line));
-  if (repeated && lines.at(-1)?.startsWith("Nothing new")) lines.splice(-1, 1, "It was added before the server stopped.");
   if (!lines.length) row.remove();
+  else if (repeated && lines.at(-1).startsWith("Nothing new")) say("It has been added.");
   else say(error ? `${failure}: ${short(error)}` : paragraphs(lines, short));
   activity.dispatchEvent(new Event("ended"));
 }
@@ -116,7 +117,7 @@ export async function follow(name, start, { failure, id } = {}) {
   activity.dispatchEvent(new Event("started"));
   const row = addRow(name);
   row.say("Starting…");
-  const job = await outcomeOf(row, start, id);
+  const job = await outcomeOf(row, start, { id });
   showOutcome(row, job, failure);
   return job;
 }

@@ -39,7 +39,7 @@ function send(upload) {
   return sent.then(async (job) => (await keep([{ ...upload, job: job.id }]), job));
 }
 
-async function carryOut(upload) {
+async function carryOut(upload, { repeated } = {}) {
   if (upload.question) {
     const answer = await ask(upload.question);
     const options = { ...upload.options, ...answer, only: upload.question.source };
@@ -48,7 +48,7 @@ async function carryOut(upload) {
   }
   const row = addRow(upload.name);
   row.say("Sending…");
-  const job = await outcomeOf(row, () => send(upload), upload.job);
+  const job = await outcomeOf(row, () => send(upload), { id: upload.job, repeated });
   await begin(job.questions.map((question) => uploadOf({ ...upload, question })));
   await forget(upload);
   showOutcome(row, job);
@@ -56,7 +56,10 @@ async function carryOut(upload) {
 
 async function begin(uploads) {
   const isKept = await guarded(() => keep(uploads));
-  for (const upload of uploads) isKept ? carryOut(upload) : guarded(() => carryOut(upload));
+  for (const upload of uploads) {
+    if (isKept) carryOut(upload);
+    else guarded(() => carryOut(upload));
+  }
 }
 
 function explainAudio(count) {
@@ -96,7 +99,7 @@ export async function resumeUploads(listener) {
   me = listener;
   const uploads = await kept(me.name);
   if (uploads.length) activity.dispatchEvent(new Event("started"));
-  uploads.forEach(carryOut);
+  for (const upload of uploads) carryOut(upload, { repeated: true });
 }
 
 export function setUpUploads({ onStart, onDone }) {
