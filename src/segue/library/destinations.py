@@ -6,24 +6,25 @@ from typing import TYPE_CHECKING, Protocol
 
 import polars as pl
 
-from segue.connectors.collection import on_server
+from segue.connectors.collection import keep_to, on_server
 from segue.connectors.run import Run
 from segue.core.errors import InputError, NotReadyError, StorageError
 from segue.formats.generated import is_generated_file
 from segue.library.playlist_files import kept_to_files, kept_to_owned, note_output
 from segue.radio.plan import Plan
+from segue.radio.station import Station
 from segue.storage.mixes import Mix
 
 if TYPE_CHECKING:
     from segue.library.library import Library
 
 SERVERS = {"subsonic": "segue.connectors.subsonic.mixes", "mpd": "segue.connectors.mpd.playlists"}
-"""The module with each server's `write` and `delete`."""
+"""The module with each server's `ids`, `write` and `delete`."""
 
 
 class Destination(Protocol):
-    def narrowed(self, plan: Plan) -> Plan:
-        """The plan, kept to what can be played there."""
+    def station(self, plan: Plan) -> Station:
+        """The mix's station, kept to what can be played there."""
 
     def write(self, rows: pl.DataFrame) -> None: ...
     def delete(self) -> None: ...
@@ -48,10 +49,11 @@ class _Player:
     """Segue's own player, which reads every mix from the library."""
 
     def __init__(self, library: "Library", mix: Mix) -> None:
-        self._library, self._recipe = library, mix.recipe
+        self._library, self._mix = library, mix
 
-    def narrowed(self, plan: Plan) -> Plan:
-        return kept_to_owned(self._library.snapshot(), plan) if self._recipe.playable else plan
+    def station(self, plan: Plan) -> Station:
+        plan = kept_to_owned(self._library.snapshot(), plan) if self._mix.recipe.playable else plan
+        return self._library.station(plan, self._mix.listener)
 
     def write(self, rows: pl.DataFrame) -> None:
         pass
@@ -62,16 +64,17 @@ class _Player:
 
 class _File:
     def __init__(self, library: "Library", mix: Mix) -> None:
-        self._library, self._name, self._recipe = library, mix.name, mix.recipe
+        self._library, self._mix = library, mix
         self._path = Path(mix.recipe.file or "")
 
-    def narrowed(self, plan: Plan) -> Plan:
-        return kept_to_files(self._library.snapshot(), plan) if self._recipe.playable else plan
+    def station(self, plan: Plan) -> Station:
+        plan = kept_to_files(self._library.snapshot(), plan) if self._mix.recipe.playable else plan
+        return self._library.station(plan, self._mix.listener)
 
     def write(self, rows: pl.DataFrame) -> None:
         if not self._is_free():
             raise InputError(f"Segue did not make {self._path}, so it is left alone")
-        self._library.write(rows, self._path, name=self._name, prefixes=self._recipe.prefixes)
+        self._library.write(rows, self._path, name=self._mix.name, prefixes=self._mix.recipe.prefixes)
 
     def delete(self) -> None:
         try:
@@ -92,21 +95,23 @@ class _File:
 
 class _Server:
     def __init__(self, library: "Library", mix: Mix) -> None:
-        self._library, self._name, self._service = library, mix.name, mix.recipe.on
-        self._run = Run(library, self._service, mix.recipe.account)
-        self._playlists = import_module(SERVERS[self._service])
+        self._library, self._mix = library, mix
+        self._run = Run(library, mix.recipe.on, mix.recipe.account)
+        self._playlists = import_module(SERVERS[mix.recipe.on])
         if not self._run.settings:
             raise NotReadyError(f"the sync of {self._run} is no longer remembered; run it again")
 
-    def narrowed(self, plan: Plan) -> Plan:
-        return on_server(self._service, plan)
+    def station(self, plan: Plan) -> Station:
+        station = self._library.station(on_server(self._mix.recipe.on, plan), self._mix.listener)
+        keep_to(station, self._playlists.ids(self._run))
+        return station
 
     def write(self, rows: pl.DataFrame) -> None:
-        ids = self._library.snapshot().ids_on(self._service).ids
+        ids = self._playlists.ids(self._run).ids
         # A model that is about to be refitted may know some tracks that have gone.
         songs = [ids[track] for track in self._library.resolve(rows["track_id"]) if track in ids]
         note_output(self._library, rows)
-        self._playlists.write(self._run, self._name, songs)
+        self._playlists.write(self._run, self._mix.name, songs)
 
     def delete(self) -> None:
-        self._playlists.delete(self._run, self._name)
+        self._playlists.delete(self._run, self._mix.name)

@@ -194,7 +194,7 @@ class Mixes:
     def _next_edition(self, mix: Mix) -> Mix:
         library, recipe = self._library, mix.recipe
         destination = destination_of(library, mix)
-        station = library.station(destination.narrowed(self._plan(mix)), mix.listener)
+        station = destination.station(self._plan(mix))
         station.replay([], earlier=[(id, mix.refreshed) for id in library.resolve(mix.recent)])
         n = USUAL_LENGTH if recipe.n is None and recipe.minutes is None else recipe.n
         # A short list of favourites makes a short mix, and not one that goes round twice.

@@ -8,6 +8,7 @@ import mpd
 from segue.connectors.mpd.client import Address, Connection, connected, password_for
 from segue.connectors.run import Run
 from segue.core.errors import InputError, ServiceError
+from segue.storage.snapshot import ServerIds
 
 _WRITTEN = "written "
 
@@ -25,6 +26,10 @@ def is_ours(run: Run, name: str, files: Sequence[str]) -> bool:
     """Whether it still holds mostly what Segue put there. Someone may have taken the name over."""
     written = run.shared_state.get(_WRITTEN + name)
     return written is not None and 2 * sum(map(set(written).__contains__, files)) >= len(files)
+
+
+def ids(run: Run) -> ServerIds:
+    return run.store.snapshot().ids_on("mpd")
 
 
 def write(run: Run, name: str, files: Sequence[str]) -> None:

@@ -74,6 +74,10 @@ class Accounts:
         """The songs that a listener may hear. None stands for the server's owner, who has all."""
         return self._shown_to(self._speaking_for(listener))
 
+    def ids_of_sync(self, listener: str | None) -> ServerIds:
+        """The songs of the very account that is synced for this listener, or for none."""
+        return self._shown_to([account for account in self.all() if account.listener == listener])
+
     def holder(self, listener: str | None, track_id: str) -> tuple[Account, str]:
         """The account that plays a track to a listener, and the id that it knows the track by."""
         if track_id in self.ids(listener).ids:

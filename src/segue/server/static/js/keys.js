@@ -23,7 +23,7 @@ let byPointer = false;
 
 function isTaken({ key, target }) {
   if (target.closest("dialog, [type=search], [type=password]")) return true;
-  if (target.matches("input:not([type]), [type=text], [type=url], textarea, select")) return true;
+  if (target.matches("input:not([type]), [type=text], [type=url], [type=number], textarea, select")) return true;
   if (key === " " && target.matches("button")) return !byPointer;
   if (key === " ") return target.matches("summary, [type=checkbox], [type=radio], [type=file]");
   return key.startsWith("Arrow") && target.matches("[type=range], [role=tab]");

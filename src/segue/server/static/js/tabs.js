@@ -1,11 +1,12 @@
 // The panel beside the deck. A view is drawn when it is opened, and again when it is outdated.
 
 import { byId, empty, fill } from "./dom.js";
+import { mixesView } from "./mixes.js";
 import { playlistsView } from "./playlists.js";
 import { tasteView } from "./taste.js";
 import { walkView } from "./walk.js";
 
-const VIEWS = { walk: walkView, taste: tasteView, saved: playlistsView };
+const VIEWS = { walk: walkView, taste: tasteView, mixes: mixesView, saved: playlistsView };
 const tabs = [...byId("tabs").children];
 const panelOf = (tab) => tab.getAttribute("aria-controls");
 let open = null;
