@@ -60,6 +60,11 @@ def test_a_mix_on_mpd_is_renewed_and_never_learned(mpd, music, sync, segue_cli, 
     sync("mpd")
     assert library.playlists()["playlist"].to_list() == ["Mine"]
 
+    (mpd.playlists / "Kept.m3u").rename(aside := mpd.folder / "Kept.m3u")
+    library.import_(mpd.playlists)
+    assert library.playlists()["playlist"].to_list() == ["Mine", "Mine"]
+    aside.rename(mpd.playlists / "Kept.m3u")
+
     assert "Segue did not make" in segue_cli("mix", "add", "Mine").err
     assert mpd.user.listplaylist("Mine") == own
     assert segue_cli("mix", "remove", "Daily", "--delete").status == 0
@@ -127,3 +132,12 @@ def test_a_listener_cannot_write_with_another_account(navidrome, sync, library, 
         library.mixes.add("A", "bob")
     with pytest.raises(InputError, match="segue sync mpd"):
         library.mixes.add("A", "bob", on="mpd")
+
+
+def test_a_mix_holds_only_what_its_account_is_shown(navidrome, sync, library):
+    shown = {song["id"] for song in navidrome.songs[:20]}
+    navidrome.hidden = {"ada": {song["id"] for song in navidrome.songs} - shown}
+    for name in ("ada", "bo"):
+        sync("subsonic", "--listener", name)
+    assert len(library.mixes.add("Daily", "ada").picks) == 20
+    assert set(list(navidrome.lists.values())[-1]["ids"]) == shown

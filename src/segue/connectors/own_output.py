@@ -8,18 +8,43 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from hashlib import sha256
 from itertools import pairwise
+from pathlib import Path
 from typing import TypeAlias
 
 from segue.connectors.run import Run
-from segue.formats.reading import Reading
+from segue.formats.generated import GENERATED
+from segue.formats.reading import Failure, Reading, Skip
 from segue.storage.outputs import OPENING, Outputs
+from segue.storage.store import Store
+from segue.storage.sync_state import SyncState
 
 Fetch: TypeAlias = Callable[[str, str], Reading | None]
 Step: TypeAlias = tuple[str, str]
 
 ALIKE = 0.7
 """Two playlists are one if each has this part of the other's steps from track to track."""
+WRITTEN = "written "
+"""With a playlist's name, the key under which MPD's shared state has the files put in it."""
 _VERDICT = "verdict "
+
+
+def is_mpd_mix(store: Store, name: str, files: Sequence[str]) -> bool:
+    """Whether it still holds mostly what Segue put there. Someone may have taken the name over."""
+    written = SyncState(store.database, "mpd").get(WRITTEN + name)
+    return written is not None and 2 * sum(map(set(written).__contains__, files)) >= len(files)
+
+
+def without_mpd_mix(store: Store, reading: Reading | Failure) -> Reading | Failure:
+    """MPD keeps its playlists as plain M3U files, which an import of their folder finds."""
+    if not (isinstance(reading, Reading) and reading.source.endswith(".m3u")):
+        return reading
+    if not (store.database.path.exists() and "location" in reading.plays):
+        return reading
+    if not is_mpd_mix(store, Path(reading.source).stem, reading.plays["location"].to_list()):
+        return reading
+    return Reading(
+        reading.source, reading.format, skipped=[Skip(GENERATED, rows=len(reading.plays))]
+    )
 
 
 def unless_own(run: Run, fetch: Fetch) -> Fetch:

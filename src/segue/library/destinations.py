@@ -74,7 +74,9 @@ class _File:
     def write(self, rows: pl.DataFrame) -> None:
         if not self._is_free():
             raise InputError(f"Segue did not make {self._path}, so it is left alone")
-        self._library.write(rows, self._path, name=self._mix.name, prefixes=self._mix.recipe.prefixes)
+        self._library.write(
+            rows, self._path, name=self._mix.name, prefixes=self._mix.recipe.prefixes
+        )
 
     def delete(self) -> None:
         try:

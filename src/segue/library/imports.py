@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from segue.connectors.own_output import without_mpd_mix
 from segue.core.errors import InputError
 from segue.corpus.curation import Limits
 from segue.formats.options import ReadOptions
@@ -27,7 +28,7 @@ def import_paths(
     )
     if how.related and (listener is not None or catalog or curated):
         raise InputError("--related does not go with --listener, --catalog or --curated")
-    readings = read_sources(paths, how)
+    readings = (without_mpd_mix(store, reading) for reading in read_sources(paths, how))
     limits = Limits() if curated is True else curated or None
     return store.add(map(as_owned, readings) if catalog else readings, listener, limits)
 

@@ -278,7 +278,8 @@ class Station:
                 playable = allowed if playable is None else playable & allowed
         self.shortfall = None
         if playable is not None and not playable.any():
-            self.shortfall = "the filters and bans leave no track to play"
+            among = " among the music that you own" if self.steering.owned else ""
+            self.shortfall = f"the filters and bans leave no track to play{among}"
         return playable
 
     def _open(self, n: int, playable: Mask | None) -> list[Pick]:

@@ -6,11 +6,10 @@ from contextlib import contextmanager
 import mpd
 
 from segue.connectors.mpd.client import Address, Connection, connected, password_for
+from segue.connectors.own_output import WRITTEN, is_mpd_mix
 from segue.connectors.run import Run
 from segue.core.errors import InputError, ServiceError
 from segue.storage.snapshot import ServerIds
-
-_WRITTEN = "written "
 
 
 def stored_playlists(connection: Connection) -> list[str]:
@@ -22,12 +21,6 @@ def stored_playlists(connection: Connection) -> list[str]:
         return []
 
 
-def is_ours(run: Run, name: str, files: Sequence[str]) -> bool:
-    """Whether it still holds mostly what Segue put there. Someone may have taken the name over."""
-    written = run.shared_state.get(_WRITTEN + name)
-    return written is not None and 2 * sum(map(set(written).__contains__, files)) >= len(files)
-
-
 def ids(run: Run) -> ServerIds:
     return run.store.snapshot().ids_on("mpd")
 
@@ -37,7 +30,7 @@ def write(run: Run, name: str, files: Sequence[str]) -> None:
         raise InputError("MPD allows no / in the name of a playlist")
     with _connected(run) as connection:
         held = _files(connection, name)
-        if held is not None and not is_ours(run, name, held):
+        if held is not None and not is_mpd_mix(run.store, name, held):
             raise InputError(
                 f"MPD has a playlist named {name!r} that Segue did not make, so it is left alone"
             )
@@ -45,7 +38,7 @@ def write(run: Run, name: str, files: Sequence[str]) -> None:
         if not (files := [file for file in files if connection.find("file", file)]):
             raise ServiceError("MPD has none of these tracks any more; run `segue sync mpd`")
         # The old files count too, in case this is as far as it gets.
-        run.shared_state.update({_WRITTEN + name: [*(held or ()), *files]})
+        run.shared_state.update({WRITTEN + name: [*(held or ()), *files]})
         connection.command_list_ok_begin()
         if held is not None:
             connection.playlistclear(name)
@@ -56,9 +49,9 @@ def write(run: Run, name: str, files: Sequence[str]) -> None:
 
 def delete(run: Run, name: str) -> None:
     with _connected(run) as connection:
-        if (held := _files(connection, name)) is not None and is_ours(run, name, held):
+        if (held := _files(connection, name)) is not None and is_mpd_mix(run.store, name, held):
             connection.rm(name)
-        run.shared_state.remove([_WRITTEN + name])
+        run.shared_state.remove([WRITTEN + name])
 
 
 @contextmanager

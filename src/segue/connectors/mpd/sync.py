@@ -8,8 +8,8 @@ import polars as pl
 from segue.catalog.values import SEVERAL
 from segue.connectors import collection
 from segue.connectors.mpd.client import Address, Connection, Song, connected, password_for
-from segue.connectors.mpd.playlists import is_ours, stored_playlists
-from segue.connectors.own_output import unless_own
+from segue.connectors.mpd.playlists import stored_playlists
+from segue.connectors.own_output import is_mpd_mix, unless_own
 from segue.connectors.playlists import sync_playlists
 from segue.connectors.run import Run
 from segue.formats import entries
@@ -67,7 +67,9 @@ def sync(run: Run, settings: Settings) -> None:
         songs = collection.read_pages(run, lambda offset: _songs(connection, offset), _SONG)
         songs = songs.join(_ratings(connection), on="id", how="left", maintain_order="left")
         stored = {name: connection.listplaylist(name) for name in stored_playlists(connection)}
-    playlists = {name: files for name, files in stored.items() if not is_ours(run, name, files)}
+    playlists = {
+        name: files for name, files in stored.items() if not is_mpd_mix(run.store, name, files)
+    }
     collection.store(run, songs)
 
     tracks = collection.described("mpd", songs.filter(pl.col("skip").is_null()))

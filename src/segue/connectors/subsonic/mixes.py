@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from segue.connectors.run import Run
 from segue.connectors.subsonic.accounts import Accounts
-from segue.storage.snapshot import ServerIds
 from segue.connectors.subsonic.radio import MARK, is_ours, replace_songs
 from segue.connectors.subsonic.sync import Settings, connect
+from segue.storage.snapshot import ServerIds
 
 COMMENT = f"{MARK} It replaces these tracks from time to time; rename the playlist to keep them."
 
