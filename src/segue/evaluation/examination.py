@@ -40,7 +40,7 @@ class Examination:
         return judged
 
     def scores(self, spans: Sequence[tuple[int, int]]) -> Iterator[Floats]:
-        """Of every track, after each history `test.plays[start:end]`."""
+        """Of every track, for any place after each history `test.plays[start:end]`."""
         histories: list[Indices] = [self._plays[slice(*self._places[[*span]])] for span in spans]
-        for scores in self._predictor.scores_many(histories):
+        for scores in self._predictor.later_scores(histories):
             yield np.where(self._numbers < 0, -np.inf, scores[self._numbers])

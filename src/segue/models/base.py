@@ -79,6 +79,10 @@ class Predictor(ABC):
         """The scores that `top` ranks by, for each history. A model may find them in batches."""
         return map(self.scores, histories)
 
+    def later_scores(self, histories: Sequence[Indices]) -> Iterator[Floats]:
+        """For each history, how well each track suits the rest of its playlist, at any place."""
+        return self.scores_many(histories)
+
     def top_many(self, histories: Sequence[Indices], n: int) -> list[tuple[Indices, Floats]]:
         """The `top` of each history."""
         return [self.top(history, n) for history in histories]

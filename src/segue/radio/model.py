@@ -16,7 +16,7 @@ from segue.core.arrays import Floats, Indices
 from segue.core.errors import InputError, NotFoundError
 from segue.core.forking import refuse_after_fork
 from segue.core.threads import in_threads
-from segue.models.base import Predictor
+from segue.models.base import Predictor, best_of
 from segue.models.storage import save_predictor
 from segue.radio.plan import Plan, check_count
 from segue.radio.playlist import NAMES, make_playlist
@@ -82,6 +82,16 @@ class Model:
         check_count("n", n)
         numbers, hidden = self._numbers(history, skip_unknown), self._hidden(exclude)
         return self._rows(*_without(hidden, n, *self.predictor.top(numbers, n + len(hidden))))
+
+    def continuation(
+        self, playlist: TrackIds, n: int = 20, *, skip_unknown: bool = False
+    ) -> pl.DataFrame:
+        """The `n` other tracks that best suit the rest of this playlist, at any place."""
+        check_count("n", n)
+        given = self._numbers(playlist, skip_unknown)
+        scores = next(self.predictor.later_scores([given]))
+        best = best_of(scores, n + len(given))
+        return self._rows(*_without(given, n, best, scores[best]))
 
     def recommend_many(
         self,

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import segue
 from segue.models.base import Predictor, best_of
 from segue.models.blend.model import Blend
 from segue.models.storage import load_predictor, save_predictor
@@ -128,3 +129,13 @@ def test_a_saved_model_answers_the_same_without_scipy_or_implicit(blend, tmp_pat
         "print({'scipy.sparse', 'scipy.linalg', 'implicit'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script, tmp_path]).strip() == b"set()"
+
+
+def test_a_continuation_looks_past_the_next_place(corpus_of):
+    ours = [[0, 1, 2 + p % 4, 10, 11, 12] for p in range(40)]
+    others = [[20 + p % 7, 2 + p % 4, 30 + p % 7] for p in range(40)]
+    model = segue.fit(corpus_of(ours + others, 40))
+    assert model.recommend(["t0", "t1"], 1)["track_id"][0] in {"t2", "t3", "t4", "t5"}
+    rest = model.continuation(["t0", "t1"], 7)["track_id"]
+    assert rest[0] in {"t10", "t11", "t12"}
+    assert set(rest) == {f"t{track}" for track in (2, 3, 4, 5, 10, 11, 12)}

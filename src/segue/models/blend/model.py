@@ -1,7 +1,7 @@
 """The blend as a predictor."""
 
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -31,6 +31,9 @@ UNPLAYED = 0.5
 HEAD = 50
 """No track from outside the shortlist ranks this high, so `top` need not look at them."""
 JUDGED_TOGETHER = 250
+VANTAGES = 5
+UNHEARD_OF = 1e-4
+"""The share of the nearest playlists' votes that is credited to a track which none of them has."""
 
 
 class Blend(ScalablePredictor):
@@ -110,6 +113,13 @@ class Blend(ScalablePredictor):
             if self._ceiling(chances, rest) < 1:
                 return tracks[:n], chances[:n]
         return super().top(history, n)
+
+    def later_scores(self, histories: Sequence[Indices]) -> Iterator[Floats]:
+        """The mean chance from several places, times the say of the nearest playlists."""
+        for history in histories:
+            ends = np.linspace(-(-len(history) // 4), len(history), VANTAGES).astype(int)
+            chances = np.mean([self.scores(history[:end]) for end in np.unique(ends)], 0)
+            yield chances * (self._survey(history)[0].neighbours_shares() + UNHEARD_OF)
 
     def propose(self, history: Indices, rng: np.random.Generator) -> Candidates:
         if law := self._likeness_after(history):

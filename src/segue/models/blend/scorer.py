@@ -8,6 +8,7 @@ from segue.models.blend.evidence import Evidence
 from segue.models.blend.features import CONTEXT, FEATURES, OUTLINE, SHORTLIST, outline, survey
 from segue.models.blend.network import BLOCK, Network, forward
 from segue.models.blend.primitives import entry
+from segue.models.blend.signals import NEIGHBOURS, TRACK
 from segue.models.blend.tally import MATCHED, REMEMBERED, aligned, tally_for
 
 
@@ -42,6 +43,13 @@ class Scorer:
         tracks, chances = np.empty(len(self.tracks), np.int32), np.empty(len(self.tracks))
         others = len(self.tracks) < len(self.evidence.codes)
         return tracks, chances, _settle(self.tracks, self._logits, others, tracks, chances)
+
+    def neighbours_shares(self) -> Floats:
+        """Each track's share of the votes of the playlists that are most like the history."""
+        seated = slice(1, self.tally.filled[TRACK])
+        shares = np.zeros(len(self.evidence.codes))
+        shares[self.tally.occupants[TRACK, seated]] = self.tally.votes[TRACK, NEIGHBOURS, seated]
+        return shares / (float(shares.sum()) or 1)
 
     def outline(self, tracks: Array, mixture: Weights) -> Weights:
         """The first features of any tracks, in blocks."""
