@@ -22,7 +22,7 @@ from segue.radio.plan import Plan, check_count
 from segue.radio.playlist import MOST_TRACKS, make_playlist
 from segue.radio.similar import following, layer_of
 from segue.radio.steering import as_names
-from segue.storage.listeners.store import GUEST as GUEST
+from segue.storage.listeners.store import INVITED as INVITED
 from segue.storage.listeners.store import OWNER as OWNER
 from segue.storage.store import Store
 

@@ -11,7 +11,7 @@ from segue.core.errors import InputError
 from segue.library.advice import Step
 from segue.library.folders import Folder, existing, list_folder
 from segue.library.import_list import Imported
-from segue.library.library import GUEST
+from segue.library.library import INVITED
 from segue.library.reports import Report
 from segue.server import limits
 from segue.server.access import CallerDep, require_owner
@@ -146,7 +146,7 @@ def list_listeners(library: LibraryDep) -> Any:
 
 @router.post("/listeners", status_code=201)
 def add_listener(listener: Named, library: LibraryDep) -> Invitation:
-    return Invitation(name=listener.name, token=library.listeners.add(listener.name, label=GUEST))
+    return Invitation(name=listener.name, token=library.listeners.add(listener.name, label=INVITED))
 
 
 @router.post("/listeners/token")
@@ -154,4 +154,6 @@ def renew_token(listener: Named, library: LibraryDep) -> Invitation:
     """A new token in place of all that they had, which signs them out everywhere."""
     if library.listeners.is_owner(listener.name):
         raise InputError("the owner gets a new link each time that the server starts")
-    return Invitation(name=listener.name, token=library.listeners.renew_token(listener.name, GUEST))
+    return Invitation(
+        name=listener.name, token=library.listeners.renew_token(listener.name, INVITED)
+    )

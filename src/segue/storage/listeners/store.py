@@ -23,7 +23,7 @@ MOST_RECENT = 300_000
 """Eight years of a hundred plays a day. It bounds the memory that a listener can take."""
 OWNER = "owner"
 """The label of the server's owner's tokens begins with this."""
-GUEST = "guest"
+INVITED = "invited"
 """The label of a token that the owner made in the player."""
 _PICKED = (
     "FROM events WHERE listener = ? AND kind = 'liked' AND subject = 'artist' AND source IS NULL"
@@ -67,10 +67,10 @@ class Listeners:
     def default(self, among_several: str | None = None) -> str:
         """Who is meant where no one is named: the only listener besides the owner, or the owner.
 
-        A guest, whom the owner gave a link, is never meant.
+        Someone whom the owner invited is never meant.
         """
-        guests = self._database.query("SELECT listener FROM tokens WHERE label = ?", [GUEST])
-        names = [name for name in self.names() if name != OWNER and (name,) not in guests] or [
+        invited = self._database.query("SELECT listener FROM tokens WHERE label = ?", [INVITED])
+        names = [name for name in self.names() if name != OWNER and (name,) not in invited] or [
             OWNER
         ]
         if len(names) == 1:
