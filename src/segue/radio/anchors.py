@@ -85,9 +85,8 @@ class Anchors:
 
     def _without_strays(self, tracks: list[int]) -> list[int]:
         """A pick from further out may play, but nothing follows from it."""
-        heard = np.array(tracks, np.int32)
-        kept: list[int] = heard[self._home[self._artist_of.take(heard)]].tolist()
-        return kept
+        home, artist_of = self._home.data, self._artist_of.data
+        return [track for track in tracks if home[artist_of[track]]]
 
     @cached_property
     def _artist_of(self) -> Indices:

@@ -70,7 +70,7 @@ class ChainPlayer:
         return tracks, self._model.reasons(steps[:done, 1])
 
 
-@kernel
+@kernel(allocates=False)
 def _draw(totals: Floats, low: int, high: int, uniform: float) -> int:
     point = totals[low] + uniform * (totals[high] - totals[low])
     while high - low > 1:
@@ -82,7 +82,7 @@ def _draw(totals: Floats, low: int, high: int, uniform: float) -> int:
     return low
 
 
-@kernel
+@kernel(allocates=False)
 def _step(
     chain: Chain, odds: Odds, appeal: Floats, ledger: Ledger, state: int, rng: np.random.Generator
 ) -> tuple[int, int]:
@@ -111,7 +111,7 @@ def _step(
     return chosen_artist, chosen_track
 
 
-@kernel
+@kernel(allocates=False)
 def _play(
     chain: Chain,
     odds: Odds,

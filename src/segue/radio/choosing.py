@@ -20,6 +20,9 @@ from segue.radio.rules import Breach
 SECOND_CHOICES = 30
 """How many of the whole catalog's tracks are in the draw."""
 FITTING_CHOICES = 100
+SPARES = 120
+TRACKS_PER_REUSE = 2_500
+"""Scoring a large catalog is slow, so its best tracks serve a further pick for each so many."""
 CLOCK, SONG_REPEAT = int(Breach.CLOCK), int(Breach.SONG_REPEAT)
 
 
@@ -60,6 +63,7 @@ class Chooser:
         self._tilt, self._rng = tilt, rng
         self._emphasis = 1 / min(sharpness, 1)
         """Adventure flattens what the model prefers, but not what the plan wants."""
+        self._spares, self._spare_uses = Candidates(np.empty(0, np.int32), np.empty(0)), 0
 
     def choose(self, place: Place, rotation: Rotation) -> int:
         mark, fitting = (
@@ -67,19 +71,38 @@ class Chooser:
             place.left is not None and place.left < self._fitting_span,
         )
         if not (place.slot or fitting or (self._director and self._director.quotas.pressing)):
-            track = self._from_short_list(place, rotation, mark)
+            track = self._draw(
+                place.source.propose(place.history, self._rng), place, rotation, mark
+            )
+            if track < 0 and place.reserved is None and len(self._durations) > 2 * TRACKS_PER_REUSE:
+                track = self._from_spares(place, rotation, mark)
             if track >= 0:
                 return track
         n = FITTING_CHOICES if fitting else SECOND_CHOICES
-        tracks, weights, _ = self._from_catalog(place, rotation, int(mark * 2**31), n)
+        tracks, weights, _ = self._from_catalog(place, rotation, mark, n)
         if fitting:
             fits = self._prospects(place, rotation, tracks, weights)
             weights = np.maximum(weights * (fits / fits.max()) ** self._emphasis, LEAST_WEIGHT)
+        return self._draw_any(tracks, weights, rotation, mark)
+
+    def _draw_any(self, tracks: Indices, weights: Floats, rotation: Rotation, mark: float) -> int:
         appeal = np.maximum(self._appeal(tracks, weights), LEAST_CHANCE)
         return rotation.draw(tracks, weights, self._power, appeal, mark, strictly=False)
 
-    def _from_short_list(self, place: Place, rotation: Rotation, mark: float) -> int:
-        tracks, chances, drawn, kindred = place.source.propose(place.history, self._rng)
+    def _from_spares(self, place: Place, rotation: Rotation, mark: float) -> int:
+        self._spare_uses -= 1
+        track = self._draw(self._spares, place, rotation, mark) if self._spare_uses > 0 else -1
+        if track < 0:
+            tracks, weights, _ = self._from_catalog(place, rotation, mark, SPARES)
+            self._spares = Candidates(tracks, weights)
+            self._spare_uses = min(len(self._durations) // TRACKS_PER_REUSE, SECOND_CHOICES)
+            best = slice(SECOND_CHOICES)
+            return self._draw_any(tracks[best], weights[best], rotation, mark)
+        return track
+
+    def _draw(self, candidates: Candidates, place: Place, rotation: Rotation, mark: float) -> int:
+        """One that breaks no rule and has had its rest; or -1."""
+        tracks, chances, drawn, kindred = candidates
         appeal = self._appeal(tracks, chances)
         if self._director:
             appeal *= self._director.quotas.boosts(tracks)
@@ -92,9 +115,9 @@ class Chooser:
         kindred = kindred if self._steered else None
         return rotation.draw(tracks, chances, self._power - drawn, appeal, mark, kindred=kindred)
 
-    def _from_catalog(self, place: Place, rotation: Rotation, salt: int, n: int) -> Ranking:
+    def _from_catalog(self, place: Place, rotation: Rotation, mark: float, n: int) -> Ranking:
         """The best `n` by the model, their rest and the shares, of those that break rules least."""
-        chances, wishes = _as_chances(place.source.scores(place.history)), self._wishes(place, salt)
+        chances, wishes = _as_chances(place.source.scores(place.history)), self._wishes(place, mark)
         if self._director and place.slot:
             tracks = _among(self._director.week.tracks(place.slot), place.playable)
             if (ranking := rank(rotation.ledger, tracks, chances, wishes, n)).breaches < CLOCK:
@@ -109,7 +132,8 @@ class Chooser:
             return rank(rotation.ledger, longest_rested, chances, wishes, n)
         return ranking
 
-    def _wishes(self, place: Place, salt: int) -> Wishes:
+    def _wishes(self, place: Place, mark: float) -> Wishes:
+        salt = int(mark * 2**31)
         left = inf if place.left is None else float(place.left)
         reserved = NO_BITS if place.reserved is None else place.reserved
         boosts = self._director.quotas.by_kind if self._director else ()

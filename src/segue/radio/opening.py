@@ -25,6 +25,8 @@ class Opener(NamedTuple):
         tracks = self.tracks if playable is None else self.tracks[playable[self.tracks]]
         if not len(tracks):
             return -1
+        if len(tracks) == 1:
+            return int(tracks[0])
         breaches = rotation.breaches(tracks)
         return int(rng.choice(tracks[breaches == breaches.min()][:TRACKS_PER_ARTIST]))
 
@@ -54,4 +56,4 @@ def openers(
     ]
     if len(played) >= len(wanted):
         return []
-    return [opener for opener in wanted if not np.isin(played, opener.tracks).any()]
+    return [opener for opener in wanted if not played or not np.isin(played, opener.tracks).any()]

@@ -15,6 +15,7 @@ from segue.radio.programme import ANY, WEEK_HOURS, Daypart, selection
 from segue.radio.steering import Steering
 
 FITTING_ROUNDS = 60
+STRAIN_BY_DEPTH = 0.35
 ALMOST_NONE = 1e-6
 
 
@@ -87,12 +88,14 @@ class Week:
         before = np.bincount(of_kind, rates, len(kinds))
         slots = [kinds[:, names.index(slot)] for slot in clock] or [np.ones(len(kinds), np.bool_)]
         rows = np.array([_unit(before * slot) for slot in slots])
+        # A deep category takes more of the strain, so that a heavy one still turns over evenly.
+        depths = np.array(slots) @ np.bincount(of_kind, rates > 0, len(kinds))
+        strains = (depths[:, None] / (depths.max() or 1)) ** STRAIN_BY_DEPTH
         for _ in range(FITTING_ROUNDS):
             for inside, target in zip(kinds.T, shares.values(), strict=False):
-                now = np.clip(rows[:, inside].sum() / len(rows), ALMOST_NONE, 1 - ALMOST_NONE)
-                wanted = np.clip(target, ALMOST_NONE, 1 - ALMOST_NONE)
-                rows[:, inside] *= wanted / now * (1 - now) / (1 - wanted)
-                rows = np.array([_unit(row) for row in rows])
+                now = rows[:, inside].sum() / len(rows)
+                rows[:, inside] *= (_odds(target) / _odds(now)) ** strains
+                rows /= np.maximum(rows.sum(1, keepdims=True), np.finfo(float).tiny)
         after = np.divide(rows.mean(0), before, out=np.zeros(len(kinds)), where=before > 0)
         return _unit(rates * after[of_kind])
 
@@ -134,6 +137,10 @@ def kinds_of(columns: list[Array]) -> tuple[Array, Indices]:
     examples = np.zeros(of_kind.max() + 1, np.int64)
     examples[of_kind] = np.arange(len(of_kind))
     return np.stack([column[examples] for column in columns], 1), of_kind.astype(np.int32)
+
+
+def _odds(share: float) -> float:
+    return max(share, ALMOST_NONE) / max(1 - share, ALMOST_NONE)
 
 
 def _unit(weights: Array) -> Floats:

@@ -15,7 +15,7 @@ DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sun
 WEEK_HOURS = 7 * 24
 MOST_SLOTS = 100
 MOST_SHARES = 30
-MOST_DAYPARTS = WEEK_HOURS
+MOST_DAYPARTS = 50
 _HOURS = re.compile(r"\s*(\d\d?)(?::00)?\s*-\s*(\d\d?)(?::00)?\s*")
 
 

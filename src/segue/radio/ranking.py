@@ -11,6 +11,8 @@ from segue.radio.rotation import Ledger, rule_breaches, tiredness_of
 
 STEEPNESS = 12
 """The power of a track's ripeness in its weight. Half ripe, it needs 4,000 times the chance."""
+OVERDUE_STEEPNESS = 24
+"""Added where tracks take even turns, so that not even a new release waits long past its own."""
 TIRED_WEIGHT = 1e-4
 OVERRUN = 60
 TOO_LONG_WEIGHT = 1e-30
@@ -59,7 +61,10 @@ def _rank(
     for i in range(len(tracks)):
         track = int(np.int64(tracks[i]))
         tired = tiredness_of(ledger, track)
-        wanted = ripeness_of(ledger.rests, track, wishes.evenly) ** STEEPNESS
+        ripeness = ripeness_of(ledger.rests, track, wishes.evenly)
+        wanted = ripeness**STEEPNESS
+        if wishes.evenly and ripeness > 1:
+            wanted *= ripeness**OVERDUE_STEEPNESS
         if tired & TIRED and not wishes.evenly:
             wanted *= TIRED_WEIGHT
         if len(wishes.kind_of):

@@ -23,7 +23,7 @@ LEAST_SPREAD = 0.4
 """In gaps: the rests of tracks that are due as soon as they may still differ by this much."""
 PATIENCE = 2.0
 """The periods after which a track that has not played at all is twice as ripe."""
-MOST_RIPENESS, MOST_EVEN_RIPENESS = 2.0, 4.0
+MOST_RIPENESS, MOST_EVEN_RIPENESS = 2.0, 1.8
 USUAL_PACE = 25
 """The picks that an artist earns one play in, where nothing says otherwise."""
 SOONEST = 0.22
