@@ -60,10 +60,8 @@ def test_a_mix_on_mpd_is_renewed_and_never_learned(mpd, music, sync, segue_cli, 
     sync("mpd")
     assert library.playlists()["playlist"].to_list() == ["Mine"]
 
-    (mpd.playlists / "Kept.m3u").rename(aside := mpd.folder / "Kept.m3u")
-    library.import_(mpd.playlists)
+    library.import_([mpd.playlists / "Daily.m3u", mpd.playlists / "Mine.m3u"])
     assert library.playlists()["playlist"].to_list() == ["Mine", "Mine"]
-    aside.rename(mpd.playlists / "Kept.m3u")
 
     assert "Segue did not make" in segue_cli("mix", "add", "Mine").err
     assert mpd.user.listplaylist("Mine") == own

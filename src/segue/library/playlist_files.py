@@ -15,12 +15,14 @@ from segue.storage.store import Store
 
 def kept_to_owned(snapshot: Snapshot, plan: Plan) -> Plan:
     """A library that owns nothing is a corpus to look at, and keeps all its tracks."""
-    return plan.changed(owned=True) if snapshot["tracks"]["owned"].any() else plan
+    return plan.changed(owned=True) if _owns_music(snapshot) else plan
 
 
 def kept_to_files(snapshot: Snapshot, plan: Plan) -> Plan:
     """The plan, kept to the owned tracks that have a path, if any has."""
-    plan, owned = kept_to_owned(snapshot, plan), snapshot["tracks"].filter("owned")
+    if not _owns_music(snapshot):
+        return plan
+    plan, owned = plan.changed(owned=True), snapshot["tracks"].filter("owned")
     if snapshot["audio"].is_empty() and snapshot.ids_on("mpd").ids:
         from segue.connectors.collection import on_server
 
@@ -33,10 +35,10 @@ def kept_to_files(snapshot: Snapshot, plan: Plan) -> Plan:
 
 def located(snapshot: Snapshot, rows: pl.DataFrame) -> pl.DataFrame:
     """With MPD's path as the `location` of each track that no music folder has."""
-    paths = snapshot.ids_on("mpd").ids
-    if not (paths and isinstance(rows, pl.DataFrame) and "track_id" in rows):
+    has_mpd = "mpd" in snapshot["sources"]["source"]
+    if not (has_mpd and isinstance(rows, pl.DataFrame) and "track_id" in rows):
         return rows
-    files = snapshot.audio_files
+    paths, files = snapshot.ids_on("mpd").ids, snapshot.audio_files
     on_mpd = pl.Series(
         [None if id in files else paths.get(id) for id in rows["track_id"]], dtype=pl.String
     )
@@ -48,3 +50,8 @@ def note_output(store: Store, rows: pl.DataFrame) -> None:
     if is_generated(rows.columns) and store.database.path.exists():
         with suppress(StorageError):  # A library that is only lent to read still makes playlists.
             Outputs(store.database).add(rows["track_id"].to_list())
+
+
+def _owns_music(snapshot: Snapshot) -> bool:
+    """By the holdings, which a large corpus of others' playlists leaves small."""
+    return bool(snapshot["holdings"]["owned"].any())

@@ -81,6 +81,8 @@ def _parted(catalog: Catalog, attribute: str, names: Sequence[str]) -> tuple[lis
     names = numbers.joined(names)
     if attribute in (*_TRACK, *FLAGS, *_AMOUNTS, FOLDER) or not catalog.has(attribute):
         return [], names
+    if all(STAR in name for name in names):  # This spares indexing a column such as `location`.
+        return [], names
     plain, others = list[str](), list[str]()
     for name, code in zip(names, catalog.codes(attribute, names), strict=True):
         (others if code < 0 or STAR in name or numbers.span_of(name) else plain).append(name)

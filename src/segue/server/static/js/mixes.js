@@ -64,7 +64,7 @@ function entry(heading) {
   const summary = make("summary", { class: "quiet" });
   const item = make("li", {},
     make("div", { class: "row" },
-      make("strong", { class: "clip" }, name),
+      make("strong", {}, name),
       action("Play", play, { class: "solid" }), action("Renew", renew), action("Remove", remove, { class: "link" })),
     artists, facts, trouble,
     make("details", { ontoggle: ({ target }) => target.open && load() }, summary, tracks));
