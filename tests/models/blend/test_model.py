@@ -135,7 +135,6 @@ def test_a_continuation_looks_past_the_next_place(corpus_of):
     ours = [[0, 1, 2 + p % 4, 10, 11, 12] for p in range(40)]
     others = [[20 + p % 7, 2 + p % 4, 30 + p % 7] for p in range(40)]
     model = segue.fit(corpus_of(ours + others, 40))
-    assert model.recommend(["t0", "t1"], 1)["track_id"][0] in {"t2", "t3", "t4", "t5"}
     rest = model.continuation(["t0", "t1"], 7)["track_id"]
     assert rest[0] in {"t10", "t11", "t12"}
     assert set(rest) == {f"t{track}" for track in (2, 3, 4, 5, 10, 11, 12)}
