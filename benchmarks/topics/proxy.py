@@ -19,28 +19,29 @@ CLIENTS = 32
 CALLS = 6_400
 ROUNDS = 3
 STREAMS = 10
-FILE_MEGABYTES = 300
+MEGABYTES = (30, 300)
 PAUSE_SECONDS = 2
 
-UPSTREAM = f"""
+UPSTREAM = """
 import json, socket, uvicorn
-SONGS = [{{"id": str(i), "artist": f"Band {{i % 9}}", "title": f"Song {{i}}"}} for i in range(90)]
+SONGS = [{"id": str(i), "artist": f"Band {i % 9}", "title": f"Song {i}"} for i in range(90)]
 async def app(scope, receive, send):
     async def reply(parts, size):
         headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % size)]
-        await send({{"type": "http.response.start", "status": 200, "headers": headers}})
+        await send({"type": "http.response.start", "status": 200, "headers": headers})
         for left, part in zip(range(len(parts) - 1, -1, -1), parts):
-            await send({{"type": "http.response.body", "body": part, "more_body": left > 0}})
+            await send({"type": "http.response.body", "body": part, "more_body": left > 0})
     if "stream" in scope["path"]:
-        return await reply([bytes(10**6)] * {FILE_MEGABYTES}, {FILE_MEGABYTES} * 10**6)
-    content = {{"status": "ok"}}
+        megabytes = int(scope["query_string"])
+        return await reply([bytes(10**6)] * megabytes, megabytes * 10**6)
+    content = {"status": "ok"}
     if "search3" in scope["path"]:
         offset = int(scope["query_string"].partition(b"songOffset=")[2].partition(b"&")[0])
-        content["searchResult3"] = {{"song": SONGS[offset:]}}
-    body = json.dumps({{"subsonic-response": content}}).encode()
+        content["searchResult3"] = {"song": SONGS[offset:]}
+    body = json.dumps({"subsonic-response": content}).encode()
     await reply([body], len(body))
 port = socket.create_server(("127.0.0.1", 0))
-print(f"http://127.0.0.1:{{port.getsockname()[1]}}/", flush=True)
+print(f"http://127.0.0.1:{port.getsockname()[1]}/", flush=True)
 uvicorn.Server(uvicorn.Config(app, log_level="error", lifespan="off")).run([port])
 """
 
@@ -71,26 +72,33 @@ def _calls(proxy: Server) -> Figure:
 
 
 def _streams(proxy: Server) -> Iterator[Figure]:
-    def listen(_: int) -> int:
-        with httpx.stream("GET", f"{proxy.origin}/rest/stream.view", timeout=120) as reply:
+    before = proxy.process.memory_info().rss
+    usual = _peak_while_streaming(proxy, MEGABYTES[0])
+    cpu = sum(proxy.process.cpu_times()[:2])
+    large = _peak_while_streaming(proxy, MEGABYTES[1])
+    cpu = sum(proxy.process.cpu_times()[:2]) - cpu
+    yield Figure(
+        f"Peak memory with ten streams of {MEGABYTES[1]} MB, over ten of {MEGABYTES[0]} MB",
+        large / usual,
+        at_most=1.05,
+        detail=f"{large / 1e6:.0f} MB against {usual / 1e6:.0f} MB, and {before / 1e6:.0f} before",
+    )
+    yield Figure("CPU for a gigabyte of audio", cpu / (STREAMS * MEGABYTES[1] / 1e3), "s")
+
+
+def _peak_while_streaming(proxy: Server, megabytes: int) -> int:
+    def listen() -> int:
+        address = f"{proxy.origin}/rest/stream.view?{megabytes}"
+        with httpx.stream("GET", address, timeout=120) as reply:
             # A player's buffer is full, while the server has far more to send.
             time.sleep(PAUSE_SECONDS)
             return sum(map(len, reply.iter_raw()))
 
-    before = peak = proxy.process.memory_info().rss
-    cpu = sum(proxy.process.cpu_times()[:2])
+    peak = 0
     with ThreadPoolExecutor(STREAMS) as pool:
-        streams = [pool.submit(listen, number) for number in range(STREAMS)]
+        streams = [pool.submit(listen) for _ in range(STREAMS)]
         while not all(stream.done() for stream in streams):
             peak = max(peak, proxy.process.memory_info().rss)
             time.sleep(0.02)
-    size = sum(stream.result() for stream in streams)
-    assert size == STREAMS * FILE_MEGABYTES * 10**6
-    yield Figure(
-        f"Peak memory while ten files of {FILE_MEGABYTES} MB stream, over before",
-        peak / before,
-        at_most=1.1,
-        detail=f"{peak / 1e6:.0f} MB against {before / 1e6:.0f} MB",
-    )
-    cpu = sum(proxy.process.cpu_times()[:2]) - cpu
-    yield Figure("CPU for a gigabyte of audio", cpu / size * 1e9, "s")
+    assert all(stream.result() == megabytes * 10**6 for stream in streams)
+    return peak

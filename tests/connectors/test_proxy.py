@@ -1,5 +1,6 @@
 """The proxy before a stand-in for Navidrome."""
 
+import asyncio
 import gzip
 import json
 import time
@@ -13,6 +14,7 @@ from segue.connectors.subsonic.playback import Playback
 from segue.library.server_radio import ServerRadio
 from segue.server.app import create_app
 from segue.server.proxy import app as proxy_app
+from segue.server.proxy.upstream import Upstream
 from tests.connectors.standins.base import HANG_UP, Reply
 from tests.connectors.standins.navidrome import PASSWORD, failure
 from tests.waiting import until
@@ -197,3 +199,35 @@ def test_plays_and_skips_from_reports(reports, outcomes):
     for track, state, position, now in map(str.split, reports.split(", ")):
         found += playback.report(track, 200, state, float(position), float(now))
     assert ", ".join(f"{kind} {track}" for kind, track, _ in found) == outcomes
+
+
+@pytest.mark.parametrize("who_leaves", ["client", "server"])
+def test_a_stream_ends_with_either_side_and_is_not_passed_off_as_whole(who_leaves):
+    async def play():
+        sent, let_go, heard = [], asyncio.Event(), asyncio.Event()
+
+        async def transcode(reader, writer):
+            await reader.readuntil(b"\r\n\r\n")
+            writer.write(b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n4\r\ntune\r\n")
+            await (reader.read() if who_leaves == "client" else heard.wait())
+            writer.close()
+            let_go.set()
+
+        async def send(message):
+            sent.append(message)
+            if message.get("body"):
+                heard.set()
+
+        async def receive():
+            await (heard if who_leaves == "client" else asyncio.Event()).wait()
+            return {"type": "http.disconnect"}
+
+        async with await asyncio.start_server(transcode, "127.0.0.1") as server:
+            upstream = Upstream(f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}")
+            async with upstream.connected():
+                await upstream.relay(await upstream.request("GET", "/", [], None), receive, send)
+                await let_go.wait()
+        return sent[-1]
+
+    last = asyncio.run(asyncio.wait_for(play(), 60))
+    assert (last["body"], last["more_body"]) == (b"tune", True)

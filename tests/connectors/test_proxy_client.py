@@ -84,11 +84,12 @@ def test_two_listeners_in_a_real_client(call, proxy, supysonic, music, library, 
     for client, taste in tastes.items():
         assert client("star", artistIds=[artists[name] for name in taste])["status"] == "ok"
     until(lambda: library.listeners.table()["events"].to_list() == [3, 3])
+    heard = {
+        client: Counter(song["artist"] for _ in range(30) for song in radio(client, seed["id"], 2))
+        for client in tastes
+    }
     for client, other in ((ada, bo), (bo, ada)):
-        heard = Counter(s["artist"] for _ in range(25) for s in radio(client, seed["id"], 2))
-        own, others = (sum(heard[name] for name in tastes[one]) for one in (client, other))
-        print(f"own taste {own}, the other's {others}, of 50")
-        assert own > others
+        assert sum(heard[client][name] - heard[other][name] for name in tastes[client]) > 0
 
     # And their own bans.
     segue_cli("listener", "ban", "ada", "--artist", "Gale")

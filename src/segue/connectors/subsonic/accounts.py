@@ -72,17 +72,17 @@ class Accounts:
 
     def ids(self, listener: str | None) -> ServerIds:
         """The songs that a listener may hear. None stands for the server's owner, who has all."""
-        return self._shown_to(self._speaking_for(listener))
+        return self._shown_to([account.listener for account in self._speaking_for(listener)])
 
-    def ids_of_sync(self, listener: str | None) -> ServerIds:
-        """The songs of the very account that is synced for this listener, or for none."""
-        return self._shown_to([account for account in self.all() if account.listener == listener])
+    def ids_of(self, listener: str | None) -> ServerIds:
+        """The songs of the very account that was synced for a listener, or for none."""
+        return self._shown_to([listener])
 
     def holder(self, listener: str | None, track_id: str) -> tuple[Account, str]:
         """The account that plays a track to a listener, and the id that it knows the track by."""
         if track_id in self.ids(listener).ids:
             for account in reversed(self._speaking_for(listener) or self.all() or [self.last()]):
-                if song := self._shown_to([account]).ids.get(track_id):
+                if song := self.ids_of(account.listener).ids.get(track_id):
                     return account, song
         raise NotFoundError("the server does not show this track to your account")
 
@@ -96,7 +96,7 @@ class Accounts:
     def tracks_of_others(self, listener: str | None, url: str, songs: pl.Series) -> pl.DataFrame:
         """The library's rows for what other accounts are shown besides these songs."""
         others = [account for account in self.all(url) if account.listener != listener]
-        theirs = set().union(*(self._shown_to([a]).tracks for a in others)).difference(songs)
+        theirs = set().union(*(self.ids_of(a.listener).tracks for a in others)).difference(songs)
         if not theirs:
             return pl.DataFrame()
         snapshot = self._store.snapshot()
@@ -131,9 +131,9 @@ class Accounts:
             return []
         return [account for account in accounts if account.listener is None] or accounts
 
-    def _shown_to(self, accounts: list[Account]) -> ServerIds:
-        """What every one of them is shown. One that has not told yet is taken to see everything."""
-        snapshot, states = self._store.snapshot(), [self._state(a.listener) for a in accounts]
+    def _shown_to(self, listeners: list[str | None]) -> ServerIds:
+        """What all their accounts are shown. One that has not told yet may see everything."""
+        snapshot, states = self._store.snapshot(), [self._state(name) for name in listeners]
         told = {version: state for state in states if (version := state.get(_SONGS_VERSION))}
         views, key = _views.setdefault(snapshot, {}), tuple(sorted(told))
         if key not in views:

@@ -12,7 +12,7 @@ COMMENT = f"{MARK} It replaces these tracks from time to time; rename the playli
 
 
 def ids(run: Run) -> ServerIds:
-    return Accounts(run.store).ids_of_sync(run.listener)
+    return Accounts(run.store).ids_of(run.listener)
 
 
 def write(run: Run, name: str, songs: Sequence[str]) -> None:

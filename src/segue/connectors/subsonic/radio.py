@@ -25,7 +25,7 @@ def is_ours(run: Run, playlist: Json) -> bool:
 def write_radio(run: Run, server: Subsonic, name: str, n: int, model: str) -> None:
     who, plan = run.needs_listener("--playlist"), on_server("subsonic", Plan(model=model))
     station = LiveStations(run.store).audition(who, plan)
-    shown = Accounts(run.store).ids(who)
+    shown = Accounts(run.store).ids_of(who)
     keep_to(station, shown)
     ids = shown.ids
     songs = [ids[track] for track in make_playlist(station, min(n, len(ids)))["track_id"]]
