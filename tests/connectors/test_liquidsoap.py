@@ -49,11 +49,11 @@ def test_picks_air_and_are_confirmed_with_a_playlist_to_fall_back_on(require, se
     @contextmanager
     def serving():
         with running([*SEGUE, "serve", "--port", str(port)], tmp_path / "segue.log"):
-            until(lambda: is_open(port))
+            until(lambda: is_open(port), 300)
             yield
 
     with running(["liquidsoap", tmp_path / "station.liq"], output, env=os.environ | settings):
-        until(aired)
+        until(aired, 300)  # Liquidsoap first checks its whole standard library.
         assert aired()[0].endswith("spare.mp3")
         with serving():
             until(lambda: len(picks()) >= 6, 120)
