@@ -7,12 +7,14 @@ from pydantic import Field
 from segue.server import limits
 from segue.server.schemas import Body, Count, Lists, Names, Seconds, Text, Whole
 
+Age = Annotated[float, Field(ge=0, le=limits.ACTION_AGE)]
+
 
 class _Action(Body):
     tab: Annotated[str, Field(pattern="^[A-Za-z0-9-]{1,64}$")]
     number: Whole
     """A tab counts its actions from 1, and one that is sent again counts once."""
-    age: Annotated[float, Field(ge=0, le=limits.ACTION_AGE)] = 0
+    age: Age = 0
     """The seconds for which it has waited to be sent."""
 
 
@@ -33,6 +35,8 @@ class Progress(_Action, NamedPick):
     duration: Seconds | None
     heard: Annotated[list[tuple[Seconds, Seconds]], Field(max_length=limits.STRETCHES)]
     """The stretches that have sounded, each from and until."""
+    since: Age = 0
+    """The seconds since the first of them began."""
 
 
 class Leave(_Action, NamedPick):
@@ -57,9 +61,9 @@ class Ban(_Action, NamedPick):
 
 
 class Direction(Body):
-    start: Names = []
-    artists: Names = []
-    allow: Lists = {}
+    start: Names = Field(default=[])
+    artists: Names = Field(default=[])
+    allow: Lists = Field(default={})
     taste: Count | None = None
 
 
@@ -88,4 +92,4 @@ AnyAction = Annotated[
 
 
 class Actions(Body):
-    actions: Annotated[list[AnyAction], Field(max_length=limits.ACTIONS)] = []
+    actions: list[AnyAction] = Field(default=[], max_length=limits.ACTIONS)

@@ -66,13 +66,13 @@ class Listens:
         self._store, self._lineup = store, lineup
 
     def hear(
-        self, slot: Slot, stretches: Stretches, duration: float | None, time: float, over: bool
+        self, slot: Slot, stretches: Stretches, duration: float | None, began: float, over: bool
     ) -> None:
-        """Add what had sounded by this `time`. The player may be `over` the pick by now."""
+        """Add what has sounded. The player may be `over` the pick by now."""
         listen = self._load(slot)
         listen.stretches = joined([*listen.stretches, *stretches])
         listen.duration = duration or listen.duration
-        listen.began = listen.began or time - listen.seconds
+        listen.began = listen.began or began
         if over:
             self._conclude(slot, listen)
         self._save(slot, listen)

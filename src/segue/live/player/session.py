@@ -75,6 +75,7 @@ class Session:
         position: float,
         duration: float | None,
         heard: Stretches,
+        since: float,
     ) -> None:
         is_on = pick == self._state.pick
         if is_on and action.tab == self._state.tab:
@@ -82,8 +83,8 @@ class Session:
         elif is_on and not heard:  # A tab that is silent has moved the slider.
             self._state.position = position
         if heard:
-            slot = self._lineup.aired(pick, track_id)
-            self._listens.hear(slot, heard, duration, self._now - action.age, over=not is_on)
+            slot, began = self._lineup.aired(pick, track_id), self._now - action.age - since
+            self._listens.hear(slot, heard, duration, began, over=not is_on)
 
     def _leave(
         self, action: Action, pick: int, track_id: str | None, how: str, next: dict[str, Any] | None

@@ -6,7 +6,8 @@ import { leave, pause, play, radio, report } from "./radio.js";
 import { Voice } from "./voice.js";
 
 const REPORT_MILLISECONDS = 2000;
-const REFLEX_MILLISECONDS = 300;
+const REFLEX_SECONDS = 0.3;
+const SLOW_START_SECONDS = 3;
 const FAILURES_IN_A_ROW = 5;
 
 /** It tells of a `change` to `now()`. */
@@ -14,7 +15,7 @@ export const sound = new EventTarget();
 
 let [live, spare] = ["audio", "next-audio"].map((id) => new Voice(byId(id)));
 let reported = { at: 0, text: null };
-let movedOnAt = -Infinity;
+let movedOn = { how: null, at: 0 };
 let failures = 0;
 
 const isOn = () => Boolean(live.track) && live.track.pick === radio.current?.pick;
@@ -28,11 +29,11 @@ export const now = () => ({
 });
 
 function reportProgress() {
-  const { track, position, duration, heard } = live;
+  const { track, position, duration, heard, since } = live;
   const text = JSON.stringify([track?.pick, position, heard]);
   if (!track || !heard.length || text === reported.text) return;
   reported = { at: performance.now(), text };
-  report(track, { position, duration, heard });
+  report(track, { position, duration, heard, since });
 }
 
 function stop() {
@@ -43,7 +44,7 @@ function stop() {
 function moveOn(how) {
   stop();
   leave(radio.current, how);
-  if (how === "ended" || how === "skipped") movedOnAt = performance.now();
+  movedOn = { how, at: performance.now() };
 }
 
 /** An element cannot amplify. A track with no tags is taken to be as loud as those around it. */
@@ -84,9 +85,15 @@ function passOver() {
   moveOn("dropped");
 }
 
+/** Whether a press comes so soon after a change that it was meant for the track before. */
+function isLate() {
+  const seconds = (performance.now() - movedOn.at) / 1000;
+  if (movedOn.how === "skipped") return seconds < REFLEX_SECONDS;
+  return movedOn.how === "ended" && seconds < SLOW_START_SECONDS && now().position < REFLEX_SECONDS;
+}
+
 export function skip() {
-  // So soon after a change, the press was meant for the track before.
-  if (!radio.current || performance.now() - movedOnAt < REFLEX_MILLISECONDS) return;
+  if (!radio.current || isLate()) return;
   const { audible, trouble } = now();
   if (!radio.playing) play();
   moveOn(audible ? "skipped" : trouble ? "dropped" : "passed");
@@ -96,9 +103,13 @@ export function seek(seconds) {
   const { audible, duration } = now();
   if (!audible) return;
   const position = Math.max(0, Math.min(seconds, duration || seconds));
-  if (isOn()) live.seek(position);
-  else if (radio.elsewhere) play();
-  report(radio.current, { position, duration: null, heard: isOn() ? live.heard : [] });
+  if (isOn()) {
+    live.seek(position);
+    reportProgress();
+  } else {
+    report(radio.current, { position, duration: null, heard: [] });
+    if (radio.elsewhere) play();
+  }
 }
 
 function listenTo(voice) {

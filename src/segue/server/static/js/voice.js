@@ -26,6 +26,7 @@ export class Voice extends EventTarget {
   trouble = null;
   /** Whether it should be sounding. */
   wanted = false;
+  #began = null;
   #url = null;
   #start = 0;
   #earlier = [];
@@ -36,6 +37,7 @@ export class Voice extends EventTarget {
     super();
     this.audio = audio;
     audio.addEventListener("error", () => this.#recover());
+    audio.addEventListener("playing", () => (this.#began ??= Date.now()));
   }
 
   get audible() {
@@ -57,8 +59,14 @@ export class Voice extends EventTarget {
     return [...this.#earlier, ...stretches.filter(([from, until]) => until > from)];
   }
 
+  /** The seconds since it first sounded. */
+  get since() {
+    return this.#began ? Math.max(0, Date.now() - this.#began) / 1000 : 0;
+  }
+
   load(track, position = 0) {
     Object.assign(this, { track, trouble: null, wanted: false });
+    this.#began = null;
     this.#earlier = [];
     this.#tries = 0;
     this.#open(track?.audio_url && `.${track.audio_url}`, position);
