@@ -22,9 +22,13 @@ def title_in(label):
 
 
 def set_conditions(page, **settings):
-    """For all tabs: the audio's `speed`, a `delay` in milliseconds, and whether they are `deaf`."""
+    """For all tabs: a `speed` (0 is a crawl), a `delay` in milliseconds, and being `deaf`."""
     for name, value in settings.items():
         page.evaluate("([name, value]) => localStorage[`set ${name}`] = +value", [name, value])
+
+
+def race_to_the_end(page):
+    page.locator("#audio").evaluate("audio => audio.playbackRate = 16")
 
 
 def wait_for(page, condition):

@@ -1,6 +1,7 @@
 // Runs before the page. It notes what the audio elements really sound, knowing nothing of the
 // player's code, and can speed them up, and delay or lose the server's answers.
 
+const CRAWL = 1 / 16; // However busy the machine, no track ends before a test means it to.
 const setting = (name) => Number(localStorage.getItem(`set ${name}`));
 const note = (key, record) => localStorage.setItem(`spy ${key}`, JSON.stringify(record));
 const soundings = new WeakMap();
@@ -15,7 +16,7 @@ function look(audio, more) {
 
 const listeners = {
   play(audio) {
-    audio.playbackRate = setting("speed") || 1;
+    audio.playbackRate = setting("speed") || CRAWL;
     const track_id = new URL(audio.src).searchParams.get("track_id");
     if (!soundings.has(audio)) soundings.set(audio, { key: Math.random(), track_id, began: Date.now(), played: [] });
   },

@@ -160,7 +160,7 @@ def test_after_hundreds_of_actions_the_record_is_true_and_the_music_goes_on(page
     calm = page.evaluate("Date.now()")
     stored(page, ann)
     until(lambda: any(r["began"] > calm and r.get("last") for r in soundings(page)))
-    set_conditions(page, speed=1, delay=0)
+    set_conditions(page, speed=0, delay=0)
     for tab in fidget.pages:
         tab.evaluate(f"{RADIO}.then((r) => r.pause())")
         wait_for(tab, "audio.paused")

@@ -7,6 +7,7 @@ from tests.server.player.pages import (
     deeds,
     hear,
     queue,
+    race_to_the_end,
     set_conditions,
     soundings,
     stored,
@@ -22,10 +23,10 @@ def test_the_music_outlasts_an_outage_and_so_does_the_play(page, ann):
     wait_for(page, "document.getElementById('next-audio').readyState === 4")
     page.context.set_offline(True)
     set_conditions(page, speed=16)
-    page.locator("#audio").evaluate("audio => audio.playbackRate = 16")
+    race_to_the_end(page)
     expect(page.locator("#title")).to_have_text(unloaded)
     expect(page.locator("#condition")).to_have_text("Reconnecting…")
-    set_conditions(page, speed=1)
+    set_conditions(page, speed=0)
     page.context.set_offline(False)
     hear(page, 0)
     expect(page.locator("#title")).to_have_text(unloaded)
@@ -49,8 +50,9 @@ def test_a_skip_as_the_track_ends_does_not_hit_the_next_and_seeking_is_no_play(p
     set_conditions(page, delay=250)
     page.locator("#audio").evaluate("audio => audio.onended = () => skip.click()")
     page.get_by_label("Position").fill(str(SECONDS - 1))
+    race_to_the_end(page)
     until(lambda: len(soundings(page)) == 2)
-    hear(page, 0.5)
+    hear(page, 0)
     expect(page.locator("#title")).to_have_text(following)
     (event,) = stored(page, ann)
     assert (event["kind"], event["title"]) == ("skipped", "So What")
@@ -99,10 +101,11 @@ def test_a_file_that_fails_is_passed_over_with_its_cause_and_no_skip(page, ann):
     following, lost = ann.post("/player", json={}).json()["queue"][:2]
     refusal = {"status": 404, "json": {"detail": "its disk is not there"}}
     page.route(ann.origin + lost["audio_url"], lambda route: route.fulfill(**refusal))
-    set_conditions(page, speed=16)
-    page.locator("#audio").evaluate("audio => audio.playbackRate = 16")
+    race_to_the_end(page)
+    expect(page.locator("#title")).to_have_text(following["title"])
+    hear(page, 0)
+    race_to_the_end(page)
     cause = f"{lost['title']} cannot be played: its disk is not there."
     expect(page.locator("#toast")).to_contain_text(cause)
     hear(page, 0)
-    assert deeds(page, ann)[:2] == [("played", "So What"), ("played", following["title"])]
-    assert lost["title"] not in str(deeds(page, ann))
+    assert deeds(page, ann) == [("played", "So What"), ("played", following["title"])]

@@ -11,6 +11,7 @@ from tests.server.player.pages import (
     deeds,
     hear,
     queue,
+    race_to_the_end,
     search,
     soundings,
     title_in,
@@ -24,7 +25,7 @@ def test_a_track_has_its_cover_and_level_and_runs_into_one_that_is_ready(page, a
     wait_for(page, "document.getElementById('next-audio').readyState === 4")
     volume = page.locator("#audio").evaluate("audio => audio.volume")
     assert volume == pytest.approx(10 ** (JAZZ_GAIN / 20))
-    page.locator("#audio").evaluate("audio => audio.playbackRate = 16")
+    race_to_the_end(page)
     expect(page.locator("#title")).to_have_text(title_in(following))
     hear(page, 0)
     assert deeds(page, ann) == [("played", "So What")] and "token" not in page.url

@@ -134,11 +134,12 @@ function listenTo(voice) {
 export function setUpSound() {
   [live, spare].forEach(listenTo);
   radio.addEventListener("update", follow);
-  addEventListener("pagehide", stop);
+  addEventListener("pagehide", silence);
+  addEventListener("pageshow", () => radio.addEventListener("update", follow));
   addEventListener("visibilitychange", reportProgress);
 }
 
-/** For good, as when the listener is signed out. */
+/** Stop, as the page is going. The server still has it as playing, so a reload plays on. */
 export function silence() {
   radio.removeEventListener("update", follow);
   stop();
