@@ -14,11 +14,16 @@ function look(audio, more) {
   note(record.key, Object.assign(record, more));
 }
 
+function begin(audio) {
+  if (soundings.has(audio)) return;
+  const [track_id, pick] = [new URL(audio.src).searchParams.get("track_id"), Number(audio.dataset.pick)];
+  soundings.set(audio, { key: Math.random(), track_id, pick, began: Date.now(), played: [] });
+}
+
 const listeners = {
   play(audio) {
     audio.playbackRate = setting("speed") || CRAWL;
-    const track_id = new URL(audio.src).searchParams.get("track_id");
-    if (!soundings.has(audio)) soundings.set(audio, { key: Math.random(), track_id, began: Date.now(), played: [] });
+    begin(audio);
   },
   playing: (audio) => look(audio, { sounded: Date.now() }),
   timeupdate: (audio) => look(audio, audio.paused ? {} : { last: Date.now() }),

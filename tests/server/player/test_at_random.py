@@ -3,7 +3,7 @@
 import os
 import random
 import time
-from itertools import groupby
+from math import ceil
 
 import pytest
 from playwright.sync_api import expect
@@ -15,15 +15,17 @@ from tests.waiting import until
 ACTIONS = 300
 SEED = int(os.environ.get("SEGUE_PLAYER_SEED", 1))
 SPEED = 16
+INAUDIBLE = 0.02
 NOTICE_MILLISECONDS = 1500
 """For one tab to hear of another's ban, on a busy machine."""
 
 # Each runs in one go, so what it reads is what the page showed when it pressed.
 SKIP = """async () => {
-  const track = document.title, time = Date.now();
+  const { radio } = await import("./js/radio.js");
+  const pick = radio.current?.pick;
   document.getElementById("skip").click();
   for (let turn = 0; turn < 5; turn++) await null;
-  return document.title !== track && { track, time };
+  return radio.current?.pick !== pick && pick;
 }"""
 BAN = """(choice) => {
   if (document.getElementById("ban").disabled) return null;
@@ -120,31 +122,30 @@ class Fidget:
 
 
 def listens_in(records, client):
-    """A reload or a change of tab splits a listen, so neighbours of one track are joined."""
-    listens = []
-    sounded = [r for r in records if any(end > start for start, end in r["played"])]
-    for track_id, group in groupby(sounded, lambda record: record["track_id"]):
-        parts, track = list(group), client.get("/track", params={"track_id": track_id}).json()
+    """By pick. A reload, an outage or a change of tab splits a listen into several records."""
+    listens = {}
+    for pick in {record["pick"] for record in records}:
+        parts = [record for record in records if record["pick"] == pick]
         stretches = [stretch for part in parts for stretch in part["played"]]
-        ticks = {t for start, end in stretches for t in range(round(start * 200), round(end * 200))}
-        listens.append(
-            track
-            | {
-                "label": f"{track['artist']} – {track['title']} · Segue",
-                "seconds": len(ticks) / 200,
-                "began": parts[0]["began"],
-                "last": max(part.get("last", 0) for part in parts),
-                "ended": any("ended" in part for part in parts),
-            }
-        )
+        ticks = {t for start, end in stretches for t in range(int(start * 500), ceil(end * 500))}
+        track = client.get("/track", params={"track_id": parts[0]["track_id"]}).json()
+        listens[pick] = track | {
+            "label": f"{track['artist']} – {track['title']} · Segue",
+            "seconds": len(ticks) / 500,
+            "last": max(part.get("last", 0) for part in parts),
+            "ended": any("ended" in part for part in parts),
+        }
     return listens
 
 
-def event_for(listen, skipped):
-    """The rule of the manual."""
-    if listen["seconds"] >= SECONDS * (0.9 if skipped else 0.5):
-        return "played"
-    return "skipped" if skipped or listen["ended"] else None
+def kinds_for(listen, skipped):
+    """The rule of the manual. If one tab skipped as it ended in the other, either came first."""
+    seconds, ended = listen["seconds"], listen["ended"]
+    if seconds < INAUDIBLE:
+        return {None, "skipped"} if skipped or ended else {None}
+    if_skipped = "played" if seconds >= 0.9 * SECONDS else "skipped"
+    if_not = "played" if seconds >= 0.5 * SECONDS else "skipped" if ended else None
+    return {if_skipped, if_not} if skipped and ended else {if_skipped if skipped else if_not}
 
 
 def test_after_hundreds_of_actions_the_record_is_true_and_the_music_goes_on(page, visit, ann):
@@ -165,22 +166,21 @@ def test_after_hundreds_of_actions_the_record_is_true_and_the_music_goes_on(page
         tab.evaluate(f"{RADIO}.then((r) => r.pause())")
         wait_for(tab, "audio.paused")
     events = [e for e in stored(page, ann) if e["kind"] in ("played", "skipped")]
+    by_pick = {int(event["id"].rpartition("-")[2]): event for event in events}
     listens = listens_in(soundings(page), ann)
-    if listens[-1]["label"] == page.title():
-        listens.pop()  # It is not over yet.
-
-    expected = []
-    for listen, following in zip(listens, [*listens[1:], {"began": float("inf")}], strict=True):
-        pressed = (skip["time"] for skip in fidget.skips if skip["track"] == listen["label"])
-        skipped = any(listen["began"] <= time <= following["began"] for time in pressed)
-        if kind := event_for(listen, skipped):
-            expected.append((kind, listen["title"], pytest.approx(listen["seconds"], abs=0.5)))
-    assert [(e["kind"], e["title"], e["seconds"]) for e in events] == expected
-    assert {kind for kind, *_ in expected} == {"played", "skipped"} and fidget.bans
+    unfinished = ann.post("/player", json={}).json()["current"]["pick"]
+    assert len(by_pick) == len(events) and by_pick.keys() <= listens.keys() - {unfinished}
+    for pick in listens.keys() - {unfinished}:
+        listen, event = listens[pick], by_pick.get(pick)
+        assert (event and event["kind"]) in kinds_for(listen, pick in fidget.skips), (listen, event)
+        if event:
+            assert event["track_id"] == listen["track_id"]
+            assert event["seconds"] == pytest.approx(listen["seconds"], abs=0.5), listen
+    assert {event["kind"] for event in events} == {"played", "skipped"} and fidget.bans
 
     assert len(ann.get("/bans").json()["events"]) == len(fidget.bans)
     for ban in fidget.bans:
         name = ban["track"] if ban["subject"] == "track" else ban["track"].split(" – ")[0]
-        hit = [listen for listen in listens if name in (listen["label"], listen["artist"])]
+        hit = [each for each in listens.values() if name in (each["label"], each["artist"])]
         assert all(listen["last"] < ban["time"] + NOTICE_MILLISECONDS for listen in hit), name
     print(f"{len(listens)} listens, {len(events)} events, {len(fidget.bans)} bans")

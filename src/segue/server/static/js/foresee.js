@@ -34,5 +34,8 @@ export function foresee(state, actions) {
   const player = actions.reduce((now, action) => ({ ...now, ...EFFECTS[action.kind]?.(now, action) }), state);
   const bans = actions.filter(({ kind }) => kind === "ban");
   const mayPlay = (track) => track && !bans.some((ban) => falls(track, ban));
-  return { ...player, current: mayPlay(player.current) ? player.current : null, queue: player.queue.filter(mayPlay) };
+  // The server may have picked again, not knowing what the page had gone on to.
+  const taken = new Set(actions.flatMap(({ kind, track_id, next }) => (kind === "leave" ? [track_id, next?.track_id] : [])));
+  const queue = player.queue.filter((track) => mayPlay(track) && !taken.has(track.track_id));
+  return { ...player, current: mayPlay(player.current) ? player.current : null, queue };
 }

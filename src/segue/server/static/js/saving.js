@@ -1,22 +1,23 @@
 // Choosing which tracks to save as a playlist. What was heard on this visit starts ticked.
 
-import { call, get } from "./api.js";
+import { account, call, get } from "./api.js";
 import { stationName } from "./deck.js";
 import { byId, fill, labelOf, make, toast } from "./dom.js";
 import { withStorage } from "./outbox.js";
 import { radio } from "./radio.js";
 
 const BREAK_MILLISECONDS = 3 * 3600 * 1000;
-const TAGS = { skipped: "skipped", started: "not heard" };
+const TAGS = { skipped: "not finished", started: "not heard" };
 const [dialog, name, choices] = ["save-dialog", "playlist-name", "save-choices"].map(byId);
 
 /** The pick that was on when this tab was opened. A reload keeps it. */
-let firstPick = Number(withStorage(() => sessionStorage.getItem("first pick")));
+let firstPick = null;
 
 function noteFirstPick() {
   if (firstPick || !radio.current) return;
-  firstPick = radio.current.pick;
-  withStorage(() => sessionStorage.setItem("first pick", firstPick));
+  const key = `first pick of ${account.listener}`;
+  firstPick = Number(withStorage(() => sessionStorage.getItem(key))) || radio.current.pick;
+  withStorage(() => sessionStorage.setItem(key, firstPick));
 }
 
 /** Where this visit begins: with the tab, or after a long break in it. */

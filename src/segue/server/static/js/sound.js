@@ -64,6 +64,7 @@ function putOn(track) {
   } else {
     live.load(track, radio.position);
   }
+  live.audio.dataset.pick = track?.pick ?? "";
   if (track) live.audio.volume = volumeOf(track);
   if (live.trouble) passOver();
 }
