@@ -29,6 +29,7 @@ export class Voice extends EventTarget {
   #began = null;
   #url = null;
   #start = 0;
+  #isPlaced = false;
   #earlier = [];
   #tries = 0;
   #loads = 0;
@@ -37,6 +38,7 @@ export class Voice extends EventTarget {
     super();
     this.audio = audio;
     audio.addEventListener("error", () => this.#recover());
+    audio.addEventListener("loadedmetadata", () => this.#takePlace());
     audio.addEventListener("playing", () => (this.#began ??= Date.now()));
   }
 
@@ -45,7 +47,7 @@ export class Voice extends EventTarget {
   }
 
   get position() {
-    return this.audio.readyState ? this.audio.currentTime : this.#start;
+    return this.#isPlaced ? this.audio.currentTime : this.#start;
   }
 
   get duration() {
@@ -73,12 +75,14 @@ export class Voice extends EventTarget {
   }
 
   seek(position) {
-    this.#start = this.audio.currentTime = position;
+    this.#start = position;
+    if (this.#isPlaced) this.audio.currentTime = position;
   }
 
   play() {
     this.wanted = true;
     if (!this.audible || !this.audio.paused || this.audio.ended || this.audio.error) return;
+    if (this.#start && !this.#isPlaced) return;
     this.audio.play().catch(({ name }) => name === "NotAllowedError" && this.dispatchEvent(new Event("refused")));
   }
 
@@ -93,7 +97,15 @@ export class Voice extends EventTarget {
     if (url) this.audio.src = url;
     else this.audio.removeAttribute("src");
     this.audio.load();
-    this.seek(position);
+    this.#start = position;
+    this.#isPlaced = false;
+  }
+
+  /** Chromium counts all before a position that was set ahead of the metadata as played. */
+  #takePlace() {
+    this.#isPlaced = true;
+    if (this.#start) this.audio.currentTime = this.#start;
+    if (this.wanted) this.play();
   }
 
   async #recover() {
