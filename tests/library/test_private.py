@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 import polars as pl
 import pytest
 
+from segue.core import progress
 from segue.core.errors import NotFoundError
 from segue.formats.reading import Reading
 from segue.library.library import Library
@@ -63,6 +64,19 @@ def test_others_get_what_they_would_without_it(library, fill, tmp_path):
     with pytest.raises(NotFoundError):
         library.browse("bob").track(secret)
     assert library.playlists()["private"].to_list() == [None, "ann"]
+
+
+def test_naming_a_ban_or_a_favourite_tells_nothing_of_it(library, fill, monkeypatch):
+    notes = []
+    monkeypatch.setattr(progress, "note", notes.append)
+    fill(library, "ann").listeners.add("bob", artists=["Secrit"])
+    assert library.listeners.picked_artists("bob") == ["Secrit"]
+    library.bans.add("bob", artist="Secrat", track="Secrat - Song")
+    with pytest.raises(NotFoundError) as refusal:
+        library.bans.add("bob", track="Song")
+    assert len(notes) == 3
+    assert "Secret" not in str([notes, refusal.value])
+    assert library.bans.add("ann", track="Song")["name"].to_list() == ["Secret - Song"]
 
 
 def test_one_imported_for_no_listener_is_the_server_owners(library, fill):

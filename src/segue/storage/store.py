@@ -49,10 +49,10 @@ class Store:
             raise InputError(f"{self.path} is a file, and a library is a folder")
         self._corpus = _Latest(Database(self.path / "library.sqlite"), self.path / "corpus")
         self.database = self._corpus.database
-        self.listeners = Listeners(self.database, self._corpus.snapshot, self._forget)
+        self.listeners = Listeners(self.database, self._corpus.snapshot, self.view, self._forget)
         self.histories = HistorySources(self.database, self.listeners)
         self.audiences = Audiences(self.listeners, self._corpus.snapshot)
-        self.bans = StoredBans(self.listeners, self._corpus.snapshot)
+        self.bans = StoredBans(self.listeners, self.view)
         self.saved = SavedPlaylists(self.database)
         self.models = Models(self.path / "models")
 

@@ -37,14 +37,15 @@ class StoredBans:
     Each call returns the `subject` and `name` of the bans that it is about.
     """
 
-    def __init__(self, listeners: Listeners, snapshot: Callable[[], Snapshot]) -> None:
-        self._listeners, self._snapshot = listeners, snapshot
+    def __init__(self, listeners: Listeners, view: Callable[[str], Snapshot]) -> None:
+        """Names are looked up in the `view` that their listener has of the library."""
+        self._listeners, self._view = listeners, view
 
     def of(self, listener: str) -> pl.DataFrame:
         return _described(self._held(listener))
 
     def add(self, listener: str, **names: Typed) -> pl.DataFrame:
-        wanted = pl.concat(self._meant(*pair) for pair in _pairs(names))
+        wanted = pl.concat(self._meant(listener, *pair) for pair in _pairs(names))
         wanted = wanted.unique("key", keep="first", maintain_order=True)
         new = wanted.join(self._held(listener), on="key", how="anti").drop("key")
         self._listeners.record(listener, *(Event("banned", **row) for row in new.to_dicts()))
@@ -62,7 +63,7 @@ class StoredBans:
 
     def top_unbanned(self, listener: str, n: int) -> list[str]:
         """Those of the listener's `n` top artists that they have not banned. It needs no model."""
-        history = History.from_events(self._snapshot().catalog, self._listeners.events(listener))
+        history = History.from_events(self._view(listener).catalog, self._listeners.events(listener))
         return self.unbanned(listener, history.top_artists(n)["artist"].to_list())
 
     def unbanned(self, listener: str, artists: list[str]) -> list[str]:
@@ -73,8 +74,9 @@ class StoredBans:
     def _held(self, listener: str) -> pl.DataFrame:
         return _keyed(self._listeners.events(listener, kind="banned"))
 
-    def _meant(self, subject: str, text: str) -> pl.DataFrame:
-        return _keyed(pl.DataFrame([banned_names(self._snapshot().catalog, subject, text)], NAMES))
+    def _meant(self, listener: str, subject: str, text: str) -> pl.DataFrame:
+        names = banned_names(self._view(listener).catalog, subject, text)
+        return _keyed(pl.DataFrame([names], NAMES))
 
     def _named_by(self, listener: str, held: pl.DataFrame, subject: str, text: str) -> pl.DataFrame:
         """As it is listed comes first, since what was banned may have left the catalog."""
@@ -84,7 +86,7 @@ class StoredBans:
             listed = _condition(pl.col("title")) == _condition(pl.lit(text))
         found = held.filter(listed | (pl.col("track_id") == text))
         if found.is_empty():
-            meant = self._meant(subject, text)
+            meant = self._meant(listener, subject, text)
             same = (pl.col(c).is_in(meant[c].drop_nulls().implode()) for c in ("key", "track_id"))
             found = held.filter(pl.any_horizontal(same))
         if found.is_empty():

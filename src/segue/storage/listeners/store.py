@@ -32,11 +32,16 @@ _PICKED = (
 
 class Listeners:
     def __init__(
-        self, database: Database, snapshot: Callable[[], Snapshot], forget: Callable[[str], None]
+        self,
+        database: Database,
+        snapshot: Callable[[], Snapshot],
+        view: Callable[[str], Snapshot],
+        forget: Callable[[str], None],
     ) -> None:
-        """`forget` erases what the library holds of a listener outside the database."""
+        """`view` is what a listener may see, and `forget` erases them outside the database."""
         self._database = database
         self._snapshot = snapshot
+        self._view = view
         self._forget = forget
 
     def add(self, name: str, artists: Iterable[str] = (), label: str = "listener") -> str:
@@ -49,7 +54,7 @@ class Listeners:
             if db.execute("SELECT 1 FROM tokens WHERE listener = ?", [name]).fetchone():
                 raise InputError(f"there is already a listener named {name!r}")
             for text in as_names(artists):
-                artist = liked_artist(self._snapshot().catalog, text)
+                artist = liked_artist(self._view(name).catalog, text)
                 self.record(name, Event("liked", "artist", artist=artist))
             return self.add_token(name, label)
 
