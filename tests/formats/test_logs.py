@@ -1,5 +1,6 @@
 """The logs of playout and DJ programs."""
 
+import random
 from datetime import date
 
 import pytest
@@ -141,3 +142,39 @@ def test_a_track_has_the_programme_of_each_of_its_plays(tmp_path, column, files)
 
 def test_a_word_among_the_clocks_costs_nothing(read):
     assert lists(read(log("playlist,time", "x,", "10:00", "later", "10:08"))) == {"x": "abc"}
+
+
+@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("titled", [False, True])
+def test_each_block_is_read_by_its_own_header(read, seed, titled):
+    rng = random.Random(seed)
+    lines, wanted = [], []
+    for block in "xyz":
+        order = rng.sample(range(4), 4)
+        header = ("Artist", rng.choice(["Title", "Song"]), "Album", "Year")
+        tracks = [(f"Ida {block}", f"{block}{n}", "Tide", "1999") for n in range(2)]
+        lines += [f"Show {block}"] * titled
+        lines += [",".join(row[i] for i in order) for row in (header, *tracks)]
+        wanted += [(f"Show {block}" if titled else "mix", *track[:3]) for track in tracks]
+    plays = read("\n".join(lines)).plays
+    assert plays.select("playlist", "artist", "title", "album").rows() == wanted
+
+
+def test_a_block_may_lack_a_column(read):
+    plays = read("Album,Artist,Title\nTide,Ida,a\nTitle,Artist\nb,Ole\n").plays
+    assert plays.select("artist", "title", "album").rows() == [
+        ("Ida", "a", "Tide"),
+        ("Ole", "b", None),
+    ]
+
+
+@pytest.mark.parametrize("header", ["Time,Song", "Played at,Artist - Title", "time,StreamTitle"])
+def test_artist_and_title_in_one_column(read, header):
+    rows = '2024-03-01 10:04,Ole - b - Live\n2024-03-01 10:00,"Ida, Ole - a"\n'
+    plays = read(f"{header}\n{rows}").plays
+    assert plays.select("artist", "title").rows() == [("Ida, Ole", "a"), ("Ole", "b - Live")]
+
+
+def test_an_item_of_the_type_id_is_no_song(read):
+    text = "time,artist,title,type\n2024-03-01 10:00,Ida,a,Music\n2024-03-01 10:04,KXY,Hour,ID\n"
+    assert read(text).plays["title"].to_list() == ["a"]

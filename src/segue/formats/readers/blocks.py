@@ -7,6 +7,7 @@ from segue.corpus.play_columns import SHOWS
 from segue.formats.entries import with_distinct_names
 from segue.formats.parsing.delimited import Row, read_cells, repeats
 from segue.formats.parsing.fields import trimmed
+from segue.formats.parsing.joined import aligned
 
 _LABELS = {
     "show": (*SHOWS, "playlist", "playlistname", "playlisttitle"),
@@ -23,7 +24,8 @@ def read_below(text: str, header: Row, first_rows: list[Row]) -> tuple[pl.DataFr
     if labels := [row for row in above[:-1] if _are_labels(row)]:
         cells, told = _under_labels(text, labels[0], header)
     else:
-        cells, told = _under_titles(read_cells(text, header, width), header, first_rows)
+        cells = aligned(read_cells(text, header, width), header)
+        cells, told = _under_titles(cells, header, first_rows)
     has = {column_of(cell) or field_key(cell) for cell in header.cells}
     added = [values for values in told if values.name not in has]
     columns = [*cells.select(map(str, range(width))), *added]
@@ -60,6 +62,7 @@ def _under_labels(text: str, labels: Row, header: Row) -> tuple[pl.DataFrame, pl
 
     beyond = (trimmed(pl.col(str(i))).is_not_null() for i in range(width, len(labels.cells)))
     cells = cells.with_columns(surplus=pl.any_horizontal("surplus", *beyond))
+    cells = aligned(cells, header, is_labels | is_values)
     kept = ~(is_labels | is_values | cells.select(repeats(header)).to_series())
     return cells.filter(kept), told[is_values.cum_sum().filter(kept) - 1]
 

@@ -7,17 +7,20 @@ from dataclasses import replace
 import polars as pl
 
 from segue.core.errors import Choice
-from segue.corpus.columns import COLUMN_OF, field_key, which_column
+from segue.corpus.columns import COLUMN_OF, column_of, field_key, which_column
 from segue.corpus.header_words import in_english
 from segue.formats.entries import EXTRA, HEADING, Entries, field_names, mapped, skips
 from segue.formats.options import ReadOptions
 from segue.formats.parsing.delimited import Row, first_rows, read_cells, repeats, with_tabs
 from segue.formats.parsing.fields import first
+from segue.formats.parsing.joined import aligned
+from segue.formats.parsing.labels import DASH, nearly_all, split_labels
 from segue.formats.parsing.text import ForeignError, with_line_feeds
 from segue.formats.readers import blocks, non_tracks, user_table
 from segue.formats.table_formats import TABLE_FORMATS, TRANSLATED_EXPORTIFY, TableFormat
 
 _PLAYLIST_KEYS = {"playlist", "playlistname"}
+_JOINED_NAMES = {"artisttitle", "artisttrack", "artistsong", "streamtitle", "nowplaying"}
 _SURPLUS = "more cells than the header has (a separator in a name needs quotes)"
 
 
@@ -38,6 +41,8 @@ def read_table(text: str, options: ReadOptions) -> Entries | None:
         return None
     if _by_number(options) and not usable:
         return _read_headless(text, _widest(rows), options)
+    if not usable and (found := _with_joined_names(text, header, rows, options)):
+        return found
     if not (usable or user_table.resembles(header.cells, options)):
         return None
     return _read_own(*blocks.read_below(text, header, rows), options)
@@ -86,6 +91,30 @@ def _read_headless(text: str, start: Row, options: ReadOptions) -> Entries:
     entries.rows = entries.rows.drop((EXTRA + number for number in numbers), strict=False)
     entries.guessed = True
     return entries
+
+
+def _with_joined_names(
+    text: str, header: Row, rows: list[Row], options: ReadOptions
+) -> Entries | None:
+    """A table that has "Artist - Title" in one column, as a stream's log does."""
+    keys = map(field_key, header.cells)
+    meant = ["title" if key in _JOINED_NAMES else column_of(key) for key in keys]
+    is_first = header.line == _widest(rows).line
+    is_joined = len(meant) > 1 and "title" in meant and "artist" not in meant
+    if not (is_first and is_joined) or options.related or "artist" in options.columns:
+        return None
+    place = str(meant.index("title"))
+    cells, names = blocks.read_below(text, header, rows)
+    labels = cells[place].fill_null("").to_list()
+    if not nearly_all([bool(DASH.search(label)) for label in labels]):
+        return None
+    split = pl.DataFrame(
+        split_labels(labels), dict.fromkeys((str(len(names)), place), pl.String), orient="row"
+    )
+    names = [*names, "artist"]
+    names[int(place)] = "title"
+    cells = cells.with_columns(split).select(*map(str, range(len(names))), "line", "surplus")
+    return replace(_read_own(cells, names, options), guessed=True)
 
 
 def _read_own(cells: pl.DataFrame, header: list[str], options: ReadOptions) -> Entries:
@@ -148,7 +177,7 @@ def _read_export(
     quoted = format.quoted or start.separator != "\t" or start.text.startswith('"')
     cells = read_cells(text, start, len(keys), quoted=quoted)
     if headed:
-        cells = cells.slice(1).filter(~repeats(start))
+        cells = aligned(cells, start).slice(1).filter(~repeats(start))
     if format.wall_clock:  # Rockbox repeats its "#" lines when logs are joined.
         is_comment = pl.col("0").str.contains("^#(?:AUDIOSCROBBLER/|TZ/|CLIENT/|ARTIST$)")
         cells = cells.filter(~is_comment.fill_null(False))

@@ -12,7 +12,7 @@ _RULE = r"^[-=:_ ]{3,}$"
 _TYPE_HEADERS = ("type", "tracktype", "itemtype", "eventtype", "mediatype", "songtype", "category")
 _NOT_MUSIC = (
     r"(?i)^\s*(?:jingle|sweeper|liner|bumper|promo|psa|spot|ad|advert|advertisement|commercial"
-    r"|voice ?track|(?:station|legal) ?id|(?:air|mic|talk) ?break|talk ?set|news|weather)s?\s*$"
+    r"|voice ?track|(?:station ?|legal ?)?id|(?:air|mic|talk) ?break|talk ?set|news|weather)s?\s*$"
 )
 
 

@@ -30,6 +30,7 @@ _DAY = r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[/.]\d\d?[/.]\d{2,4})"
 _STAMP = rf"(?:{_DAY},?[ T])?{_CLOCK}"
 _SPAN = rf"{_STAMP}\s?[-–~]\s?{_CLOCK}"
 _NUMBER = r"\(\d{1,3}\)|#\d{0,4}[.:]?(?=\s)|\d{1,4}(?:[.)]|:(?=\s)|\s+\|)|[A-H]\d\d?[.):](?=\s)"
+_SIDE = r"[A-H][1-9](?=\s)"
 _GAP = r"\s*(?:[-–—:|>]\s+)?"
 _SURE_MARK = re.compile(
     rf"(?:[\[(](?:{_SPAN}|{_STAMP})[\])]|\[[\d?]{{1,4}}\]|(?:[Ww]/|[-*•+])(?=\s)){_GAP}"
@@ -37,7 +38,7 @@ _SURE_MARK = re.compile(
 _TIME_BEFORE_ARTIST = re.compile(rf"{_STAMP}\s+(?=\w)")
 _LIKELY_MARKS = [
     re.compile(rf"(?:{mark}){_GAP}")
-    for mark in (_SPAN, r"\d\d?(?:\.\d\d){1,2}(?=\s)", rf"{_STAMP}[.:]?(?=\s)|{_NUMBER}")
+    for mark in (_SPAN, _SIDE, r"\d\d?(?:\.\d\d){1,2}(?=\s)", rf"{_STAMP}[.:]?(?=\s)|{_NUMBER}")
 ]
 _OPENING_MARK = re.compile(r"\W*(?:[0:.]+|0*1)(?![\d:])")
 _SURE_END = re.compile(rf"\s[\[(](?:{_SPAN}|{_STAMP})[\])]$")
@@ -64,6 +65,7 @@ _UNKNOWN = re.compile(r"ID(?: \(.*\))?|\?{2,}")
 # What a copy from a web page or a terminal brings along.
 _UNSEEN = re.compile(r"[\ufeff\u200b\u200e]|\x1b\[[\d;]*m")
 _LINK = re.compile(r"(?:\s[-–—|])?\s?[(<]?https?://\S+")
+_BOLD = re.compile(r"(?<!\S)\*\*([^\s*][^*]*)\*\*(?![\w*])")
 _UNDERLINE = re.compile(r"[-=_*~]{4,}")
 
 
@@ -111,7 +113,7 @@ def _lines(texts: Sequence[str]) -> list[_Line]:
         if _UNDERLINE.fullmatch(below) and (number == 1 or not _at_dash(text)):
             heading = number, text[:LONGEST_SHARED]
         else:
-            words = _LINK.sub("", text) if len(text) <= _LONGEST_LINE else ""
+            words = _BOLD.sub(r"\1", _LINK.sub("", text)) if len(text) <= _LONGEST_LINE else ""
             lines.append(_Line(number, words, heading))
     return lines
 
