@@ -130,7 +130,8 @@ def test_an_mp3_keeps_its_recording_id_in_a_file_identifier(tmp_path):
 
 
 def test_a_corpus_joins_files_and_counts_a_copy_once(tmp_path):
-    paths = f"{tmp_path}/song.flac\nelsewhere/Other.mp3\n"
+    # The last path leads into the music folder, and so names a file that is known to be gone.
+    paths = f"{tmp_path}/song.flac\n/elsewhere/Other.mp3\ndeleted/Gone.mp3\n"
     files = {"a.csv": TEXTS["table"], "b.csv": TEXTS["table"], "c.json": TEXTS["Spotify history"]}
     write(tmp_path, files | {"d.m3u": paths, "song.flac": flac("ARTIST=Blur", "TITLE=Song 2")})
     corpus = read_corpus(tmp_path)
