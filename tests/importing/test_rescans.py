@@ -42,6 +42,18 @@ def test_a_renamed_folder_keeps_its_ids_and_playlists(
     assert library.sources().height == 2
 
 
+@pytest.mark.parametrize("folder", ["", "Queen"])
+def test_a_playlist_inside_a_renamed_folder_is_there_once(library, music, files, folder):
+    old = music / folder
+    m3u(old / "list.m3u", *(file.relative_to(old) for file in files[:2]))
+    m3u(old / "lost.m3u", files[1])
+    library.import_(music)
+    (old / "lost.m3u").unlink()
+    new = old.rename(old.with_name("Renamed"))
+    library.import_(music if folder else new)
+    assert set(library.playlists()["source"]) == {str(new / "list.m3u"), str(old / "lost.m3u")}
+
+
 def test_a_playlist_follows_files_that_were_renamed(library, music, files, listed, tmp_path):
     playlist = m3u(tmp_path / "list.m3u", *files)
     library.import_([music, playlist])

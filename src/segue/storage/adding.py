@@ -17,7 +17,7 @@ from segue.importing.related import with_related
 from segue.importing.staging import Staging
 from segue.importing.summary import ImportSummary, Taken
 from segue.storage.listeners.history_sources import HistorySources
-from segue.storage.rescanning import compare
+from segue.storage.rescanning import compare, followed
 from segue.storage.snapshot import Snapshot
 
 _NO_LISTENER = "a history or favourites, which need --listener NAME"
@@ -142,7 +142,10 @@ class Import:
         self._staging.keep(away["file"])
         self.summary.notes += rescan_notes(left, away)
         held = contents.holdings.join(left, on="file", how="anti", maintain_order="left")
-        return replace(contents, holdings=held), left
+        # A playlist file that came along has just been read under its new path.
+        moved = followed(left, contents.imported["source"].unique())
+        moved = moved.filter(pl.col("moved_to").is_in(self._staging.sources.implode()))
+        return replace(contents, holdings=held).without(moved["source"]), left
 
     def _accepted(self) -> set[str]:
         return {source for source in self.summary.taken if source in self._staging}

@@ -46,6 +46,32 @@ def compare(before: Contents, found: pl.DataFrame, folders: list[str]) -> Rescan
     return Rescan(left.select(*TABLES["former"]), away)
 
 
+def followed(left: pl.DataFrame, sources: pl.Series) -> pl.DataFrame:
+    """Each `source` that is gone from a renamed folder, and where it would have `moved_to`."""
+    moves = left.drop_nulls("moved_to").select(
+        pl.col("file", "moved_to").str.replace(r"[/\\][^/\\]*$", "")
+    )
+    renamed = {_renamed(Path(old), Path(new)) for old, new in moves.unique().iter_rows()}
+    places = defaultdict(list)
+    for old, new in renamed:
+        places[old].append(new)
+    pairs = [
+        (str(path), str(new / path.relative_to(old)))
+        for path in map(Path, sources if renamed else ())
+        for old in path.parents
+        for new in places.get(old, ())
+        if not os.path.lexists(path)
+    ]
+    return pl.DataFrame(pairs, {"source": pl.String, "moved_to": pl.String}, orient="row")
+
+
+def _renamed(old: Path, new: Path) -> tuple[Path, Path]:
+    """Without the names that both end in."""
+    while old.name and old.name == new.name:
+        old, new = old.parent, new.parent
+    return old, new
+
+
 def _moves(unseen: pl.DataFrame, found: pl.DataFrame) -> pl.Series:
     """Where each file has gone; null unless it is no longer in its place and one other is it."""
     old = _with_endings(unseen.join(found, on="size", how="semi"))
