@@ -65,7 +65,7 @@ _UNKNOWN = re.compile(r"ID(?: \(.*\))?|\?{2,}")
 # What a copy from a web page or a terminal brings along.
 _UNSEEN = re.compile(r"[\ufeff\u200b\u200e]|\x1b\[[\d;]*m")
 _LINK = re.compile(r"(?:\s[-–—|])?\s?[(<]?https?://\S+")
-_BOLD = re.compile(r"(?<!\S)\*\*([^\s*][^*]*)\*\*(?![\w*])")
+_BOLD = re.compile(r"(?<![\w*])\*\*([^\s*][^*]*)\*\*(?![\w*])")
 _UNDERLINE = re.compile(r"[-=_*~]{4,}")
 
 
