@@ -189,3 +189,10 @@ def test_a_model_that_scores_in_logarithms_is_followed():
 def test_naming_a_start_and_its_artist_plays_it_once(model):
     playlist = model.generate(5, [model.find("Toto - Africa")], 1, artists=["Toto"])
     assert playlist["track_id"].n_unique() == 5
+
+
+def test_a_number_in_words_is_told_how_to_write_it():
+    plays = pl.DataFrame({"playlist": 1, "track_id": ["a", "b"], "year": ["1991", "1992"]})
+    model = segue.fit(segue.Corpus.from_frame(plays), "single-hop")
+    with pytest.raises(segue.SegueError, match=r"'90s'.*LOW\.\.HIGH"):
+        model.generate(1, allow={"year": ["90s"]})

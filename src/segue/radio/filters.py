@@ -116,6 +116,10 @@ def _holders(catalog: Catalog, attribute: str, name: str) -> Mask:
     if attribute == "album" and not found.any():
         artist, dash, title = name.partition(" - ")
         found = on_album(catalog, title, artist) if dash else on_album(catalog, name)
+    if not found.any() and attribute in _AMOUNTS and not numbers.exactly(name):
+        raise NotFoundError(
+            f"no {attribute} matches {name!r}; write a number, a range as LOW..HIGH, or >=LOW"
+        )
     if not found.any():
         raise no_such(catalog, attribute, name)
     return found
