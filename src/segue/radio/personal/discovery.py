@@ -34,10 +34,13 @@ def discover(index: ArtistIndex, profile: Profile, met: Indices, available: Mask
     playlists, scores = index.retriever.best(profile.artists, query, places)
     unmet = available.copy()
     unmet[met[met < index.size]] = False
-    votes = index.playlist_votes(playlists, scores**2) * available
+    named = index.playlist_votes(playlists, scores**2)
+    votes = named * available
     if np.count_nonzero(votes[unmet]) < ENOUGH_NEW:
         alike = KIN_SAY * index.kin_votes(*profile) + GENRE_SAY * index.genre_votes(*profile)
-        votes += (votes.max() or 1) * alike * available
+        # A playlist that has one minor favourite must not speak for the whole taste.
+        covered = profile.weights[named[profile.artists] > 0].sum() / (profile.weights.sum() or 1)
+        votes = covered * votes / (votes.max() or 1) + alike * available
     artists = np.flatnonzero(votes * unmet).astype(np.int32)
     return Discoveries(
         artists, votes[artists], _supply(votes[artists], votes[(votes > 0) & ~unmet])
