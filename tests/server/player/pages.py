@@ -28,7 +28,8 @@ def set_conditions(page, **settings):
 
 
 def race_to_the_end(page):
-    page.locator("#audio").evaluate("audio => audio.playbackRate = 16")
+    # Chromium stalls on so great a change of speed, unless a seek comes with it.
+    page.locator("#audio").evaluate("audio => { audio.playbackRate = 16; audio.currentTime = 0 }")
 
 
 def wait_for(page, condition):
