@@ -29,6 +29,8 @@ SET = {
     # The cases leave out the history's own artists, whom a station's rules keep apart.
     "credits": (0.75, 0),
     "album": (0.75, 0),
+    # Long lists leave the work to "circle", but a short one has only this, and must beat the map.
+    "related": (2, 0.5),
     # The drawn collections have few or none of these.
     "compilations": (0.5, 0),
     "value": (0.4, 0.1),

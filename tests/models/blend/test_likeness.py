@@ -55,6 +55,22 @@ def test_a_namesake_goes_by_its_tags(tmp_path):
     assert set(radio(library, "Exodus", 8)["artist"]) <= set(artists[4:])
 
 
+@pytest.mark.parametrize("tag", ["Rock", "Pop", "World", "Alternative"])
+def test_a_loose_tag_makes_no_namesake(tmp_path, tag):
+    library = library_of(tmp_path, METAL + acts(9), genre=[tag] + ["Metal"] * 4 + [tag] * 9)
+    assert set(radio(library, "Slayer", 4)["artist"]) <= set(METAL)
+
+
+@pytest.mark.parametrize("artist", ["Act 0", "George Strait"])
+def test_a_short_list_of_related_artists_outweighs_the_years_and_the_map(tmp_path, artist):
+    years = [1990] * 25 + [1984] * 5
+    library = library_of(tmp_path, acts(20) + COUNTRY + METAL, year=years)
+    related = pl.DataFrame({"artist": artist, "related": METAL[:2], "weight": [0.9, 0.8]})
+    related.write_csv(tmp_path / "related.csv")
+    library.import_(tmp_path / "related.csv", related=True)
+    assert set(METAL[:2]) <= set(radio(library, artist, 10)["artist"])
+
+
 def test_playlists_outweigh_the_map(tmp_path):
     library = library_of(tmp_path, COUNTRY + METAL + JAZZ + acts(20))
     rng = np.random.default_rng(0)

@@ -195,12 +195,16 @@ def related_artists(catalog: Catalog, related: pl.DataFrame) -> dict[str, Trait 
     )
     if pairs.is_empty():
         return {}
-    one, other, weights, key = (column.to_numpy() for column in pairs)
+    one, other, weights, key = (part.to_numpy() for part in pairs)
     here = (other >= 0) & (other < leads.size)
     named = sparse.csr_array((weights[here], (one[here], other[here])), (leads.size, leads.size))
     # A star is on everyone's list, so it says most when each of two names the other.
-    near = (named + named.T) / 4 + named.multiply(named.T).sqrt() / 2
-    lists = unit_rows(sparse.csr_array((weights, (one, key)), (leads.size, key.max() + 1)))
+    near = (named + named.T) / 3 + named.multiply(named.T).sqrt() / 3
+    cells = one, np.where(here, other, leads.size + key)
+    lists = sparse.csr_array((weights, cells), (leads.size, leads.size + key.max() + 1))
+    # Each is of its own circle, so that a short list leads to those on it.
+    listed = np.isin(np.arange(leads.size), [*np.unique(one), *np.unique(other)])
+    lists = unit_rows(lists + sparse.diags_array(1.0 * listed, shape=lists.shape))
     return {
         "related": trait_of(leads.codes, near, sparse.diags_array(1.0 * (near.sum(1) > 0))),
         "circle": trait_of(leads.codes, lists, lists),

@@ -64,7 +64,7 @@ def _worded(
         case "year":
             dated = catalog.has("year") and not catalog.tracks["year"][[track, other]].has_nulls()
             return f"from about the same time as {label}" if dated else None
-    return f"close in {column} to {label}"
+    return None if column == "duration" else f"close in {column} to {label}"
 
 
 def _style_tie(catalog: Catalog, likeness: Likeness, track: int, other: int) -> str:

@@ -31,6 +31,8 @@ STRANGE = 0.05
 """An artist whose tags are all less close than this to the map's styles is a namesake."""
 TOO_EARLY = 25
 """So is one whose latest track is dated this many years before the map's year."""
+CATCH_ALLS = ("pop", "rock", "alternative", "world")
+"""People file any music under these, so they disagree with no style."""
 NEGLIGIBLE = 0.04
 
 
@@ -53,7 +55,7 @@ def place(catalog: Catalog, known: StyleMap) -> Placement:
     closeness = sparse.csr_array(known.closeness * (known.closeness >= NEGLIGIBLE))
     years, (mapped, map_years) = _years(catalog), _mapped(catalog, known)
 
-    agreement = _row_maxima((mapped[leads[first]] @ closeness).multiply(tagged > 0))
+    agreement = _row_maxima((mapped[leads[first]] @ _fitting_tags(known)).multiply(tagged > 0))
     agreement[tagged.sum(1) == 0] = np.nan
     agreed, latest = np.full((2, len(map_years)), np.nan)
     np.fmax.at(agreed, leads[first], agreement)
@@ -72,6 +74,15 @@ def place(catalog: Catalog, known: StyleMap) -> Placement:
         np.where(np.isnan(years), map_years[leads], years),
         np.isfinite(map_years),
     )
+
+
+def _fitting_tags(known: StyleMap) -> Matrix:
+    """For each style, how well each other style fits it as a tag. A coarse tag fits loosely."""
+    fits = known.closeness.copy()
+    for family in np.unique(known.families):
+        nearest = known.closeness[:, known.families == family].max(1)
+        fits[:, family] = 1 if known.names[family] in CATCH_ALLS else nearest / 2
+    return sparse.csr_array(fits)
 
 
 def _years(catalog: Catalog) -> Floats:
