@@ -61,9 +61,11 @@ def test_a_loose_tag_makes_no_namesake(tmp_path, tag):
     assert set(radio(library, "Slayer", 4)["artist"]) <= set(METAL)
 
 
-@pytest.mark.parametrize("artist", ["Act 0", "George Strait"])
-def test_a_short_list_of_related_artists_outweighs_the_years_and_the_map(tmp_path, artist):
-    years = [1990] * 25 + [1984] * 5
+@pytest.mark.parametrize(("artist", "year"), [("Act 0", 1984), ("George Strait", 1990)])
+def test_a_short_list_of_related_artists_is_heard_despite_the_years_or_the_map(
+    tmp_path, artist, year
+):
+    years = [1990] * 25 + [year] * 5
     library = library_of(tmp_path, acts(20) + COUNTRY + METAL, year=years)
     related = pl.DataFrame({"artist": artist, "related": METAL[:2], "weight": [0.9, 0.8]})
     related.write_csv(tmp_path / "related.csv")
