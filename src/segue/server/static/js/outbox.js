@@ -2,6 +2,7 @@
 // Tabs adopt each other's, so they see them at once, and none is lost with a tab that closes.
 
 import { call, randomId } from "./api.js";
+import { toast } from "./dom.js";
 
 export const TAB = randomId();
 const BATCH = 100;
@@ -85,7 +86,10 @@ async function send(batch) {
     if (!MALFORMED.includes(error.status)) throw error;
     // One that can never be taken must not hold up the rest.
     if (batch.length > 1) for (const action of batch) await send([action]);
-    else discard((action) => action === batch[0]);
+    else {
+      discard((action) => action === batch[0]);
+      toast(error.message);
+    }
   }
 }
 

@@ -46,11 +46,11 @@ function update() {
   const mine = tab === TAB;
   const facts = { station, current, queue, mine, playing: mine && playing, elsewhere: !mine && sounding, reachable };
   Object.assign(radio, facts, { position });
+  radio.dispatchEvent(new Event("update")); // The sound comes before any drawing.
   if (mine) withStorage(() => sessionStorage.setItem("tab", TAB));
   showNotice(state);
   tellIfChanged("change", facts);
   tellIfChanged("news", [state.station, state.current, state.queue]);
-  radio.dispatchEvent(new Event("update"));
 }
 
 async function open(listener) {
