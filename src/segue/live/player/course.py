@@ -35,6 +35,7 @@ class Course:
             raise InputError(f"{name} has nothing to play: all of it is {cause}")
         if trial.notices:
             self._state.tell(" ".join(trial.notices))
+        if trial.notices and len(plan.steering.start) + len(plan.steering.artists) == 1:
             plan = plan.changed(name=f"Music like {_subject(plan, trial.catalog)}")
         self._stations.open(self._who, plan, STATION)
         if opening := {key: steering[key] for key in ("start", "artists") if steering.get(key)}:

@@ -80,7 +80,8 @@ function follow() {
 
 /** One lost file must not end the evening, nor a lost disk run through the library. */
 function passOver() {
-  const wasAskedFor = radio.station.start.includes(live.track.track_id);
+  const { start } = radio.station;
+  const wasAskedFor = start.length === 1 && start[0] === live.track.track_id;
   if (wasAskedFor || ++failures > FAILURES_IN_A_ROW) return;
   toast(`${labelOf(live.track)} cannot be played: ${live.trouble}.`);
   moveOn("dropped");
