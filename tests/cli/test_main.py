@@ -26,7 +26,7 @@ every_command = pytest.mark.parametrize("words", COMMANDS, ids=" ".join)
         (["generate", "--form", "x"], "--form"),
         (["generate", "-n", "many"], "-n"),
         (["generate", "--format", "wav"], "m3u"),
-        (["radio"], "--listener"),
+        (["radio"], "segue import"),
         (["radio", "--listener", "a", "--listener=b"], "--listener takes one value"),
         (["generate", "-o", "a.m3u", "--output", "b.m3u"], "--output takes one value"),
     ],

@@ -58,7 +58,7 @@ def test_a_genre_adds_to_those_allowed():
 
 
 def test_http_takes_every_setting_of_a_plan():
-    assert set(Settings.model_fields) == {*segue.Plan().settings(), "genre"}
+    assert set(Settings.model_fields) == {*segue.Plan().settings(), "genre", "after"}
     assert segue.Plan.of(**Settings().model_dump()) == segue.Plan()
 
 

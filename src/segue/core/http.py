@@ -110,7 +110,7 @@ class Client:
     def post(self, path: str, form: Mapping[str, Any], *, repeatable: bool = True) -> Json:
         return self.request("POST", path, repeatable=repeatable, data=form)
 
-    def query(self, path: str, records: list[Json]) -> list[Json]:
+    def look_up(self, path: str, records: list[Json]) -> list[Json]:
         """For a service that takes a JSON list by POST, answers with one, and changes nothing."""
         request = self._http.build_request("POST", f"{self.address}/{path}", json=records)
         found = self._attempt(request, lambda response: self._document(response, list))

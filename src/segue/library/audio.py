@@ -99,6 +99,10 @@ class Audio:
         copies = self._store.last_seen["audio"].filter(track_id=track_id)["location"]
         return next(filter(_can_be_played, map(Path, copies)), None)
 
+    @property
+    def can_convert(self) -> bool:
+        return has_ffmpeg()
+
     def _from_file(self, file: Path, convert: bool | None) -> Path:
         foreign = foreign_format(file) if convert is None else None
         if foreign and not has_ffmpeg():

@@ -11,6 +11,7 @@ import polars as pl
 from segue.catalog.matching import find_track, find_value
 from segue.core import progress
 from segue.core.errors import InputError
+from segue.formats.options import ReadOptions
 from segue.library.audio import Audio
 from segue.library.browsing import Browser
 from segue.library.playlist_files import kept_to_files, located, note_output
@@ -123,6 +124,11 @@ class Library(Store):
         summary = import_and_remember(self, paths, listener, catalog, related=related, **options)
         return checked(summary) if check else summary
 
+    @staticmethod
+    def check_reading(**options: Any) -> None:
+        """Refuse bad options of `import_` or `upload`, for a caller that does the work later."""
+        ReadOptions.of(**options)
+
     def rescan(self, folder: str | None = None) -> "list[ImportSummary]":
         """Import what has changed in a music folder, or each, with the options that it last had."""
         from segue.library.rescans import rescan
@@ -153,7 +159,6 @@ class Library(Store):
         An earlier upload of the same name is kept, unless this one is to `replace` it. Of a zip,
         `only` one source may be taken.
         """
-        from segue.formats.options import ReadOptions
         from segue.library.imports import checked
         from segue.library.uploads import Upload, import_upload
 

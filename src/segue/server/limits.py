@@ -17,6 +17,7 @@ NAMES = 100
 """In each list that steers a station."""
 GUESTS = 10
 NAME_LENGTH = 1_000
+QUERY_LENGTH = 500
 PATH_LENGTH = 4_096
 WAITING_JOBS = 50
 """For each listener."""

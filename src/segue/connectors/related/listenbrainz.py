@@ -45,7 +45,7 @@ class Labs(Client):
         asked = [(key, recording) for key in keys for recording in self._recordings[key]]
         whose = dict(enumerate(key for key, _ in asked))
         votes: dict[str, list[str]] = {}
-        for match in self.query("acr-lookup/json", [recording for _, recording in asked]):
+        for match in self.look_up("acr-lookup/json", [recording for _, recording in asked]):
             if credited := match.get("artist_mbids"):
                 votes.setdefault(whose[match["index"]], []).append(credited[0])
         return {key: mode(ids) for key, ids in votes.items()}
@@ -53,7 +53,7 @@ class Labs(Client):
     def neighbours(self, id: str) -> Neighbours:
         # With several artists in a call, it gives a neighbour that they share to only one.
         seed = {"artist_mbids": [id], "algorithm": self._algorithm}
-        found = self.query("similar-artists/json", [seed])
+        found = self.look_up("similar-artists/json", [seed])
         named = [(a["name"], a.get("score")) for a in found if a.get("name")]
         return [(str(n), s) for n, s in named if isinstance(s, int | float) and s > 0]
 

@@ -9,7 +9,8 @@ from segue.live.player.course import owns_music
 from segue.live.player.likes import Likes
 from segue.live.player.lineup import Lineup
 from segue.live.player.session import Session
-from segue.live.player.state import Action, State, load_state, save_state
+from segue.live.player.state import Action as Action
+from segue.live.player.state import State, load_state, save_state
 from segue.live.player.walk import Walk, walk_from
 from segue.live.player.wording import worded
 from segue.live.records import Slot, SlotState

@@ -11,7 +11,6 @@ from fastapi.concurrency import iterate_in_threadpool
 from fastapi.responses import FileResponse, StreamingResponse
 
 from segue.connectors.subsonic.media import check_is_audio
-from segue.library.converting import has_ffmpeg
 from segue.server.access import CallerDep
 from segue.server.schemas import Text
 from segue.server.service import LibraryDep
@@ -48,7 +47,7 @@ def play_audio(
         {"Range": range} if range and range.isascii() else {}
     )
     if convert is None and not (
-        has_ffmpeg() or "Chrome/" in user_agent or "Firefox/" in user_agent
+        library.audio.can_convert or "Chrome/" in user_agent or "Firefox/" in user_agent
     ):
         convert = False  # Safari plays ALAC, and other programs play nearly anything.
     with ExitStack() as opened:

@@ -5,7 +5,6 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
 
-from segue.catalog.matching import MAX_QUERY_LENGTH
 from segue.core.errors import InputError
 from segue.server import limits
 from segue.server.access import CallerDep
@@ -48,7 +47,7 @@ class Neighbours(Reply):
 def search_catalog(
     caller: CallerDep,
     library: LibraryDep,
-    q: Annotated[str, Query(max_length=MAX_QUERY_LENGTH)] = "",
+    q: Annotated[str, Query(max_length=limits.QUERY_LENGTH)] = "",
     limit: Limit = 10,
 ) -> Any:
     """What fits a partly typed name, best first. With no `q`, the most played of each kind."""

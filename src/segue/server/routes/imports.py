@@ -9,7 +9,7 @@ from pydantic import Field
 from starlette.requests import ClientDisconnect
 
 from segue.core.errors import InputError, StorageError
-from segue.formats.options import ReadOptions
+from segue.library.library import Library
 from segue.library.reports import Report
 from segue.server import limits
 from segue.server.access import CallerDep, require_owner
@@ -40,7 +40,7 @@ class HowToRead(Reply):
         """Checked, so that a bad one is refused before the work and not after it."""
         options = self.model_dump(include=set(HowToRead.model_fields) - {"column"})
         options["columns"] = dict(pair.partition("=")[::2] for pair in self.column)
-        ReadOptions.of(**options)
+        Library.check_reading(**options)
         return options
 
 

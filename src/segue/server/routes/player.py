@@ -7,8 +7,7 @@ from fastapi import APIRouter, Query
 from pydantic import Field
 
 from segue.library.library import Library
-from segue.live.player.players import View
-from segue.live.player.state import Action
+from segue.live.player.players import Action, View
 from segue.live.records import Slot, SlotState
 from segue.server import limits
 from segue.server.access import CallerDep
