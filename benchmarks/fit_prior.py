@@ -27,6 +27,7 @@ AHEAD = 10
 """A radio should suit its start for a while, so a case's track comes up to this far on."""
 SET = {
     # The cases leave out the history's own artists, whom a station's rules keep apart.
+    "repeat": (-6, 0),
     "credits": (0.75, 0),
     "album": (0.75, 0),
     # Long lists leave the work to "circle", but a short one has only this, and must beat the map.

@@ -50,6 +50,7 @@ def fill(library):
     stations.report(
         "ann", Event("played", station_id="kitchen", pick=slot.pick, time=None, id="e1")
     )
+    library.mixes.add("Daily", "ann", n=2)
     return library.listeners.add("ann")
 
 

@@ -12,12 +12,13 @@ import pytest
 
 from segue.library.library import Library
 from segue.live.stations import LiveStations
+from segue.storage.schema import FORMAT_VERSION
 from segue.storage.sync_state import SyncState
 
 NOON = datetime(2024, 5, 1, 12, tzinfo=UTC)
 
 
-@pytest.fixture(params=[1])
+@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
 def stored(request, library_path):
     shutil.unpack_archive(Path(__file__).with_name(f"stored-v{request.param}.zip"), library_path)
     return Library(library_path)
@@ -29,7 +30,6 @@ def test_the_corpus(stored, played, playlist):
     assert stored.resolve(["isrc:USAAA0000001"]) == [a1]
     assert stored.snapshot().external_ids("subsonic").rows() == [(b1, "7")]
     assert stored.snapshot().known_files() == {"/music/a1.mp3": (1, 2)}
-    assert stored.snapshot().files_to_reread() == ["/music/a1.mp3"]
     assert stored.add([playlist("/more", "a - A1", "D - d1")]).new_tracks == 1
 
 
@@ -58,6 +58,11 @@ def test_the_listeners_and_their_stations(stored):
     assert following.artist != "B"
 
 
+def test_the_mixes_of_version_2(library_path):
+    shutil.unpack_archive(Path(__file__).with_name("stored-v2.zip"), library_path)
+    assert [mix.name for mix in Library(library_path).mixes.refresh()] == ["Daily"]
+
+
 def test_the_database_of_version_1_opens_whole(library_path):
     shutil.unpack_archive(Path(__file__).with_name("stored-v1.zip"), library_path)
     saved = json.dumps([{"track_id": "t", "artist": "A", "title": "a1", "album": None}])
@@ -72,6 +77,7 @@ def test_the_database_of_version_1_opens_whole(library_path):
         rows = {table: db.execute(f"SELECT * FROM {table}").fetchall() for table in tables}
 
     library = Library(library_path)
+    assert library.snapshot().files_to_reread() == ["/music/a1.mp3"]
     for table, before in rows.items():
         now = library.database.query(f"SELECT * FROM {table}")
         assert [row[: len(before[0])] for row in now] == before

@@ -158,6 +158,12 @@ def test_a_new_artist_in_a_personal_radio_is_like_the_listeners_own(tmp_path):
     assert set(picks) - set(JAZZ[:2])
 
 
+def test_a_track_is_not_recommended_after_itself(tmp_path):
+    model = library_of(tmp_path, COUNTRY + METAL).model()
+    history = model.tracks["track_id"][:2].to_list()
+    assert not set(history) & set(model.recommend(history, 10)["track_id"])
+
+
 def test_it_answers_the_same_after_saving(tmp_path):
     model = library_of(tmp_path, COUNTRY + METAL, year=range(1980, 1990)).model()
     fresh = segue.fit(segue.Library(tmp_path / "library").corpus())

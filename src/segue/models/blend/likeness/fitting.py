@@ -12,7 +12,7 @@ from segue.corpus.corpus import Corpus
 from segue.graph.counting.playlists import Playlists
 from segue.models.blend.folds import Case
 from segue.models.blend.likeness import building, styles
-from segue.models.blend.likeness.law import SEQUENCE, Likeness
+from segue.models.blend.likeness.law import REPEAT, SEQUENCE, Likeness
 from segue.models.blend.likeness.learning import Lesson, lesson, misfit, refined
 from segue.models.blend.likeness.prior import prior_of
 from segue.models.blend.likeness.trait import Trait
@@ -94,7 +94,7 @@ def describe(catalog: Catalog, traits: dict[str, Trait], use_map: bool) -> Liken
 
     # An artist's owned tracks and their others are counted apart.
     groups = 2 * leads.codes.astype(np.int64) + ours
-    sizes = np.bincount(groups)[groups]
+    sizes = np.where(leads.codes == leads.unknown, 1, np.bincount(groups)[groups])
     standings = {
         "size": np.log(np.minimum(sizes, USUAL_SIZE)),
         "excess": np.log(np.maximum(sizes / USUAL_SIZE, 1)),
@@ -135,7 +135,7 @@ def with_playlists(
     trust = (heard / (heard + np.where(styled, HALF_TRUSTED, HALF_TRUSTED_ALONE))).astype(
         np.float32
     )
-    weights = {name: prior_of(name) for name in (SEQUENCE, *traits, *standings)}
+    weights = {name: prior_of(name) for name in (SEQUENCE, REPEAT, *traits, *standings)}
     return replace(blank, traits=traits, standings=standings, trust=trust, weights=weights)
 
 

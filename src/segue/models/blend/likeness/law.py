@@ -13,6 +13,8 @@ RECENT = 15
 _RECENCY = (np.arange(RECENT, 0, -1) ** -0.5).astype(np.float32)
 SEQUENCE = "sequence"
 """The name of the term that is the log of the chance from playlists alone."""
+REPEAT = "repeat"
+"""That of the term that is 1 for the history's own tracks, which are the most like it of all."""
 FAINT = np.float32(0.2)
 """A likeness well below this is as good as none."""
 TELLING = ("style", "playlists", "related", "circle")
@@ -62,9 +64,13 @@ class Likeness:
                     name,
                     scale * np.log(np.maximum(sequence(history), LEAST_CHANCE), dtype=np.float32),
                 )
+            elif name == REPEAT:
+                repeats = np.zeros(len(self.trust), np.float32)
+                repeats[history] = scale
+                yield name, repeats
             elif name in self.standings:
                 yield name, scale * self.standings[name]
-            elif (alike := _likeness_to(history, self.traits[name])) is not None:
+            elif name in self.traits and (alike := _likeness_to(history, self.traits[name])) is not None:
                 yield name, (scale * np.log(alike + FAINT)).take(self.traits[name].kinds)
 
     def logits(

@@ -42,7 +42,7 @@ def lesson(
     terms = np.zeros((len(cases), DRAWS + 1, len(names)), np.float32)
     log_weights = np.zeros(terms.shape[:2], np.float32)
     drawn = np.zeros(terms.shape[:2], np.int32)
-    present = dict.fromkeys({SEQUENCE, *law.traits, *law.standings} & set(names), 1.0)
+    present = dict.fromkeys(names, 1.0)
     for case, (history, target) in enumerate(cases):
         found, weights = dict(law.terms(history, sequence, present)), law.weights_after(history)
         logits = sum(weights.get(name, 0) * found[name] for name in names if name in found)

@@ -24,10 +24,13 @@ def proposal(
 
     Owned music has its own likeliest artists among them, as a station may play no others.
     """
-    artists, size, _ = catalog.attribute("artist")
+    artists, size, unknown = catalog.attribute("artist")
     owned = law.standings.get("owned")
     groups = artists if owned is None else artists + size * (owned > 0)
     masses = np.bincount(groups, chances, size if owned is None else 2 * size).reshape(-1, size)
+    if unknown >= 0:
+        # The tracks that name no artist are offered as one usual track, however many they are.
+        masses[:, unknown] /= np.count_nonzero(artists == unknown)
     chosen = np.concatenate([i * size + best_of(row, ARTISTS) for i, row in enumerate(masses)])
     chosen = chosen[masses.take(chosen) > 0]
 
