@@ -21,6 +21,7 @@ class Reporter:
 
 _reporter = Reporter()
 _watcher: ContextVar[Reporter] = ContextVar("watcher")
+_notices: ContextVar[list[str]] = ContextVar("notices")
 
 
 def report_to(reporter: Reporter) -> None:
@@ -45,3 +46,21 @@ def watched_by(reporter: Reporter) -> Iterator[None]:
 
 def note(message: str) -> None:
     _reporter.note(message)
+
+
+def notice(message: str) -> None:
+    """A note about a result, which is for whoever asked for that result."""
+    if (collected := _notices.get(None)) is None:
+        note(message)
+    else:
+        collected.append(message)
+
+
+@contextmanager
+def collecting_notices() -> Iterator[list[str]]:
+    """For a while, this thread's notices go into a list."""
+    token = _notices.set([])
+    try:
+        yield _notices.get()
+    finally:
+        _notices.reset(token)

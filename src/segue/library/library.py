@@ -1,6 +1,6 @@
 """`segue.Library`: every operation on a library, once, for all interfaces to call."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -367,11 +367,13 @@ class Library(Store):
         top_of_hour: bool = False,
         keep: bool = True,
         most: int = MOST_TRACKS,
+        deliver: Callable[[pl.DataFrame], object] | None = None,
     ) -> pl.DataFrame:
         """A dated log from a plan or a station file: `time`, `reason` and all attributes.
 
         It goes on from what aired on, or was scheduled for, the `station_id`, which by default is
         the file's name. Unless `keep` is false, the next schedule goes on from this one.
+        `deliver` gets the rows before they are kept; if it fails, they are not.
         """
         from segue.schedules.station_file import read_station, station_id_of
 
@@ -388,6 +390,7 @@ class Library(Store):
             top_of_hour=top_of_hour,
             keep=keep,
             most=most,
+            deliver=deliver,
         )
 
     def airplay(

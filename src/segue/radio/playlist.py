@@ -81,6 +81,8 @@ def _for_count(station: Station, n: int) -> list[Pick]:
 
 def note_surprises(station: Station, picks: Sequence[Pick]) -> None:
     for notice in station.notices:
-        progress.note(notice)
+        progress.notice(notice)
     if relaxed := sum(1 for pick in picks if pick.relaxed):
-        progress.note(f"{relaxed} of {len(picks)} tracks relax a rotation rule; see their reasons.")
+        progress.notice(
+            f"{relaxed} of {len(picks)} tracks relax a rotation rule; see their reasons."
+        )

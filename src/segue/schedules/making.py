@@ -15,6 +15,8 @@ from segue.radio.programme import zone_of
 from segue.radio.station import Pick, Station
 
 OWN_COLUMNS = ("time", "position", "reason")
+LATE = 30
+"""The seconds past the top at which an hour has missed it."""
 
 
 def make_schedule(station: Station, end: float, top_of_hour: bool, most: int) -> pl.DataFrame:
@@ -22,6 +24,7 @@ def make_schedule(station: Station, end: float, top_of_hour: bool, most: int) ->
     zone, begin = zone_of(station.plan.timezone), station.time
     station.check(end - begin)
     picks: list[Pick] = []
+    overruns: list[float] = []
     with progress.task("Scheduling", int((end - begin) // HOUR) + 1) as advance:
         while station.time < end:
             top = min(hour_at(station.time, zone).end, end)
@@ -31,8 +34,14 @@ def make_schedule(station: Station, end: float, top_of_hour: bool, most: int) ->
                     raise InputError(f"at {_local(station.time, zone)}, {station.shortfall}")
                 if len(picks) > most:
                     raise InputError(f"a schedule may have {most:,} tracks; ask for fewer hours")
+            overruns.append(station.time - top)
             advance(1)
     note_surprises(station, picks)
+    if top_of_hour and (late := sum(overrun > LATE for overrun in overruns)):
+        progress.notice(
+            f"{late} of {len(overruns)} hours end up to {max(overruns):.0f} seconds past the top: "
+            "the tracks that may play have too few different durations."
+        )
     tracks = np.array([pick.track for pick in picks], np.int64)
     lengths = station.catalog.durations[tracks]
     starts = np.round((begin + np.cumsum(lengths) - lengths) * 1000).astype(np.int64)

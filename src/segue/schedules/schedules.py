@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from math import inf
 from numbers import Real
 from zoneinfo import ZoneInfo
@@ -46,21 +46,24 @@ class Schedules:
         top_of_hour: bool,
         keep: bool,
         most: int,
+        deliver: Callable[[pl.DataFrame], object] | None,
     ) -> pl.DataFrame:
         """With a `station_id`, it goes on from that station's past, and may `keep` the result."""
         if not isinstance(hours, Real) or not 0 < hours <= MOST_HOURS:
             raise InputError(f"hours must be above 0 and at most {MOST_HOURS:,}, not {hours!r}")
         plan, zone = replace(plan, broadcast=True), zone_of(plan.timezone)
         begin = self._next_start(who, station_id, zone) if start is None else _seconds(start, zone)
-        span = begin, begin + float(hours) * HOUR
+        span = begin, _later(begin, float(hours), zone)
         station = self._open(plan, who)
         past = self._past(who, station_id, begin) if station_id else []
         _resume(station, past, begin)
         rows = make_schedule(station, span[1], top_of_hour, most)
+        if deliver:
+            deliver(rows)
         if station_id and keep:
             self._stored.replace(who, station_id, plan, span, _airings(station.catalog, rows))
             if self._stored.scheduled(who, station_id, span[1], inf, last=1).airings:
-                progress.note(
+                progress.notice(
                     "Later hours were scheduled before these. "
                     "Schedule them again for the rules to hold where the two meet."
                 )
@@ -137,6 +140,13 @@ def _airings(catalog: Catalog, rows: pl.DataFrame) -> list[Airing]:
             columns.rows(), seconds, strict=True
         )
     ]
+
+
+def _later(begin: float, hours: float, zone: ZoneInfo) -> float:
+    """Whole days go by the wall clock, so that daily logs still meet at midnight in summer."""
+    if hours % 24:
+        return begin + hours * HOUR
+    return (datetime.fromtimestamp(begin, zone) + timedelta(hours=hours)).timestamp()
 
 
 def _end_of(airing: Airing) -> float:

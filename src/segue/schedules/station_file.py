@@ -20,12 +20,21 @@ def read_station(path: Path) -> dict[str, Any]:
         if len(data) > LARGEST:
             raise InputError("it is too large for a station file")
         settings = tomllib.loads(decode(data))
+        _check_places(settings)
         Plan.of(**settings)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     except (tomllib.TOMLDecodeError, InputError) as error:
         raise InputError(f"{path}: {error}") from None
     return settings
+
+
+def _check_places(settings: dict[str, Any]) -> None:
+    """In TOML, a line that is added at the end of a file belongs to the last table."""
+    for table in ("rules", "shares"):
+        inside = settings.get(table)
+        if isinstance(inside, dict) and (strays := inside.keys() & Plan().settings().keys()):
+            raise InputError(f"{min(strays)} is under [{table}]; move it to the top of the file")
 
 
 def station_id_of(path: Path) -> str:

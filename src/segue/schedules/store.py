@@ -1,5 +1,6 @@
 """What has been scheduled for each station, and what it has aired, in SQLite."""
 
+import time
 from collections.abc import Sequence
 from math import inf
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from segue.radio.station import Airing
 from segue.storage.database import Database
 
 KEPT_SECONDS = 400 * DAY
-"""Before the start of a station's latest schedule."""
+"""Before a schedule, or before today if that is earlier: a mistyped year must erase nothing."""
 _WHOSE = "listener IS ? AND id = ?"
 
 
@@ -71,7 +72,7 @@ class ScheduleStore:
             ).fetchall()
             db.execute(
                 "DELETE FROM scheduled WHERE schedule = ? AND (time >= ? AND time < ? OR time < ?)",
-                (key, *span, span[0] - KEPT_SECONDS),
+                (key, *span, min(span[0], time.time()) - KEPT_SECONDS),
             )
             db.executemany(
                 "INSERT INTO scheduled VALUES (?, ?, ?, ?, ?, ?, ?)",

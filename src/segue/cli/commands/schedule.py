@@ -1,5 +1,6 @@
+import os
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option, Typer
 
@@ -10,6 +11,9 @@ from segue.cli.pairs import prefixes
 from segue.core import progress
 from segue.core.errors import InputError
 from segue.core.wording import counted
+
+if TYPE_CHECKING:
+    import polars as pl
 
 app = Typer()
 
@@ -39,33 +43,47 @@ def schedule(
         Format | None, Option(metavar="NAME", help="csv, json, m3u or table. By default, csv.")
     ] = None,
     output: Annotated[
-        Path | None,
-        Option("--output", "-o", metavar="PATH", help="A file, or a folder for an M3U an hour."),
+        str | None,
+        Option("--output", "-o", metavar="PATH", help="A file, or a folder for a file an hour."),
     ] = None,
     prefix: PrefixOption = None,
     library: LibraryOption = None,
 ) -> None:
     """Make a dated log for a station, going on from its last one."""
-    from segue.formats.write import format_of, render
+    from segue.formats.write import format_of
     from segue.schedules.making import by_hour, with_local_times
 
-    hourly = output is not None and (output.is_dir() or not output.suffix)
-    kind = format or ("csv" if output is None else "m3u" if hourly else format_of(output))
-    if output and kind == "table":
+    target = None if output is None else Path(output)
+    folder = bool(output and (output.endswith(("/", os.sep)) or Path(output).is_dir()))
+    if target and not target.suffix and format in (None, "m3u"):
+        folder = True
+    kind = format or ("csv" if target is None else "m3u" if folder else format_of(target))
+    if target and kind == "table":
         raise InputError("a table is only printed; give -o another --format")
     moved, opened = prefixes(prefix), segue.Library(library)
-    rows = opened.schedule(
-        station, start, hours, seed, listener=listener, top_of_hour=top_of_hour, keep=not draft
+
+    def deliver(rows: "pl.DataFrame") -> None:
+        if kind == "table":
+            print_rows(with_local_times(rows).select("time", "artist", "title", "reason"))
+        elif target is None:
+            print_text(opened.render(with_local_times(rows), kind, prefixes=moved))
+        else:
+            files, suffix = {target: rows}, "m3u8" if kind == "m3u" else kind
+            if folder:
+                target.mkdir(parents=True, exist_ok=True)
+                files = {target / f"{name}.{suffix}": hour for name, hour in by_hour(rows)}
+            for path, part in files.items():
+                opened.write(with_local_times(part), path, kind, prefixes=moved)
+            first, last = (f"{rows['time'][place]:%a %Y-%m-%d %H:%M}" for place in (0, -1))
+            progress.note(f"Wrote {counted(rows.height, 'track')} to {output}: {first} to {last}.")
+
+    opened.schedule(
+        station,
+        start,
+        hours,
+        seed,
+        listener=listener,
+        top_of_hour=top_of_hour,
+        keep=not draft,
+        deliver=deliver,
     )
-    if kind == "table":
-        print_rows(with_local_times(rows).select("time", "artist", "title", "reason"))
-    elif output is None:
-        print_text(render(with_local_times(rows), kind, prefixes=moved))
-    else:
-        files = {output: rows}
-        if hourly and kind == "m3u":
-            output.mkdir(parents=True, exist_ok=True)
-            files = {output / f"{name}.m3u8": hour for name, hour in by_hour(rows)}
-        for path, part in files.items():
-            opened.write(with_local_times(part), path, kind, prefixes=moved)
-        progress.note(f"Wrote {counted(rows.height, 'track')} to {output}.")

@@ -9,6 +9,7 @@ from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
 from segue.catalog.describing import Names
+from segue.core import progress
 from segue.library.library import Library
 from segue.radio.plan import Plan
 from segue.server import limits
@@ -42,6 +43,8 @@ class Wishes(Settings):
 
 class Generated(Reply):
     tracks: list[Choice]
+    notice: str | None = None
+    """What a person should be told, such as that the start is banned."""
 
 
 class NewPlaylist(Body):
@@ -68,10 +71,11 @@ class Playlist(Heading):
 def generate_playlist(recipe: Recipe, caller: CallerDep, library: LibraryDep) -> Any:
     """A playlist under the caller's bans and the rotation rules. Nothing is stored or reserved."""
     plan = Plan.of(**recipe.given(caller))
-    rows = library.playlist(
-        plan, recipe.n, recipe.minutes, recipe.to, caller.name, limits.PLAYLIST_TRACKS
-    )
-    return _choices(library, caller.name, rows)
+    with progress.collecting_notices() as notices:
+        rows = library.playlist(
+            plan, recipe.n, recipe.minutes, recipe.to, caller.name, limits.PLAYLIST_TRACKS
+        )
+    return _choices(library, caller.name, rows) | {"notice": " ".join(notices) or None}
 
 
 @router.post("/wishlist", response_model=Generated)

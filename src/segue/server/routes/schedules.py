@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
+from segue.core import progress
 from segue.formats.write import render
 from segue.schedules.making import with_local_times
 from segue.server import limits
@@ -35,6 +36,8 @@ class Scheduled(Choice):
 
 class Schedule(Reply):
     tracks: list[Scheduled]
+    notice: str | None
+    """What a person should be told, such as that rules were relaxed."""
 
 
 class Spins(Reply):
@@ -83,22 +86,24 @@ def schedule_station(
     format: Literal["json", "csv", "m3u"] = "json",
 ) -> Any:
     """A dated log under the station's settings. It goes on from what aired or was scheduled."""
-    rows = library.schedule(
-        library.stations.summary(caller.name, id).plan,
-        period.start,
-        period.hours,
-        period.seed,
-        listener=caller.name,
-        station_id=id,
-        top_of_hour=period.top_of_hour,
-        keep=not period.draft,
-        most=limits.SCHEDULE_TRACKS,
-    )
+    with progress.collecting_notices() as notices:
+        rows = library.schedule(
+            library.stations.summary(caller.name, id).plan,
+            period.start,
+            period.hours,
+            period.seed,
+            listener=caller.name,
+            station_id=id,
+            top_of_hour=period.top_of_hour,
+            keep=not period.draft,
+            most=limits.SCHEDULE_TRACKS,
+        )
     rows = with_local_times(rows)
     if format != "json":
         return Response(render(rows, format), media_type=MEDIA_TYPES[format])
     picks = rows.select("track_id", "time", "reason").to_dicts()
-    return {"tracks": [shown(library, caller.name, pick["track_id"]) | pick for pick in picks]}
+    tracks = [shown(library, caller.name, pick["track_id"]) | pick for pick in picks]
+    return {"tracks": tracks, "notice": " ".join(notices) or None}
 
 
 @router.get("/{id}/report", response_model=Airplay)
