@@ -10,7 +10,16 @@ import pytest
 import segue
 from segue.radio.hours import hour_at
 from segue.radio.station import Airing
-from tests.radio.airplay import CLOCK, overruns_of, same_hour_share, schedule, spins_of
+from tests.radio.airplay import (
+    CLOCK,
+    catalog_of,
+    log_of,
+    model_of,
+    overruns_of,
+    same_hour_share,
+    schedule,
+    spins_of,
+)
 from tests.rule_checker import breaches, plays_of
 
 
@@ -40,6 +49,18 @@ def test_a_week_under_a_clock_and_a_quota(station_model, top_of_hour):
     if top_of_hour:
         overruns = overruns_of(week)
         assert len(overruns) == 168 and overruns.max() <= 15
+
+
+def test_a_deep_category_leaves_a_small_one_its_artists():
+    tiers = {"power": (8, 0.1), "gold": (400, 0.9)}
+    catalog = catalog_of(tiers)
+    catalog = catalog.with_columns(artist=pl.format("Act {}", pl.int_range(pl.len()) % 60))
+    catalog = catalog.with_columns(new=False)
+    model = model_of(catalog, log_of(catalog, tiers, days=3), "multi-hop")
+    clock = ["category=power", *["category=gold"] * 7]
+    rows = schedule(model, 48, clock=clock, rules={"artist_minutes": 60, "vary_hours": False})
+    assert (rows["category"][::8] == "power").all()
+    assert not rows["reason"].str.contains("relaxed").any()
 
 
 def test_the_model_still_chooses_within_a_slot(station_model):
@@ -134,6 +155,7 @@ def test_several_windows_and_minutes_hold_at_once(station_model):
         ({"clock": ["category=power"]}, "category=power is too small: it has 30 songs"),
         ({"clock": CLOCK, "rules": {"track_gap": 300}}, "power is too small: it has 30 tracks"),
         ({"clock": CLOCK, "rules": {"song_daily": 1}}, "power is too small.*song_daily"),
+        ({"clock": ["category=power", "any"], "rules": {"window": 12_900}}, "power is too small"),
         ({"shares": {"category=power": 0.9}}, "category=power is too small"),
         ({"clock": CLOCK, "shares": {"category=gold": 0.1}}, "gold cannot have a share of 10%"),
         ({"shares": {"local=yes": 0.6, "local=no": 0.6}}, "cannot have a share of 60%"),

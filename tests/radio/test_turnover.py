@@ -32,6 +32,17 @@ def test_a_week_plays_tracks_as_often_as_the_log_did(station_model, station_log)
     assert week.filter("new")["track_id"].n_unique() == 2
 
 
+def test_new_releases_get_their_turn_though_an_import_lists_them_on_their_albums(tmp_path):
+    tiers = {"new": (8, 0), "power": (40, 0.4), "gold": (600, 0.6)}
+    catalog = catalog_of(tiers).with_columns(new=False)
+    log = log_of(catalog, tiers, days=10, rest=40)
+    albums = catalog.head(8).select("track_id", playlist=-1, weight=0.1)
+    model_of(catalog, pl.concat([log, albums], how="diagonal_relaxed"), "multi-hop").save(tmp_path)
+    model = segue.load(tmp_path)
+    new = rows_of(model, model.station(seed=1).next(WEEK)).filter(category="new")
+    assert new["track_id"].n_unique() >= 7 and 12 <= new.height <= 35
+
+
 def test_a_log_that_repeats_sooner_than_the_usual_gap_is_followed_unless_a_gap_is_given():
     tiers = {"a": (20, 0.25), "b": (60, 0.25), "c": (200, 0.3), "d": (500, 0.2)}
     catalog = catalog_of(tiers)

@@ -151,6 +151,10 @@ def test_the_report_sets_shares_against_their_targets(library, file, segue_cli):
         ("clock = [", [], "main.toml"),
         ("clocks = []", [], "no setting 'clocks'"),
         ('clock = ["category=power"]', [], "category=power is too small"),
+        ('clock = ["category=power"]', ["--hours", "2.5"], "plays in 2.5 hours"),
+        ('[rules]\nartist_gap = 2\nclock = ["any"]', [], "clock is under [rules]"),
+        ('[[dayparts]]\n[[dayparts]]\nhours = "6-10"', [], "6-10 never applies"),
+        ('[[dayparts]]\nallow = { category = ["power"] }', [], "filters leave is too small"),
         ("", ["--start", "Monday"], "not a time"),
         ("", ["--hours", "1e9"], "hours"),
     ],
@@ -182,3 +186,48 @@ def test_schedule_and_report_over_http(library, start_app):  # noqa: F811
     assert refused.is_client_error and "category=power is too small" in refused.text
     client.delete("/stations/web")
     assert client.get("/stations/web/report").status_code == 404
+
+
+def test_a_schedule_that_cannot_be_written_leaves_no_hole(library, file, tmp_path, segue_cli):
+    arguments = "schedule", file, "--hours", 1, "-o"
+    segue_cli(*arguments, tmp_path / "first.csv", "--start", "2100-03-01T00:00")
+    assert segue_cli(*arguments, file / "second.csv").status
+    assert "Mon 2100-03-01 01:00" in segue_cli(*arguments, tmp_path / "second.csv").err
+
+
+def test_a_folder_gets_a_file_for_each_hour_in_any_format(library, file, tmp_path, segue_cli):
+    options = "--start", "2027-03-01T06:00", "--hours", 2, "--format", "csv"
+    assert segue_cli("schedule", file, *options, "-o", f"{tmp_path}/1.3.2027/").status == 0
+    names = sorted(path.name for path in (tmp_path / "1.3.2027").iterdir())
+    assert names == ["2027-03-01_06.csv", "2027-03-01_07.csv"]
+
+
+def test_notices_reach_the_caller_over_http(library, start_app):  # noqa: F811
+    client = start_app(segue.Library(library.path))("fm")
+    start = library.catalog().tracks["track_id"][0]
+    plan = {"model": "multi-hop", "start": [start]}
+    assert client.post("/generate", json=plan | {"n": 2}).json()["notice"] is None
+    plan["exclude"] = {"track": [start]}
+    assert "is filtered out" in client.post("/generate", json=plan | {"n": 2}).json()["notice"]
+    client.put("/stations/web", json=plan)
+    reply = client.post("/stations/web/schedule", json={"hours": 0.2}).json()
+    assert "is filtered out" in reply["notice"]
+
+
+@pytest.mark.parametrize(("day", "hours"), [("2090-03-26", 23), ("2090-10-29", 25)])
+def test_a_day_ends_at_midnight_when_summer_time_changes(library, file, day, hours):
+    file.write_text('timezone = "Europe/Oslo"\n' + STATION)
+    assert round(library.schedule(file, day, 24, seed=1)["duration"].sum() / 3600) == hours
+    assert library.schedule(file, None, 0.1)["time"][0].hour == 0
+
+
+def test_a_mistyped_year_erases_no_schedule(library, file):
+    rows = library.schedule(file, "2090-03-01", 1)
+    library.schedule(file, "2190-03-01", 1)
+    assert library.airplay(file, end="2100-01-01")["tracks"]["spins"].sum() == rows.height
+
+
+def test_a_missed_top_of_the_hour_is_told(library, file, segue_cli):
+    file.write_text('model = "multi-hop"\nallow = { duration = ["228..232"] }')
+    options = "--start", "2027-03-01", "--hours", 1, "--top-of-hour"
+    assert "1 of 1 hours end up to" in segue_cli("schedule", file, *options).err

@@ -43,6 +43,8 @@ class Catalog:
             np.zeros(self.tracks.height, np.int64) if popularity is None else popularity
         )
         """Each track's plays, which decide between equal matches of a name."""
+        self.aired: Array | None = None
+        """Beside `lately`, each track's plays without weak evidence, such as album order."""
         self.lately: Floats | None = None
         """Its recent plays, where the playlists are a dated log."""
         self._values: dict[str, Values] = {}
@@ -165,6 +167,7 @@ class Catalog:
     def take(self, tracks: Array) -> "Catalog":
         """A catalog of these tracks, renumbered in this order."""
         taken = Catalog(self.tracks[tracks], self.popularity[tracks])
+        taken.aired = None if self.aired is None else self.aired[tracks]
         taken.lately = None if self.lately is None else self.lately[tracks]
         # Credits rest on evidence from all tracks, so a part of the catalog must inherit them.
         self.values("artist")
@@ -200,6 +203,8 @@ class Catalog:
             "durations": self.durations,
             "id_order": self._id_order,
         }
+        if self.aired is not None:
+            arrays["aired"] = self.aired
         if self.lately is not None:
             arrays["lately"] = self.lately
         for name in ("artist", "genre"):
@@ -212,6 +217,7 @@ class Catalog:
         """The inverse of `to_arrays`, in constant time."""
         catalog = cls(Table(arrays["tracks"]), arrays["popularity"])
         catalog._spellings, catalog.lately = Table(arrays["spellings"]), arrays.get("lately")
+        catalog.aired = arrays.get("aired")
         catalog._derived = {n: arrays[n] for n in ("songs", "albums", "durations", "id_order")}
         for name in ("artist", "genre"):
             if stored := section(name, arrays):

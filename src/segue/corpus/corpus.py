@@ -53,6 +53,10 @@ class Corpus:
         genres = vote_genres(self.listed, labels, [(self.offsets, self.plays)])
         catalog = self.listed.amended(self.play_counts, genres)
         catalog.lately = recent_plays(self.offsets, self.plays, self.playlists, len(catalog))
+        if catalog.lately is not None:
+            weak = take_rows(self.offsets, self.plays, np.flatnonzero(self.weights < 1))[1]
+            aired = self.play_counts - np.bincount(weak, minlength=len(catalog))
+            catalog.aired = np.where(catalog.lately > 0, self.play_counts, aired)
         return catalog
 
     @property

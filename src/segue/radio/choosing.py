@@ -119,6 +119,8 @@ class Chooser:
         """The best `n` by the model, their rest and the shares, of those that break rules least."""
         chances, wishes = _as_chances(place.source.scores(place.history)), self._wishes(place, mark)
         if self._director and place.slot:
+            if (reserved := self._director.scarcity.reserved(rotation.ledger.rests)) is not None:
+                wishes = wishes._replace(reserved=reserved)
             tracks = _among(self._director.week.tracks(place.slot), place.playable)
             if (ranking := rank(rotation.ledger, tracks, chances, wishes, n)).breaches < CLOCK:
                 return ranking

@@ -15,6 +15,7 @@ from segue.radio.quotas import Quotas
 from segue.radio.rates import rates_of
 from segue.radio.rests import NO_GAPS, UNKNOWN, Tempo
 from segue.radio.rules import MOST, USUAL_TRACK_GAP
+from segue.radio.scarcity import Scarcity
 
 LEAST_RATE = 1e-6
 TIGHT_PERIOD = 1.15 * USUAL_TRACK_GAP
@@ -41,6 +42,7 @@ class Director:
         self.week = Week(catalog, plan, playable, favour)
         self.quotas = Quotas(self.week, follows_log)
         self.tempo = self._tempo()
+        self._scarcities = [Scarcity(self.week, part, plan.rules) for part in self.week.parts]
         self._zone = zone_of(plan.timezone)
         self._hour = Hour(0, 0, 0, (0, 0))
         self._part = self._position = self._played = 0
@@ -49,6 +51,10 @@ class Director:
     @property
     def part(self) -> Part:
         return self.week.parts[self._part]
+
+    @property
+    def scarcity(self) -> Scarcity:
+        return self._scarcities[self._part]
 
     def leave_log(self) -> None:
         self.follows_log, self.quotas = False, Quotas(self.week, tiered=False)

@@ -18,6 +18,10 @@ SHARE_TOLERANCE = 0.02
 def check_plan(week: Week, rules: Rules, seconds: float = inf) -> None:
     """Raises `InputError` if a run of `seconds` could not keep the clock, shares and rules."""
     problems = [
+        f"the daypart {label} never applies, as earlier ones have all its hours; put it first"
+        for label in week.hidden
+    ]
+    problems += [
         problem if part.label is None else f"in the daypart {part.label}, {problem}"
         for part in week.parts
         for problem in _problems(week, part, rules, seconds)
@@ -35,6 +39,10 @@ def _problems(week: Week, part: Part, rules: Rules, seconds: float) -> Iterator[
     for name, share in part.shares.items():
         demands[name] = max(share, demands.get(name, 0))
     possible = part.rates > 0
+    if part.label and part.allowed is not None and not part.clock:
+        tracks = np.flatnonzero(possible).astype(np.int32)
+        if lack := _lack(week, part, rules, tracks, 1, seconds):
+            yield f"what the filters leave is too small: {lack}"
     for name, share in demands.items():
         if not week.members(name).any():
             members_of(week.catalog, name)  # Raises with what may have been meant.
@@ -55,17 +63,21 @@ def _problems(week: Week, part: Part, rules: Rules, seconds: float) -> Iterator[
 def _lack(
     week: Week, part: Part, rules: Rules, tracks: Indices, share: float, seconds: float
 ) -> str | None:
-    per_second = share / float(part.rates @ week.catalog.durations)
+    length = float(part.rates @ week.catalog.durations)
+    per_second = share / length
 
     def plays_in(span: float) -> int:
         return int(per_second * min(seconds, _most_within(part.hours, span)))
 
     for limit in (*rules.limits, *rules.caps):
-        have, plays = _distinct(week, tracks, limit), plays_in(limit.seconds)
+        # A play counts until a whole window after its end, and the next one needs a track too.
+        plays = plays_in(length + limit.seconds + 1 / per_second)
+        have = _distinct(week, tracks, limit)
         if have * limit.most < plays:
+            hours = f"{min(limit.seconds, seconds) / HOUR:.3g}"
             return (
                 f"it has {counted(have, limit.kind)}, and its {plays:,} plays in "
-                f"{limit.seconds / HOUR:.3g} hours need {ceil(plays / limit.most):,} "
+                f"{hours} hour{'s' * (hours != '1')} need {ceil(plays / limit.most):,} "
                 f"under {limit.setting}"
             )
     if rules.track_gap and len(tracks) < (plays := plays_in((rules.gap + 1) * share / per_second)):

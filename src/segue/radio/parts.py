@@ -45,6 +45,8 @@ class Week:
         dayparts = [*plan.dayparts, None]
         owners = owners_of_hours(plan)
         used, self.part_of_hour = np.unique(owners, return_inverse=True)
+        self.hidden = [part.label for n, part in enumerate(plan.dayparts) if n not in used]
+        """The dayparts whose hours all belong to earlier ones."""
         self.parts = [self._part(dayparts[number], owners == number) for number in used]
 
     def rates(self) -> Floats:

@@ -10,13 +10,17 @@ import numpy as np
 from segue.core.arrays import Array, Floats, Indices
 from segue.core.jit import kernel
 from segue.radio.parts import Part, Week, kinds_of
+from segue.radio.rates import rates_of
 
 SHARE_SLACK = 1.5
 """The plays by which a share may be off before the station goes out of its way."""
 TIER_SLACK = 20.0
 """Likewise for a tier, times the root of its share."""
-TIERS = 12
-"""Each is played half as often as the one before."""
+TIERS = 13
+"""Each is played half as often as the one before, but the last has the tracks in no playlist.
+
+The model seldom proposes those, so in a tier with others they would never get their turn.
+"""
 MOST_SHARE_DEBT, MOST_TIER_DEBT = 8.0, 2.5
 """In slacks. What is owed beyond that is forgiven, and so a share outweighs a tier."""
 URGENCY = 3.0
@@ -30,7 +34,9 @@ class Quotas:
         self._shares = list(dict.fromkeys(name for part in week.parts for name in part.shares))
         rates = week.rates()
         halvings = np.log2((rates.max() or 1) / np.maximum(rates, 1e-30))
-        self._tiers = np.minimum(halvings, TIERS - 1).astype(np.int64) * tiered
+        unplayed = rates_of(week.catalog).unplayed
+        tiers = np.where(unplayed, TIERS - 1, np.minimum(halvings, TIERS - 2))
+        self._tiers = tiers.astype(np.int64) * tiered
         kinds, self._kind_of = kinds_of([self._tiers, *map(week.members, self._shares)])
         in_tier = kinds[:, :1] == np.arange(TIERS)
         self._members = np.hstack([in_tier, kinds[:, 1:] > 0])

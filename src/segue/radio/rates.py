@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from segue.catalog.catalog import Catalog
-from segue.core.arrays import Floats
+from segue.core.arrays import Floats, Mask
 
 LONG_AGO = 0.04
 """The weight of all plays, against those that came lately."""
@@ -22,6 +22,7 @@ _known: WeakKeyDictionary[Catalog, "Rates"] = WeakKeyDictionary()
 class Rates(NamedTuple):
     shares: Floats
     """Of all plays, for each track."""
+    unplayed: Mask
     one_rotation: bool
     """Whether a station could turn them over. Many stations' logs together are too wide."""
 
@@ -31,10 +32,12 @@ def rates_of(catalog: Catalog) -> Rates:
         plays = np.asarray(catalog.popularity, np.float64)
         shares = overall = _with_unplayed(plays, plays)
         if catalog.lately is not None:
+            # A place in its album's order must not make a new release look like a dropped track.
+            plays = plays if catalog.aired is None else np.asarray(catalog.aired, np.float64)
             mixed = (1 - LONG_AGO) * _unit(catalog.lately) + LONG_AGO * _unit(plays)
             shares = _with_unplayed(mixed, plays)
         in_rotation = float(np.exp(-overall @ np.log(overall)))
-        _known[catalog] = Rates(shares, in_rotation <= MOST_IN_ROTATION)
+        _known[catalog] = Rates(shares, plays == 0, in_rotation <= MOST_IN_ROTATION)
     return _known[catalog]
 
 
