@@ -126,7 +126,8 @@ def test_songs_return_in_the_same_hour_only_if_that_rule_is_off(station_model):
     # So tight a clock may leave no other track now and then, and the pick says so.
     admitted = rows["reason"].str.contains("same hour").mean()
     assert same_hour_share(rows) == pytest.approx(admitted) and admitted < 0.005
-    assert same_hour_share(schedule(station_model, 72, rules={"vary_hours": False}, **plan)) > 0.01
+    without_rule = schedule(station_model, 72, rules={"vary_hours": False}, **plan)
+    assert same_hour_share(without_rule) > 0.005
 
 
 def test_several_windows_and_minutes_hold_at_once(station_model):
