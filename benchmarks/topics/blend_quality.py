@@ -3,11 +3,13 @@
 import json
 from collections.abc import Iterator
 
+import numpy as np
 import polars as pl
 
 import segue
 from benchmarks.harness import Figure, real_corpus
 from benchmarks.tune_rivals import TUNED
+from segue.models.registry import RIVALS
 
 SEEDS = (1, 2, 3)
 """The blend was developed on seeds 100 and up."""
@@ -21,9 +23,11 @@ TARGETS = {
 }
 CONTINUERS = 2
 """So many rivals also run as they were tuned for continuation: the best on validation."""
+FEW_PLAYLISTS, FEW_DRAWS = 20, 20
 
 
 def run() -> Iterator[Figure]:
+    yield from _with_few_playlists()
     for name, targets in TARGETS.items():
         models = [BLEND, IDS_ALONE, *POST_AND_PAPER, *_rivals(name)]
         experiment = segue.Experiment(
@@ -35,6 +39,23 @@ def run() -> Iterator[Figure]:
             yield _lead(name, rows, IDS_ALONE, measure, None)
         yield from _perplexities(name, rows)
         yield from _table(name, experiment.pooled)
+
+
+def _with_few_playlists() -> Iterator[Figure]:
+    """So few leave nothing to tune on, so here the rivals keep their defaults."""
+    corpus, reports = real_corpus("buried_treasure"), []
+    for draw in range(1, FEW_DRAWS + 1):
+        order = np.random.default_rng(draw).permutation(len(corpus))
+        train, test = map(corpus.select, np.split(order, [FEW_PLAYLISTS]))
+        options = {"test": test, "tuning": "hiding", "continued": 0, "generated": 0}
+        reports.append(segue.evaluate(train, [BLEND, *RIVALS], **options))
+    means = pl.concat(reports).group_by("model").agg(pl.mean("mrr", "perplexity"))
+    mrr, perplexity = (dict(means.select("model", name).rows()) for name in ("mrr", "perplexity"))
+    best, name = max(RIVALS, key=mrr.__getitem__), f"{FEW_PLAYLISTS} playlists of buried_treasure"
+    detail = f"{mrr[BLEND]:.4f} against {mrr[best]:.4f} of {best}"
+    yield Figure(f"{name}: MRR at 20 over the best rival's", mrr[BLEND] / mrr[best], detail=detail)
+    ratio = perplexity["popularity"] / perplexity[BLEND]
+    yield Figure(f"{name}: the perplexity of popularity over the blend's", ratio, at_least=1)
 
 
 def _rivals(corpus: str) -> list[str]:

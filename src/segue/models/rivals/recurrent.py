@@ -82,6 +82,9 @@ def train(corpus: Corpus, artists: Indices, settings: Mapping[str, Any]) -> Arra
     with torch.random.fork_rng(), progress.task("Training gru", settings["epochs"]) as advance:
         torch.manual_seed(seed)
         network = Network(artists, settings)
+        # It starts from popularity, which a small corpus has too few steps to teach it.
+        plays = np.bincount(np.concatenate(taught), minlength=len(artists))
+        network.bias.data.copy_(torch.tensor(np.log(plays + 0.5)))
         optimiser = torch.optim.AdamW(
             network.parameters(), lr=settings["rate"], weight_decay=settings["decay"]
         )
