@@ -70,7 +70,10 @@ class Likeness:
                 yield name, repeats
             elif name in self.standings:
                 yield name, scale * self.standings[name]
-            elif name in self.traits and (alike := _likeness_to(history, self.traits[name])) is not None:
+            elif (
+                name in self.traits
+                and (alike := _likeness_to(history, self.traits[name])) is not None
+            ):
                 yield name, (scale * np.log(alike + FAINT)).take(self.traits[name].kinds)
 
     def logits(
