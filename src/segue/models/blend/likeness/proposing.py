@@ -3,7 +3,7 @@
 import numpy as np
 
 from segue.catalog.catalog import Catalog
-from segue.core.arrays import Floats, Indices
+from segue.core.arrays import Array, Floats, Indices
 from segue.core.jit import kernel
 from segue.models.base import Candidates, best_of
 from segue.models.blend.likeness.law import Likeness
@@ -27,7 +27,9 @@ def proposal(
     artists, size, unknown = catalog.attribute("artist")
     owned = law.standings.get("owned")
     groups = artists if owned is None else artists + size * (owned > 0)
-    masses = np.bincount(groups, chances, size if owned is None else 2 * size).reshape(-1, size)
+    masses: Array = np.bincount(groups, chances, size if owned is None else 2 * size).reshape(
+        -1, size
+    )
     if unknown >= 0:
         # The tracks that name no artist are offered as one usual track, however many they are.
         masses[:, unknown] /= np.count_nonzero(artists == unknown)
