@@ -211,5 +211,9 @@ class Listener:
 def warm_up(predictor: Predictor) -> None:
     """Load or compile all that a personal station needs, so that no listener waits for it."""
     listener = Listener(predictor, pl.DataFrame())
-    listener.hear("liked", "track", predictor.catalog.tracks["track_id"][0])
+    listener.station().next(2)  # With no history yet, it is steered by the playlists' rates.
+    track = predictor.catalog.tracks["track_id"][0]
+    listener.hear("liked", "track", track)
     listener.station().next(2)
+    # A start has kernels of its own, and so have rules that must give way, as in a long reply.
+    listener.station(Steering(start=[track], allow={"track": [track]})).next(2)
