@@ -163,6 +163,14 @@ def test_length_never_takes_most_of_a_library(seconds, owned, kinds):
     assert set(set_aside(Catalog(pl.DataFrame(tracks | {"owned": owned})))) == kinds
 
 
+def test_well_known_carols_are_christmas_music_whatever_their_tags():
+    carols = ["Silent Night", "The Little Drummer Boy", "Hark! The Herald Angels Sing"]
+    carols += ["Oh, Holy Night (Live)", "Santa Claus Is Comin' To Town", "Jingle Bell Rock"]
+    titles = [*carols, "Silent Lucidity", "Santa Monica", "Hells Bells", "Oh What a Night"]
+    catalog = Catalog(pl.DataFrame({"track_id": titles, "artist": "A", "title": titles}))
+    assert catalog.tracks["title"].filter(set_aside(catalog)["christmas"]).to_list() == carols
+
+
 def test_a_library_of_speech_still_plays():
     plays = pl.DataFrame({"playlist": 1, "track_id": list("abc"), "genre": "Podcast"})
     assert segue.fit(segue.Corpus.from_frame(plays), "multi-hop").generate(3).height == 3

@@ -26,6 +26,16 @@ _MAINLY_SPOKEN = (
 )
 """As a second genre, these also describe songs."""
 _CHRISTMAS_NAME = r"(?i)christmas|(?-u:\b)x-?mas(?-u:\b)|weihnacht"
+_CAROL = (
+    r"(?i)^\W*(?:the )?(?:silent night|stille nacht|little drummer boy|silver bells|jingle bell|"
+    r"hark\W+the herald|o\w?\W+(?:holy night|come\W+all ye faithful|little town of bethlehem|"
+    r"tannenbaum)|adeste fideles|away in a manger|deck the hall|first no[eë]l|we three kings|"
+    r"god rest y\w+\W+merry|good king wenceslas|carol of the bells|angels we have heard|"
+    r"it came upon \w+ midnight clear|what child is this|winter wonderland|sleigh ride|"
+    r"let it snow|feliz navidad|frosty the snowman|rudolph\W+the red|"
+    r"(?:here comes )?santa (?:claus|baby))"
+)
+"""Standards whose titles do not name Christmas, and which turn up on any "best of" album."""
 _CHRISTMAS_GENRE = (
     rf"{_CHRISTMAS_NAME}|^holidays?(?: music)?$|^carols?$|no[eë]l$|navid|^kerst|^natale?$|villancic"
 )
@@ -46,6 +56,7 @@ def set_aside(catalog: Catalog) -> dict[str, Mask]:
             _having(catalog, "genre", _CHRISTMAS_GENRE)
             | _containing(catalog, "album", _CHRISTMAS_NAME)
             | _containing(catalog, "title", _CHRISTMAS_NAME)
+            | _containing(catalog, "title", _CAROL)
         )
         kinds = {SPEECH: speech, **_by_length(catalog, ~speech), CHRISTMAS: christmas & ~speech}
         _found[catalog] = {kind: tracks for kind, tracks in kinds.items() if tracks.any()}
