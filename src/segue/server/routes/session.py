@@ -34,6 +34,8 @@ class Me(Reply):
     owner: bool
     has_history: bool
     """Whether there is a profile for a station to follow."""
+    has_unknown_artists: bool
+    """Whether their history names artists that the library lacks."""
     library: LibraryState
 
 
@@ -55,6 +57,7 @@ def who_am_i(caller: CallerDep, service: ServiceDep) -> Me:
         name=caller.name,
         owner=caller.is_owner,
         has_history=listener is not None and listener.has_history,
+        has_unknown_artists=listener is not None and len(listener.history.strangers) > 0,
         library=LibraryState(tracks=len(catalog), playable=playable, owned=owned, busy=busy),
     )
 

@@ -13,7 +13,7 @@ import { silence } from "./sound.js";
 import { openTab, redraw, setUpTabs } from "./tabs.js";
 import { followLink, tokenIn, tradeForCookie } from "./tokens.js";
 import { setUpUploads } from "./uploads.js";
-import { isPicking, setUpWelcome, showWelcome } from "./welcome.js";
+import { isPicking, setUpWelcome, showWelcome, UNKNOWN_HISTORY } from "./welcome.js";
 
 const POLL_MILLISECONDS = 1500;
 
@@ -86,7 +86,9 @@ byId("sign-in").onsubmit = (event) => {
 };
 byId("sign-out").onclick = () => call("DELETE", "/session").then(startAfresh);
 byId("my-radio").onclick = async () => {
-  if ((await get("/me")).has_history) await startFrom.profile();
+  const { has_history, has_unknown_artists } = await get("/me");
+  if (has_history) await startFrom.profile();
+  else if (has_unknown_artists) toast(UNKNOWN_HISTORY);
   else toast("Your radio needs something to go on. Pick a few artists, like a track, or add your history.");
 };
 

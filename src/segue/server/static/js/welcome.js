@@ -15,11 +15,12 @@ let me = null;
 let reopened = false;
 let timer;
 
-function invitation({ library, owner, has_history }) {
+export const UNKNOWN_HISTORY = "None of the artists in your history is in the music here. Pick a few artists instead.";
+
+function invitation({ library, owner, has_history, has_unknown_artists }) {
   if (library.playable) {
-    return has_history
-      ? "Your radio is ready. Add a few artists to it, or just start."
-      : "Pick a few artists, or add your listening history.";
+    if (has_history) return "Your radio is ready. Add a few artists to it, or just start.";
+    return has_unknown_artists ? UNKNOWN_HISTORY : "Pick a few artists, or add your listening history.";
   }
   if (library.busy || library.tracks) return "Learning from your music. The first time takes a little longer…";
   return owner
