@@ -4,6 +4,7 @@ from datetime import datetime
 import pytest
 
 from segue.radio.personal.event import Event
+from segue.radio.plan import Plan
 from tests.connectors.servers import SUPYSONIC_PASSWORD, as_ada
 from tests.connectors.standins.base import HANG_UP, Reply
 from tests.connectors.standins.navidrome import PASSWORD, song
@@ -293,6 +294,29 @@ def test_accounts_that_are_shown_different_libraries(navidrome, sync, library, a
     navidrome.songs = [song for song in navidrome.songs if song["id"] != "Gale-0"]
     sync("all")
     assert len(owned(library)) == 59
+
+
+def test_a_station_passes_over_what_is_hidden_from_its_listener(navidrome, sync, library):
+    hidden = {song["id"] for song in navidrome.songs if song["id"].startswith("Ivy")}
+    navidrome.lists.clear()
+    navidrome.hidden = {"ada": set(), "bo": hidden}
+    sync(*ADA)
+    sync("subsonic", "--listener", "bo")
+
+    def artists(who):
+        station = library.stations.open(who, Plan.of(artists=["Ivy"], seed=1))
+        return {slot.artist for slot in library.stations.next(who, station, 40).slots}
+
+    assert artists("ada") - artists("bo") == {"Ivy"}
+
+
+def test_a_playlist_file_of_a_servers_songs_says_that_it_cannot_play(
+    navidrome, sync, segue_cli, tmp_path
+):
+    sync(*ADA)
+    for name, warned in (("evening.m3u8", True), ("evening.csv", False)):
+        outcome = segue_cli("generate", "-n", 3, "-o", tmp_path / name)
+        assert ("No player can open" in outcome.err) == warned
 
 
 def test_a_renumbered_server_is_synced_again_when_a_track_is_played(navidrome, sync, library, api):

@@ -16,6 +16,8 @@ from segue.storage.store import Store
 if TYPE_CHECKING:
     from httpx import Response
 
+    from segue.radio.station import Station
+
 RECHECK_SECONDS = 5
 
 _HEAD_BYTES = 65_536
@@ -46,6 +48,17 @@ class Audio:
         if track_id in self._store.last_seen.audio_files:
             return "file"
         return self._remote(track_id, who)
+
+    def confine(self, who: str, station: "Station") -> None:
+        """Keep off it what the server hides from their account, unless there is a file."""
+        snapshot = self._store.last_seen
+        if not (synced := snapshot.ids_on("subsonic").ids):
+            return
+        from segue.connectors.subsonic.accounts import Accounts
+
+        shown = Accounts(self._store).ids(who).ids
+        if hidden := [id for id in synced.keys() - shown.keys() if id not in snapshot.audio_files]:
+            station.playable.keep_to(~station.catalog.tracks["track_id"].is_in(hidden).to_numpy())
 
     def open(
         self,

@@ -14,7 +14,7 @@ from segue.core.errors import InputError
 from segue.formats.options import ReadOptions
 from segue.library.audio import Audio
 from segue.library.browsing import Browser
-from segue.library.playlist_files import kept_to_files, located, note_output
+from segue.library.playlist_files import kept_to_files, located, note_output, say_if_pathless
 from segue.models.registry import DEFAULT_MODEL
 from segue.radio.model import Location, Model, TrackIds
 from segue.radio.personal.outcomes import outcomes
@@ -58,7 +58,7 @@ class Library(Store):
     def stations(self) -> "LiveStations":
         from segue.live.stations import LiveStations
 
-        return LiveStations(self)
+        return LiveStations(self, confine=self.audio.confine)
 
     @cached_property
     def players(self) -> "Players":
@@ -299,10 +299,13 @@ class Library(Store):
         prefixes: Mapping[str, str] | None = None,
     ) -> None:
         """As `segue.write`. A playlist inside an imported music folder gets relative paths."""
-        from segue.formats.write import write
+        from segue.formats.write import FOR_PLAYERS, format_of, write
 
         snapshot = self.snapshot()
-        write(located(snapshot, rows), Path(path), format, name, prefixes, snapshot.music_folders())
+        rows = located(snapshot, rows)
+        write(rows, Path(path), format, name, prefixes, snapshot.music_folders())
+        if (format or format_of(Path(path))) in FOR_PLAYERS:
+            say_if_pathless(snapshot, rows)
         note_output(self, rows)
 
     def render(

@@ -5,6 +5,7 @@ from contextlib import suppress
 import polars as pl
 
 from segue.catalog.tables import column
+from segue.core import progress
 from segue.core.errors import StorageError
 from segue.formats.generated import is_generated
 from segue.radio.plan import Plan
@@ -43,6 +44,16 @@ def located(snapshot: Snapshot, rows: pl.DataFrame) -> pl.DataFrame:
         [None if id in files else paths.get(id) for id in rows["track_id"]], dtype=pl.String
     )
     return rows.with_columns(location=pl.coalesce(on_mpd, column(rows, "location")))
+
+
+def say_if_pathless(snapshot: Snapshot, rows: pl.DataFrame) -> None:
+    """A server keeps its paths to itself, so a file of its songs looks right and plays nothing."""
+    has_paths = rows.select(column(rows, "location").is_not_null().any()).item()
+    if not has_paths and snapshot["audio"].is_empty() and snapshot.ids_on("subsonic").ids:
+        progress.note(
+            "No player can open these tracks, as Segue does not know where their files are. "
+            "Import the music folder too, or make a mix on the server."
+        )
 
 
 def note_output(store: Store, rows: pl.DataFrame) -> None:

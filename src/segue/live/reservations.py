@@ -19,19 +19,24 @@ from segue.live.profiles import Profiles
 from segue.live.records import Admission, Batch, Slot, SlotState, Stored
 from segue.live.replay import Replay, reservation, still_possible
 from segue.radio.plan import Plan
-from segue.radio.station import Pick
+from segue.radio.station import Pick, Station
 from segue.storage.store import Store
 
 STATIONS_IN_MEMORY = 2_048
 
 Choose = Callable[[Replay], list[Pick]]
+Confine = Callable[[str, Station], None]
+"""Keeps a station to the tracks that this listener can be given the sound of."""
 
 
 class Reservations:
     """Call its methods while holding the listener's lock."""
 
-    def __init__(self, store: Store, profiles: Profiles, clock: Callable[[], float]) -> None:
+    def __init__(
+        self, store: Store, profiles: Profiles, clock: Callable[[], float], confine: Confine
+    ) -> None:
         self._store, self._profiles, self._clock = store, profiles, clock
+        self._confine = confine
         self._directory = Directory(store.database)
         self._replays: Recent[int, Replay] = Recent(STATIONS_IN_MEMORY)
         # A thread that waits here goes on at once, where SQLite would have it sleep and retry.
@@ -196,7 +201,9 @@ class Reservations:
             return replay
         resolve = self._store.resolve
         plan = still_possible(Plan.from_json(stored.plan), listener, resolve)
-        return Replay(listener, plan, stored, resolve)
+        replay = Replay(listener, plan, stored, resolve)
+        self._confine(who, replay.station)
+        return replay
 
 
 def _request(stored: Stored, names: Names, seconds: float, now: float) -> Slot:

@@ -15,7 +15,7 @@ from segue.live.models import ModelsInUse
 from segue.live.profiles import Profiles
 from segue.live.records import KEPT, STATION_ID, Admission, Batch, Receipt, Slot, StationInfo
 from segue.live.replay import Replay
-from segue.live.reservations import Reservations
+from segue.live.reservations import Confine, Reservations
 from segue.radio.personal.event import Event
 from segue.radio.plan import Plan, check_count
 from segue.radio.station import Station
@@ -25,12 +25,17 @@ from segue.storage.store import Store
 class LiveStations:
     """Safe to call from any thread. `who` is a listener's name, and station ids are their own."""
 
-    def __init__(self, store: Store, clock: Callable[[], float] = time.time) -> None:
+    def __init__(
+        self,
+        store: Store,
+        clock: Callable[[], float] = time.time,
+        confine: Confine = lambda who, station: None,
+    ) -> None:
         self.models = ModelsInUse(store)
-        self._store, self._clock = store, clock
+        self._store, self._clock, self._confine = store, clock, confine
         self._directory = Directory(store.database)
         self.profiles = Profiles(store, self.models)
-        self.reservations = Reservations(store, self.profiles, clock)
+        self.reservations = Reservations(store, self.profiles, clock, confine)
         self._recorder = EventRecorder(store, self.profiles, self.reservations, clock)
 
     def audition(self, who: str, plan: Plan) -> Station:
@@ -41,6 +46,12 @@ class LiveStations:
         if plan.steering.favourites and not listener.has_favourites:
             raise NotReadyError(f"{who!r} has no favourites yet; like or star tracks or albums")
         return listener.play(self._current(plan))
+
+    def rehearse(self, who: str, plan: Plan) -> Station:
+        """As `audition`, but confined as a station that is kept would be."""
+        station = self.audition(who, plan)
+        self._confine(who, station)
+        return station
 
     def summaries(self, who: str) -> list[StationInfo]:
         return self._directory.summaries(who)

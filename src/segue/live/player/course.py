@@ -27,7 +27,7 @@ class Course:
         """Refused, with nothing changed, if that would leave nothing to play."""
         before = self._lineup.plan if self._lineup.exists else Plan()
         plan = before.changed(**UNSTEERED | steering, name=name, owned=self._wants_owned(before))
-        trial = self._stations.audition(self._who, plan)
+        trial = self._stations.rehearse(self._who, plan)
         if not trial.next():
             cause = (
                 "banned, or not among the music that you own" if plan.steering.owned else "banned"
