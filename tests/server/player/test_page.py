@@ -153,9 +153,10 @@ def test_without_a_link_it_asks_for_a_token(visit, sign_in, library):
     expect(page.locator("#who")).to_have_text("bo")
 
 
-def test_a_history_of_other_music_is_not_asked_for_again(visit, ann):
-    played = {"id": "1", "kind": "played", "artist": "Nobody Here", "title": "Elsewhere"}
-    assert ann.post("/events", json=played).is_success
+def test_a_history_of_other_music_is_not_asked_for_again(visit, ann, library, tmp_path):
+    history = tmp_path / "scrobbles.csv"
+    history.write_text("time,artist,title\n2026-12-01T10:00:00Z,Nobody Here,Elsewhere\n")
+    library.import_([history], "ann")
     page = visit(ann)
     expect(page.locator("#welcome-text")).to_contain_text("None of the artists in your history")
     page.get_by_role("button", name="My radio", exact=True).click()
