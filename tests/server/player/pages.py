@@ -37,7 +37,8 @@ def wait_for(page, condition):
 
 
 def hear(page, seconds):
-    """Wait until so much of the track has sounded."""
+    """Wait until so much of the track has sounded, and more than would be rounded to nothing."""
+    seconds = max(seconds, 0.03)
     wait_for(page, f"audio.played.length && audio.played.end(0) > {seconds} && !audio.paused")
 
 

@@ -126,9 +126,9 @@ def test_uploads_outlast_a_reload_and_a_restart_and_renew_the_taste(first_visit,
     page.route("**/jobs/*", lambda route: route.abort())
     with page.expect_request("**/imports?name=b.csv*"):
         page.locator("#files").set_input_files(files)
+    (job,) = ann.get("/jobs").json()["jobs"]
     page.unroute_all()
     # A server that has started again knows none of its old jobs.
-    (job,) = ann.get("/jobs").json()["jobs"]
     page.route(f"**/jobs/{job['id']}?*", lambda route: route.fulfill(status=404))
     page.reload()
     expect(page.locator("#uploads li")).to_have_count(2)

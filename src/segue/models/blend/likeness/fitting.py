@@ -47,11 +47,14 @@ def fit_likeness(
     covered = bool((playlists.play_counts >= 1).all() and building.collection(catalog).all())
     traits = _own_traits(catalog, related)
     described = catalog.has("artist") or catalog.has("genre")
-    if not traits and (
-        not described or (covered and playlists.plays >= AMPLE_PLAYS and not catalog.has("year"))
-    ):
+    # Without the map or years it would know little more than the playlists' own signals do.
+    ample = not use_map or playlists.plays >= AMPLE_PLAYS
+    if not traits and (not described or (covered and ample and not catalog.has("year"))):
         return None
     blank = describe(catalog, traits, use_map)
+    if covered:
+        # Here an artist has many tracks by being played, so their number must not count against it.
+        blank = replace(blank, standings={})
     corpus = playlists.sample(SAMPLED_PLAYS, rng)
     whole = with_playlists(
         blank, catalog, corpus, playlists.play_counts, playlists.plays / len(corpus.plays)
