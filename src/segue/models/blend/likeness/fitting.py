@@ -52,9 +52,6 @@ def fit_likeness(
     if not traits and (not described or (covered and ample and not catalog.has("year"))):
         return None
     blank = describe(catalog, traits, use_map)
-    if covered:
-        # Here an artist has many tracks by being played, so their number must not count against it.
-        blank = replace(blank, standings={})
     corpus = playlists.sample(SAMPLED_PLAYS, rng)
     whole = with_playlists(
         blank, catalog, corpus, playlists.play_counts, playlists.plays / len(corpus.plays)
@@ -68,12 +65,13 @@ def fit_likeness(
     offered = counts > 0 if covered else np.ones(len(catalog), np.bool_)
     most = int(np.clip(SCORED_TRACKS // len(catalog), TELLING_CASES, MOST_CASES))
     cases = _cases(corpus, held * say, offered, most, rng)
+    # The prior is for a collection with unplayed music. Elsewhere likeness must prove its worth.
     if len(cases) < FEWEST_CASES or not len(counted):
-        return whole
+        return None if covered else whole
     fold = replace(with_playlists(blank, catalog, counted, counts), weights=whole.weights)
     taught = lesson(fold, sequence_from(counted), cases, offered, rng)
     weights = refined(taught, whole.weights)
-    if len(cases) >= TELLING_CASES and _needless(taught, weights):
+    if (covered or len(cases) >= TELLING_CASES) and _needless(taught, weights):
         if covered:
             return None
         alone = {name: (cold, float(name == SEQUENCE)) for name, (cold, _) in whole.weights.items()}
