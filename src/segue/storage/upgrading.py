@@ -19,7 +19,7 @@ from segue.importing.assembly import Assembly
 from segue.importing.contents import Contents
 from segue.importing.lasting_ids import places
 from segue.importing.tables import NO_TABLES
-from segue.storage.listeners.events import INSERT, as_rows, current_ids, fetch_events
+from segue.storage.listeners.events import current_ids, fetch_events, insert_events
 from segue.storage.snapshot import Snapshot
 
 
@@ -86,7 +86,7 @@ def extend_bans(
             .unique("track_id")
             .sort("track_id")
         )
-        db.executemany(INSERT, ((listener, *row) for row in as_rows(covered)))
+        insert_events(db, listener, covered)
 
 
 def _old_ids(old: Contents, before: Snapshot) -> pl.Series:

@@ -2,8 +2,6 @@
 
 import secrets
 import sqlite3
-from collections.abc import Iterator
-from typing import Any
 
 import polars as pl
 
@@ -24,6 +22,7 @@ INSERT = (
     "ON CONFLICT DO NOTHING"
 )
 ROWS_AT_ONCE = 20_000
+_ROWS_IN_A_STATEMENT = 200
 
 
 def with_ids(events: pl.DataFrame) -> pl.DataFrame:
@@ -32,11 +31,31 @@ def with_ids(events: pl.DataFrame) -> pl.DataFrame:
     return events.with_columns(id=ids)
 
 
-def as_rows(events: pl.DataFrame) -> Iterator[tuple[Any, ...]]:
+def insert_events(db: sqlite3.Connection, listener: str, events: pl.DataFrame) -> int:
+    """Store a frame that has some of the columns of `STORED`. Returns how many had a new id.
+
+    Python's binding of values costs more than SQLite's work on them. So a statement takes many
+    rows, and a value that they all share is bound once.
+    """
     events = events if "id" in events else with_ids(events)
-    events = events.select(column(events, name) for name in STORED)
-    for batch in events.cast(STORED).iter_slices(ROWS_AT_ONCE):
-        yield from zip(*(values.to_list() for values in batch), strict=True)
+    events = events.select(column(events, name) for name in STORED).cast(STORED)
+    before = db.total_changes
+    for batch in events.iter_slices(ROWS_AT_ONCE):
+        shared = {c.name: c[0] for c in batch if c.name != "id" and c.eq_missing(c[:1]).all()}
+        own = batch.drop(*shared)
+        cells: list[object] = [None] * (own.height * own.width)
+        for place, values in enumerate(own):
+            cells[place :: own.width] = values.to_list()
+        names = ", ".join(["listener", *shared, *own.columns])
+        row = ", ".join([*(f"?{i + 1}" for i in range(len(shared) + 1)), *"?" * own.width])
+        for start in range(0, own.height, _ROWS_IN_A_STATEMENT):
+            part = cells[start * own.width : (start + _ROWS_IN_A_STATEMENT) * own.width]
+            rows = ", ".join([f"({row})"] * (len(part) // own.width))
+            db.execute(
+                f"INSERT OR IGNORE INTO events ({names}) VALUES {rows}",
+                [listener, *shared.values(), *part],
+            )
+    return db.total_changes - before
 
 
 def fetch_events(db: sqlite3.Connection, condition: str, *parameters: object) -> pl.DataFrame:

@@ -1,6 +1,7 @@
 """The people who listen: their tokens and their events."""
 
 import secrets
+import sqlite3
 import time
 from collections.abc import Callable, Iterable
 from datetime import UTC
@@ -14,7 +15,7 @@ from segue.core.errors import InputError, NotFoundError
 from segue.radio.personal.event import KINDS, Event
 from segue.radio.steering import as_names
 from segue.storage.database import Database
-from segue.storage.listeners.events import INSERT, STORED, as_rows, current_ids, fetch_events
+from segue.storage.listeners.events import INSERT, STORED, current_ids, fetch_events, insert_events
 from segue.storage.listeners.naming import liked_artist
 from segue.storage.snapshot import Snapshot
 
@@ -157,7 +158,7 @@ class Listeners:
 
     def insert(self, name: str, events: pl.DataFrame) -> int:
         """Store a frame that has some of the columns of `STORED`."""
-        return self._write(name, INSERT, ((name, *row) for row in as_rows(events)))
+        return self._change(name, lambda db: insert_events(db, name, events))
 
     def unban(self, name: str, event_ids: Iterable[str]) -> int:
         """Take back these bans. Returns how many there were."""
@@ -234,9 +235,12 @@ class Listeners:
         raise NotFoundError(f"there is no listener named {name!r}")
 
     def _write(self, name: str, sql: str, rows: Iterable[tuple[Any, ...]]) -> int:
+        return self._change(name, lambda db: db.executemany(sql, rows).rowcount)
+
+    def _change(self, name: str, change: Callable[[sqlite3.Connection], int]) -> int:
         with self._database.transaction() as db:
             self.require(name)
-            if changed := db.executemany(sql, rows).rowcount:
+            if changed := change(db):
                 db.execute("UPDATE listeners SET revision = revision + 1 WHERE name = ?", [name])
         return changed
 
