@@ -11,6 +11,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import TypeAlias
 
+import polars as pl
+
 from segue.connectors.run import Run
 from segue.formats.generated import GENERATED
 from segue.formats.reading import Failure, Reading, Skip
@@ -28,7 +30,7 @@ WRITTEN = "written "
 _VERDICT = "verdict "
 
 
-def is_mpd_mix(store: Store, name: str, files: Sequence[str]) -> bool:
+def is_mpd_mix(store: Store, name: str, files: Sequence[str] | pl.Series) -> bool:
     """Whether it still holds mostly what Segue put there. Someone may have taken the name over."""
     written = SyncState(store.database, "mpd").get(WRITTEN + name)
     return written is not None and 2 * sum(map(set(written).__contains__, files)) >= len(files)
@@ -40,7 +42,7 @@ def without_mpd_mix(store: Store, reading: Reading | Failure) -> Reading | Failu
         return reading
     if not (store.database.path.exists() and "location" in reading.plays):
         return reading
-    if not is_mpd_mix(store, Path(reading.source).stem, reading.plays["location"].to_list()):
+    if not is_mpd_mix(store, Path(reading.source).stem, reading.plays["location"]):
         return reading
     return Reading(
         reading.source, reading.format, skipped=[Skip(GENERATED, rows=len(reading.plays))]

@@ -65,7 +65,11 @@ def reading_of(
             question=Question("In which time zone was the player's clock?", "timezone"),
         )
     rows = entries.settle(entries.rows) if entries.settle else entries.rows
-    rows = pl.DataFrame([c for c in rows if c.null_count() < rows.height or c.name == "line"])
+    nulls = dict(zip(rows.columns, rows.null_count().row(0), strict=True))
+    if rows.height in nulls.values():
+        rows = rows[
+            [name for name, count in nulls.items() if count < rows.height or name == "line"]
+        ]
     reading = Reading(source, entries.format, notes=entries.notes)
     is_own = entries.format == user_table.FORMAT
     if is_own and _is_by_category(rows, options):
@@ -90,7 +94,7 @@ def reading_of(
         reading.notes.append(_ONE_PLAYLIST)
 
     reading.skipped = list(entries.skipped)
-    if is_log or not _is_plain_list(rows):
+    if is_log or not _is_plain_list(rows, nulls):
         rows = rows.with_columns(omit=_reason_to_omit(tuple(rows.columns), is_log))
         if omitted := skips(rows, "omit", entries.unit):
             reading.skipped += omitted
@@ -117,7 +121,9 @@ def reading_of(
         if lost := entries.members.height - plays.height:
             reading.skipped.append(Skip("a playlist entry that is no imported track", rows=lost))
     if "playlist" not in plays:
-        plays = plays.hstack([pl.Series("playlist", [name]).new_from_index(0, plays.height)])
+        plays = plays.hstack(
+            [pl.Series("playlist", [name], pl.String).new_from_index(0, plays.height)]
+        )
     reading.plays = _plays(plays, dated=is_own)
     return reading
 
@@ -147,9 +153,9 @@ def _placed_by_time(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(pl.when(has_own).then("position").otherwise(pl.col("time").dt.epoch()))
 
 
-def _is_plain_list(rows: pl.DataFrame) -> bool:
+def _is_plain_list(rows: pl.DataFrame, nulls: dict[str, int]) -> bool:
     """Whether no row can be left out. For a small file, a query costs more than the reading."""
-    full = {column.name for column in rows if not column.has_nulls()}
+    full = {name for name, count in nulls.items() if not count}
     may_omit = {"omit", "kind"} & set(rows.columns) or "playlist" in set(rows.columns) - full
     return not may_omit and not full.isdisjoint({"title", "location"})
 
@@ -188,13 +194,17 @@ def _reason_to_omit(columns: tuple[str, ...], is_log: bool) -> pl.Expr:
 
 
 def _extras(rows: pl.DataFrame) -> tuple[str, ...]:
-    ours = (*PLAYLIST_COLUMNS, *(c for c in (*TRACK_COLUMNS, "time") if c in rows))
-    return tuple(c for c in rows.columns if c.startswith(EXTRA) and c[1:] not in ours)
+    names = rows.columns
+    ours = {*PLAYLIST_COLUMNS, *(c for c in names if c in TRACK_COLUMNS or c == "time")}
+    return tuple(c for c in names if c.startswith(EXTRA) and c[1:] not in ours)
 
 
 def _chosen(rows: pl.DataFrame, columns: tuple[str, ...]) -> pl.DataFrame:
     present = set(rows.columns) if rows.height else set()
-    return pl.DataFrame([rows[c].alias(c.removeprefix(EXTRA)) for c in columns if c in present])
+    names = [name for name in columns if name in present]
+    chosen = rows[names] if names else pl.DataFrame()
+    chosen.columns = [name.removeprefix(EXTRA) for name in names]
+    return chosen
 
 
 def _events(rows: pl.DataFrame) -> pl.DataFrame:

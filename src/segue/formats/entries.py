@@ -10,17 +10,23 @@ A reader gives a frame of text with `line`, any track and playlist columns of `R
 - a user's own columns, each behind `EXTRA` so that none is taken for one of these.
 """
 
-from collections.abc import Callable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
+from itertools import chain
+from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
 
 from segue.catalog.linking import isrc
+from segue.core.arrays import offsets_of, row_numbers
 from segue.core.errors import InputError
 from segue.formats.options import ReadOptions
 from segue.formats.parsing import fields
+from segue.formats.parsing.records import text_column
 from segue.formats.parsing.times import UTC, parse_times
 from segue.formats.reading import Skip
 
@@ -31,6 +37,7 @@ PRIVATE = "private listening"
 SHORTEST_PLAY = 30
 """Seconds. Less counts as a skip, as it does for the streaming services."""
 
+_MUST_BE_READ = ("position", "weight")
 _SHOWN = ("artist", "title", "album", "time")
 
 Fields = Mapping[str, str | pl.Expr]
@@ -79,6 +86,15 @@ class Entries:
     """The headers of a table's columns that have no meaning to Segue."""
 
 
+class Listed(NamedTuple):
+    """The entries of a plain list of tracks, not yet in a frame. People keep thousands of these."""
+
+    format: str
+    lines: list[int]
+    columns: dict[str, list[Any]]
+    notes: list[str]
+
+
 def field_names(fields: Fields) -> list[str]:
     """The fields of a file that a mapping reads."""
     roots = ([f] if isinstance(f, str) else f.meta.root_names() for f in fields.values())
@@ -102,12 +118,43 @@ def tidy(entries: Entries, options: ReadOptions) -> Entries:
     rows = _with_times(rows, entries, options)
     for column in ("position", "weight", "date", "time", "duration"):
         if column in rows and rows[column].null_count() > text[column].null_count():
-            _report_unreadable(entries, text, rows[column])
+            _report_unreadable(entries, _unreadable(text, rows[column]), column)
     if "group" in rows:
         rows = with_distinct_names(rows)
     entries.rows = rows
     _report_columns(entries)
     return entries
+
+
+def tidy_together(lists: Sequence[Listed]) -> list[Entries]:
+    """As `tidy` of each. A query costs as much for one short list as for hundreds."""
+    alike: dict[tuple[str, ...], list[int]] = defaultdict(list)
+    for number, listed in enumerate(lists):
+        alike[tuple(listed.columns)].append(number)
+    tidied: dict[int, Entries] = {}
+    for numbers in alike.values():
+        tidied.update(zip(numbers, _tidy_alike([lists[n] for n in numbers]), strict=True))
+    return [tidied[number] for number in range(len(lists))]
+
+
+def _tidy_alike(lists: list[Listed]) -> list[Entries]:
+    columns = {
+        name: text_column(list(chain.from_iterable(listed.columns[name] for listed in lists)))
+        for name in lists[0].columns
+    }
+    lines = pl.Series(list(chain.from_iterable(listed.lines for listed in lists)), dtype=pl.Int64)
+    text = pl.DataFrame({"line": lines, **columns})
+    rows = typed(text)
+    offsets = offsets_of(np.array([len(listed.lines) for listed in lists]))
+    tidied = [
+        Entries(listed.format, rows.slice(start, len(listed.lines)), notes=listed.notes)
+        for listed, start in zip(lists, offsets.tolist(), strict=False)
+    ]
+    if "duration" in rows:
+        bad = _unreadable(text.with_columns(list=row_numbers(offsets)), rows["duration"])
+        for (number,), its in bad.partition_by("list", as_dict=True).items():
+            _report_unreadable(tidied[number], its, "duration")
+    return tidied
 
 
 def typed(text: pl.DataFrame) -> pl.DataFrame:
@@ -173,17 +220,20 @@ def _with_times(rows: pl.DataFrame, entries: Entries, options: ReadOptions) -> p
     return rows
 
 
-def _report_unreadable(entries: Entries, text: pl.DataFrame, parsed: pl.Series) -> None:
+def _unreadable(text: pl.DataFrame, parsed: pl.Series) -> pl.DataFrame:
+    """The rows whose text gave no value."""
+    bad = text.filter(parsed.is_null()).filter(fields.trimmed(pl.col(parsed.name)).is_not_null())
     # Exporters write zero, -1 and the year 1 for "unknown".
     has_content = ~pl.col(parsed.name).str.contains(r"^\s*(?:-1|[0:.]*|0001-.*)\s*$")
-    is_strict = parsed.name in ("position", "weight")
-    bad = text.filter(parsed.is_null()).filter(fields.trimmed(pl.col(parsed.name)).is_not_null())
-    bad = bad if is_strict else bad.filter(has_content)
+    return bad if parsed.name in _MUST_BE_READ else bad.filter(has_content)
+
+
+def _report_unreadable(entries: Entries, bad: pl.DataFrame, column: str) -> None:
     if bad.is_empty():
         return
-    line, value = bad["line"][0], bad[parsed.name][0][:40]
-    example = f"{entries.unit} {line}: cannot read {value!r} as a {parsed.name}"
-    if is_strict:
+    line, value = bad["line"][0], bad[column][0][:40]
+    example = f"{entries.unit} {line}: cannot read {value!r} as a {column}"
+    if column in _MUST_BE_READ:
         raise InputError(example)
     entries.notes.append(f"{example}; left {bad.height:,} such empty")
 

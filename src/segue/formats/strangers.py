@@ -46,6 +46,7 @@ _OTHERS_BY_START = {
     rb"\xfd7zXZ|BZh\d1AY|\x28\xb5\x2f\xfd": f"an xz, bzip2 or Zstandard archive; {_UNPACK}",
     rb".{257}ustar[\0 ]": f"a tar archive; {_UNPACK}",
 }
+_ANY_START = re.compile(b"|".join([*_PLAYLISTS_BY_START, *_OTHERS_BY_START]), re.DOTALL)
 
 _PLAYLISTS_BY_ROOT = {
     "asx": f"an ASX playlist; {_AS_M3U}",
@@ -81,6 +82,8 @@ def refuse_known_kinds(suffix: str, data: bytes) -> None:
     """Before bytes are taken for text, lest a picture be blamed on its encoding."""
     if suffix in _PLAYLISTS_BY_SUFFIX:
         raise UnreadPlaylistError(_PLAYLISTS_BY_SUFFIX[suffix])
+    if not _ANY_START.match(data):
+        return
     for kinds, error in (
         (_PLAYLISTS_BY_START, UnreadPlaylistError),
         (_OTHERS_BY_START, ForeignError),

@@ -1,6 +1,7 @@
 """Gather readings into contents, in batches, since one small file costs as much as many."""
 
 from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 import polars as pl
@@ -178,7 +179,8 @@ def stacked(
 ) -> pl.DataFrame:
     """One frame of them all, with the number of the `reading` that each row came from."""
     types = _TYPES | (extra or {})
-    filled = [_conformed(frame, types) for frame in frames if frame.height]
+    alike = groupby((frame for frame in frames if frame.height), lambda f: (f.columns, f.dtypes))
+    filled = [_conformed(pl.concat(list(run), rechunk=True), types) for _, run in alike]
     if not filled:
         return pl.DataFrame()
     numbers = np.repeat(np.arange(len(frames), dtype=np.int32), [frame.height for frame in frames])

@@ -16,7 +16,7 @@ _NUMBER = re.compile(r"(\d{1,4})[.)]?\s+(?:[-–—]\s+)?(?=\S)")
 
 def unnumbered(labels: Sequence[str]) -> Sequence[str]:
     """Without a leading "01 " or "2 - ". Unlike "50 Cent", such numbers are padded or count up."""
-    found = [_NUMBER.match(label) for label in labels]
+    found = list(map(_NUMBER.match, labels))
     numbers = [match[1] for match in found if match]
     if not numbers or not nearly_all([bool(match) for match in found]):
         return labels

@@ -21,7 +21,7 @@ def is_uri(location: str) -> bool:
 
 def from_file_uri(location: str) -> str:
     """The path of a `file:` URI. Anything else stays as it is."""
-    start = _FILE.match(location)
+    start = location[4:5] == ":" and _FILE.match(location)
     return unquote(location[start.end() :]) if start else location
 
 

@@ -7,10 +7,16 @@ parent's number.
 """
 
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, pairwise
+from contextlib import suppress
+from functools import cache
+from itertools import compress, repeat
+from types import NoneType
 from typing import Any
 
+import numpy as np
 import polars as pl
+
+from segue.core.arrays import Array
 
 PARENT = "../"
 LONGEST_SHARED = 1_000
@@ -19,7 +25,9 @@ LONGEST_SHARED = 1_000
 
 def descend(items: Sequence[Any], path: str) -> tuple[list[Any], list[Any]]:
     """Every record at `path`, through any lists on the way, and the parent of each."""
-    records = [r for item in items for r in (item if type(item) is list else [item])]
+    records = list(items)
+    if list in set(map(type, items)):
+        records = [r for item in items for r in (item if type(item) is list else [item])]
     parents = records
     for key in filter(None, path.split(".")):
         holders, records, parents = records, [], []
@@ -36,40 +44,70 @@ def flatten(
     records: Sequence[Any], paths: Iterable[str], parents: Sequence[Any] = ()
 ) -> pl.DataFrame:
     """A column of text for each path, and `line`, which counts the records from 1."""
-    found: dict[str, Sequence[Any]] = {"": records, PARENT: parents or [None] * len(records)}
-    found[PARENT + "#"] = _numbers(parents) if parents else [0] * len(records)
+    own = _Values(records)
 
-    def values_at(path: str) -> Sequence[Any]:
-        if path not in found:
-            root = PARENT if path.startswith(PARENT) else ""
-            # Keys that are addresses have dots of their own, so they stand in brackets.
-            above, _, key = path.removeprefix(root).rpartition(".[" if path[-1] == "]" else ".")
-            holders = values_at(root + above)
-            key = key.removesuffix("]")
-            found[path] = [h.get(key) if type(h) is dict else _in_list(h, key) for h in holders]
-        return found[path]
+    @cache
+    def of_parents() -> tuple[_Values, Array]:
+        """Each parent once, and its number for each record. Those of one are next to each other."""
+        every = parents or [None] * len(records)
+        is_new = np.diff(np.fromiter(map(id, every), np.int64), prepend=0) != 0
+        return _Values(list(compress(every, is_new.tolist()))), np.cumsum(is_new) - 1
 
     def column(path: str) -> pl.Series:
-        values = values_at(path)
-        if path.startswith(PARENT):
-            # Each parent's value is made text once, however many records share it.
-            distinct = {id(value): value for value in values}
-            texts = {key: (_text(value) or "")[:LONGEST_SHARED] for key, value in distinct.items()}
-            values = [texts[id(value)] or None for value in values]
-        return text_column(values)
+        if not path.startswith(PARENT):
+            return text_column(own.at(path)) if own.at(path) else _nulls(len(records))
+        distinct, numbers = of_parents()
+        if path == PARENT + "#":
+            return pl.Series(numbers).cast(pl.String)
+        values = distinct.at(path.removeprefix(PARENT))
+        texts = [(_text(value) or "")[:LONGEST_SHARED] or None for value in values]
+        return text_column(texts).gather(numbers) if texts else _nulls(len(records))
 
     columns = {path: column(path) for path in paths}
-    return pl.DataFrame({**columns, "line": pl.int_range(1, len(records) + 1, eager=True)})
+    return pl.DataFrame({**columns, "line": pl.Series(np.arange(1, len(records) + 1))})
+
+
+class _Values:
+    """What each of some records has at a path. It is empty where no record has the path."""
+
+    def __init__(self, records: Sequence[Any]) -> None:
+        self._found = {"": records}
+        self._keys: dict[str, set[str] | None] = {}
+
+    def at(self, path: str) -> Sequence[Any]:
+        if path not in self._found:
+            # Keys that are addresses have dots of their own, so they stand in brackets.
+            above, _, key = path.rpartition(".[" if path[-1] == "]" else ".")
+            self._found[path] = self._below(above, key.removesuffix("]"))
+        return self._found[path]
+
+    def _below(self, above: str, key: str) -> Sequence[Any]:
+        holders = self.at(above)
+        if above not in self._keys:
+            are_plain = set(map(type, holders)) <= {dict}
+            self._keys[above] = set().union(*holders) if are_plain else None
+        if (keys := self._keys[above]) is None:
+            return [h.get(key) if type(h) is dict else _in_list(h, key) for h in holders]
+        return list(map(dict.get, holders, repeat(key))) if key in keys else ()
 
 
 def text_column(values: Sequence[Any]) -> pl.Series:
-    texts = [v if v is None or type(v) is str else _text(v) for v in values]
+    kinds = set(map(type, values)) - {NoneType}
+    if kinds in ({int}, {bool}):
+        with suppress(TypeError, OverflowError):  # A number past 64 bits.
+            return pl.Series(values, dtype=pl.Int64 if int in kinds else pl.Boolean).cast(pl.String)
+    if not kinds <= {str}:
+        values = [v if v is None or type(v) is str else _text(v) for v in values]
     try:
-        return pl.Series(texts, dtype=pl.String)
+        return pl.Series(values, dtype=pl.String)
     except (TypeError, UnicodeError):  # JSON can spell half of a surrogate pair.
         return pl.Series(
-            [t and t.encode(errors="replace").decode() for t in texts], dtype=pl.String
+            [t and t.encode(errors="replace").decode() for t in values], dtype=pl.String
         )
+
+
+def _nulls(count: int) -> pl.Series:
+    return pl.Series(dtype=pl.String).clear(count)
 
 
 def has(record: Any, parent: Any, path: str) -> bool:
@@ -89,11 +127,6 @@ def _in_list(holder: Any, key: str) -> Any:
     if key.isdecimal():
         return holder[int(key)] if int(key) < len(holder) else None
     return holder[0].get(key) if type(holder[0]) is dict else None
-
-
-def _numbers(parents: Sequence[Any]) -> list[int]:
-    """The records of one parent are next to each other."""
-    return list(accumulate((a is not b for a, b in pairwise(parents)), initial=0))
 
 
 def _text(value: Any) -> str | None:

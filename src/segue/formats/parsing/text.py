@@ -18,7 +18,7 @@ _ENCODINGS = {
     "gb18030": "Simplified Chinese",
     "big5hkscs": "Traditional Chinese",
 }
-_CANDIDATES = [*_ENCODINGS, "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
+_CANDIDATES = [*_ENCODINGS, "ascii", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
 _LINE_END = re.compile(r"\r\r?\n|\r|\n")
 _BEYOND_ASCII = re.compile(r"[^\0-\x7f]")
 _NAME_END = re.compile(r'[\r\n\t,;|"<>/\\]')

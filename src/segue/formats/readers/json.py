@@ -2,11 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -21,15 +21,22 @@ from segue.formats.parsing.text import ForeignError, lines_of
 from segue.formats.readers import user_table
 from segue.formats.reading import Skip
 
-Batch: TypeAlias = list[tuple[int, Any]]
-"""Top-level values, each with its line or its number."""
-
-_BATCH = 10_000
+_BATCH = 20_000
+_BLOCK = 1 << 20
+"""Characters of an array that are parsed at once."""
 _SAMPLE = 50
 _SPACE = re.compile(r"\s*")
 _BETWEEN = re.compile(r"\s*(?:(,)\s*)?")
+_OPENING = re.compile(r'\{\s*"[^"]{0,100}"')
 _ONE_PER_LINE = re.compile(r"\s*\{[^\r\n]*\},?[ \t]*[\r\n]\s*\S")
 _DECODER = json.JSONDecoder(strict=False)
+
+
+class Batch(NamedTuple):
+    items: list[Any]
+    """Top-level values."""
+    numbers: Sequence[int]
+    """The line or the number of each."""
 
 
 def read_json(text: str, options: ReadOptions) -> Entries:
@@ -38,9 +45,9 @@ def read_json(text: str, options: ReadOptions) -> Entries:
     by_line = _ONE_PER_LINE.match(text)
     if by_line:
         check_lines(text, options)
-    values = _lines(text, damaged) if by_line else enumerate(_values(text), 1)
+    batches = _lines(text, damaged) if by_line else _batched(chain.from_iterable(_values(text)))
     try:
-        entries = _read(values, None, options)
+        entries = _read(batches, None, options)
     except RecursionError:
         raise InputError("its JSON is nested too deeply") from None
     entries.unit = "line" if by_line else "entry"
@@ -52,51 +59,47 @@ def read_json(text: str, options: ReadOptions) -> Entries:
 def read_parsed(document: Any, format: str | None, options: ReadOptions) -> Entries:
     """As `read_json`, for what is parsed already. `format` names one of `JSON_FORMATS`."""
     items = document if type(document) is list else [document]
-    return replace(_read(enumerate(items, 1), format, options), unit="entry")
+    return replace(_read(_batched(iter(items)), format, options), unit="entry")
 
 
-def _lines(text: str, damaged: list[int]) -> Iterator[tuple[int, Any]]:
+def _batched(items: Iterator[Any]) -> Iterator[Batch]:
+    start = 1
+    while batch := list(islice(items, _BATCH)):
+        yield Batch(batch, range(start, start + len(batch)))
+        start += len(batch)
+
+
+def _lines(text: str, damaged: list[int]) -> Iterator[Batch]:
     lines = lines_of(text.rstrip())
     for start in range(0, len(lines), _BATCH):
-        batch = lines[start : start + _BATCH]
+        some = lines[start : start + _BATCH]
         # Sound lines parse much faster as one array than each by itself.
         with suppress(ValueError):
-            if len(values := _DECODER.decode(f"[{','.join(batch)}]")) == len(batch):
-                yield from enumerate(values, start + 1)
+            if len(items := _DECODER.decode(f"[{','.join(some)}]")) == len(some):
+                yield Batch(items, range(start + 1, start + 1 + len(some)))
                 continue
-        for number, line in enumerate(batch, start + 1):
+        sound = {}
+        for number, line in enumerate(some, start + 1):
             if line := line.rstrip(", \t"):
                 try:
-                    yield number, _DECODER.decode(line)
+                    sound[number] = _DECODER.decode(line)
                 except ValueError:
                     damaged.append(number)
+        if sound:
+            yield Batch(list(sound.values()), list(sound))
 
 
-def _values(text: str) -> Iterator[Any]:
-    """The items of a top-level array one by one, so that they are never all in memory."""
-
-    def past(pattern: re.Pattern[str], at: int) -> re.Match[str]:
-        found = pattern.match(text, at)
-        assert found  # Both patterns match nothing, too.
-        return found
-
+def _values(text: str) -> Iterator[list[Any]]:
+    """The items of a top-level array some at a time, so that they are never all in memory."""
     try:
-        at = past(_SPACE, 0).end()
+        at = _past(_SPACE, text, 0).end()
         while at < len(text):
-            if text[at] != "[":
-                value, at = _DECODER.raw_decode(text, at)
-                yield value
+            if text[at] == "[":
+                at = yield from _array(text, _past(_SPACE, text, at + 1).end())
             else:
-                at = past(_SPACE, at + 1).end()
-                while not text.startswith("]", at):
-                    value, at = _DECODER.raw_decode(text, at)
-                    yield value
-                    gap = past(_BETWEEN, at)
-                    at = gap.end()
-                    if not gap[1] and not text.startswith("]", at):
-                        raise json.JSONDecodeError("Expecting ',' or ']'", text, at)
-                at += 1
-            at = past(_SPACE, at).end()
+                value, at = _DECODER.raw_decode(text, at)
+                yield [value]
+            at = _past(_SPACE, text, at).end()
     except json.JSONDecodeError as error:
         raise InputError(
             f"line {error.lineno}: the JSON is damaged or cut short ({error.msg})"
@@ -105,10 +108,44 @@ def _values(text: str) -> Iterator[Any]:
         raise InputError("its JSON has a number of thousands of digits") from None
 
 
-def _read(values: Iterator[tuple[int, Any]], wanted: str | None, options: ReadOptions) -> Entries:
-    batches = iter(lambda: list(islice(values, _BATCH)), [])
-    first = next(batches, [])
-    items = [item for _, item in first]
+def _array(text: str, at: int) -> Generator[list[Any], None, int]:
+    """The items from `at` on. Returns the place after the closing bracket.
+
+    A block ends where another item seems to open as the first did. One that is cut inside an item,
+    or is damaged, cannot be parsed, and its items are taken one by one.
+    """
+    opening = _OPENING.match(text, at)
+    end = at + _BLOCK // 64  # A short array is not worth the copy of a block.
+    while not text.startswith("]", at):
+        items = None
+        if opening and at >= end:
+            end = text.find(opening[0], at + _BLOCK)
+            end = end if end > 0 else len(text)
+            with suppress(ValueError):
+                block = text[at:end].rstrip().removesuffix(",")
+                items, length = _DECODER.raw_decode(f"[{block}]")
+        if items:
+            at += length - 2
+        else:
+            item, at = _DECODER.raw_decode(text, at)
+            items = [item]
+        yield items
+        gap = _past(_BETWEEN, text, at)
+        at = gap.end()
+        if not gap[1] and not text.startswith("]", at):
+            raise json.JSONDecodeError("Expecting ',' or ']'", text, at)
+    return at + 1
+
+
+def _past(pattern: re.Pattern[str], text: str, at: int) -> re.Match[str]:
+    found = pattern.match(text, at)
+    assert found  # Both patterns match nothing, too.
+    return found
+
+
+def _read(batches: Iterator[Batch], wanted: str | None, options: ReadOptions) -> Entries:
+    first = next(batches, Batch([], []))
+    items = first.items
     _refuse_error_reply(items)
     for format in JSON_FORMATS:
         if wanted in (None, format.name) and (parts := _parts_in(items, format, bool(wanted))):
@@ -150,7 +187,7 @@ def _read_format(
     count = 0
     for batch in batches:
         for path, fields in parts.items():
-            records, parents = descend([item for _, item in batch], path)
+            records, parents = descend(batch.items, path)
             check_rows(count + len(records), options)
             if format.reshape:
                 records = [format.reshape(record) for record in records]
@@ -160,9 +197,10 @@ def _read_format(
                 frame = frame.with_columns(group=f"{count} " + pl.col("group"))
             frames.append(frame)
             count += len(records)
-    about = mapped(flatten([document], field_names(format.about)), format.about).drop("line")
-    constants = {column.name: pl.lit(column.item(), pl.String) for column in about}
-    rows = pl.concat(frames, how="diagonal").with_columns(**constants)
+    rows = pl.concat(frames, how="diagonal")
+    if format.about:
+        about = mapped(flatten([document], field_names(format.about)), format.about).drop("line")
+        rows = rows.with_columns(pl.lit(c.item(), pl.String).alias(c.name) for c in about)
     entries = Entries(format.name, rows, settle=format.settle)
     if type(document) is dict and format.name.startswith("Deezer"):
         total = document.get("nb_tracks", document.get("total"))
@@ -172,8 +210,8 @@ def _read_format(
 
 
 def _numbers(batch: Batch, path: str, records: int, before: int) -> pl.Series:
-    if not path and records == len(batch):
-        return pl.Series([number for number, _ in batch], dtype=pl.Int64)
+    if not path and records == len(batch.items):
+        return pl.Series(batch.numbers, dtype=pl.Int64)
     return pl.int_range(before + 1, before + records + 1, eager=True)
 
 
@@ -197,7 +235,7 @@ def _read_table(batches: Iterable[Batch], path: str, options: ReadOptions) -> En
     header: dict[str, str] = {}
     count = filled = 0
     for batch in batches:
-        found, _ = descend([item for _, item in batch], path)
+        found, _ = descend(batch.items, path)
         check_rows(count + len(found), options)
         records = [record if type(record) is dict else {} for record in found]
         keys = _keys(records)

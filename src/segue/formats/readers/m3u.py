@@ -3,12 +3,11 @@
 import html
 import json
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-import polars as pl
-
-from segue.formats.entries import Entries
+from segue.formats.entries import Listed
 from segue.formats.generated import GENERATED, M3U_MARK
 from segue.formats.parsing.labels import (
     EXACT_NAMES,
@@ -17,64 +16,72 @@ from segue.formats.parsing.labels import (
     split_labels,
 )
 from segue.formats.parsing.locations import ADDRESS, AUDIO_SUFFIXES, STREAM, from_file_uri
-from segue.formats.parsing.records import LONGEST_SHARED, text_column
+from segue.formats.parsing.records import LONGEST_SHARED
 
 _ADDRESS = re.compile(ADDRESS)
 # Attributes such as tvg-name="a, b" may stand between the length and the comma.
-_EXTINF = re.compile(r'\s*+([-\d.]*+)(?:[^",]++|"[^"]*+")*+,(.*)')
+_EXTINF = re.compile(r'(?i:#EXTINF)(?::|$)(?:\s*+([-\d.]*+)(?:[^",]++|"[^"]*+")*+,(.*)|(.*))')
 _PLS_KEY = re.compile(r"(file|title|length)(\d{1,9})\s*=(.*)", re.IGNORECASE)
 _DIRECTIVES = {"#EXTALB": "album", "#EXTGENRE": "genre", "#EXTART": "album_artist"}
 _VIRTUAL_DJ = re.compile(r"<(artist|title|remix|songlength)>([^<]*)")
 _VOTERS = 20
+_COLUMNS = ("artist", "title", "album", "album_artist", "genre", "duration", "location", "omit")
 
 
-def read_m3u(lines: Sequence[str]) -> Entries:
-    entries: list[dict[str, Any]] = []
-    entry: dict[str, Any] = {}
-    name = None
-    generated = False
+def read_m3u(lines: Sequence[str]) -> Listed:
+    numbers: list[int] = []
+    durations: list[str] = []
+    labels: list[str] = []
+    locations: list[str | None] = []
+    rare: dict[str, dict[int, Any]] = defaultdict(dict)
+    """What few files have: for each column, its values by the place of their entry."""
+    name, generated = None, False
     for number, line in enumerate(lines, 1):
-        line = line.strip(" \t\ufeff\0")
-        if line.startswith("#"):
+        if not (line := line.strip(" \t\ufeff\0")):
+            continue
+        if line[0] != "#":
+            if len(numbers) == len(locations):
+                numbers.append(number)
+                durations.append("")
+                labels.append("")
+            locations.append(None if line == NO_FILE else from_file_uri(line))
+        elif info := _EXTINF.match(line):
+            if len(numbers) > len(locations):
+                locations.append(None)
+            rare["duration"].pop(len(numbers), None)
+            duration, label, without_label = info.groups("")
+            numbers.append(number)
+            durations.append(duration or without_label)
+            labels.append(label)
+        else:
             directive, _, value = line.partition(":")
-            directive = directive.upper()
-            if directive == "#EXTINF":
-                if "line" in entry:
-                    entries.append(entry)
-                    entry = {}
-                info = _EXTINF.match(value)
-                entry["duration"], entry["label"] = info.groups() if info else (value, "")
-                entry["line"] = number
-            elif directive == "#PLAYLIST":
+            if directive.upper() == "#PLAYLIST":
                 name = value.strip()[:LONGEST_SHARED] or None
-            elif directive == "#EXTVDJ":
-                entry |= _virtual_dj(value)
-            elif directive == M3U_MARK:
-                generated = True
-            elif directive in _DIRECTIVES:
-                entry[_DIRECTIVES[directive]] = value
-            elif line.startswith(EXACT_NAMES):
-                entry["names"] = _exact_names(value)
-        elif line:
-            entry.setdefault("line", number)
-            entry["location"] = None if line == NO_FILE else from_file_uri(line)
-            entries.append(entry)
-            entry = {}
-    found = _entries("M3U", entries + [entry] * ("line" in entry), name)
+            generated |= directive.upper() == M3U_MARK
+            for column, found in _described(directive, value).items():
+                rare[column][len(locations)] = found
+    locations += [None] * (len(numbers) - len(locations))
+    if more := rare.pop("duration", None):
+        durations = [more.get(place, duration) for place, duration in enumerate(durations)]
+    exact = rare.pop("names", {})
+    columns = _columns(labels, durations, locations, exact)
+    for column, values in rare.items():
+        columns[column] = [values.get(place) for place in range(len(numbers))]
     if generated:
-        found.rows = found.rows.with_columns(omit=pl.lit(GENERATED))
-    return found
+        columns["omit"] = [GENERATED] * len(numbers)
+    return _listed("M3U", numbers, columns | {"playlist": [name] * len(numbers)})
 
 
-def read_pls(lines: Sequence[str]) -> Entries:
-    entries: dict[int, dict[str, Any]] = {}
+def read_pls(lines: Sequence[str]) -> Listed:
+    found: dict[int, dict[str, Any]] = {}
     for number, line in enumerate(lines, 1):
-        if found := _PLS_KEY.match(line.strip()):
-            column = {"f": "location", "t": "label", "l": "duration"}[found[1][0].lower()]
-            value = found[3].strip()
-            entry = entries.setdefault(int(found[2]), {"line": number})
-            entry[column] = from_file_uri(value) if column == "location" else value
-    return _entries("PLS", [entries[key] for key in sorted(entries)], None)
+        if pair := _PLS_KEY.match(line.strip()):
+            found.setdefault(int(pair[2]), {"line": number})[pair[1].lower()] = pair[3].strip()
+    entries = [found[key] for key in sorted(found)]
+    labels, durations = ([entry.get(key, "") for entry in entries] for key in ("title", "length"))
+    locations = [entry.get("file") and from_file_uri(entry["file"]) for entry in entries]
+    columns = _columns(labels, durations, locations, {})
+    return _listed("PLS", [entry["line"] for entry in entries], columns)
 
 
 def lists_audio(lines: Sequence[str]) -> bool:
@@ -86,6 +93,15 @@ def lists_audio(lines: Sequence[str]) -> bool:
             for path in paths
         ]
     )
+
+
+def _described(directive: str, value: str) -> dict[str, Any]:
+    """What a comment says of the entry that follows it."""
+    if directive + ":" == EXACT_NAMES:
+        return {"names": _exact_names(value)}
+    if directive.upper() == "#EXTVDJ":
+        return _virtual_dj(value)
+    return {column: value} if (column := _DIRECTIVES.get(directive.upper())) else {}
 
 
 def _virtual_dj(tags: str) -> dict[str, Any]:
@@ -104,30 +120,41 @@ def _exact_names(text: str) -> tuple[Any, Any] | None:
         return None
 
 
-def _entries(format: str, entries: list[dict[str, Any]], name: str | None) -> Entries:
-    names = split_labels([entry.get("label", "") for entry in entries])
-    if _has_titles_first(entries):
-        names = [_title_first(entry.get("label", "")) for entry in entries]
-    for entry, split in zip(entries, names, strict=True):
-        entry["artist"], entry["title"] = entry.get("names") or split
-        endless = entry.get("duration", "") in ("", "0", "-1")
-        location = entry.get("location") or ""
-        if endless and _ADDRESS.match(location) and not _is_song(entry, location):
-            entry["omit"] = STREAM
-    columns = ("artist", "title", "album", "album_artist", "genre", "duration", "location", "omit")
-    found = {column: [entry.get(column) for entry in entries] for column in columns}
-    found["playlist"] = [name] * len(entries)
-    rows = {column: text_column(values) for column, values in found.items() if any(values)}
-    lines = pl.Series([entry["line"] for entry in entries], dtype=pl.Int64)
-    return Entries(format, pl.DataFrame({"line": lines, **rows}))
+def _columns(
+    labels: list[str], durations: list[str], locations: list[str | None], exact: dict[int, Any]
+) -> dict[str, list[Any]]:
+    """`exact` has the artist and title of those entries, by place, that a label need not give."""
+    names: list[tuple[Any, Any]] = [(None, None)] * len(labels)
+    if any(labels):
+        is_swapped = _has_titles_first(labels, locations)
+        names = list(map(_title_first, labels)) if is_swapped else split_labels(labels)
+    for place, pair in exact.items():
+        if pair and place < len(names):
+            names[place] = pair
+    omit: list[str | None] = [None] * len(labels)
+    for place, location in enumerate(locations):
+        if location and "://" in location and durations[place] in ("", "0", "-1"):
+            is_song = exact.get(place) or (names[place][0] and _is_file(location))
+            omit[place] = STREAM if _ADDRESS.match(location) and not is_song else None
+    return {
+        "artist": [artist for artist, _ in names],
+        "title": [title for _, title in names],
+        "duration": durations,
+        "location": locations,
+        "omit": omit,
+    }
 
 
-def _has_titles_first(entries: list[dict[str, Any]]) -> bool:
+def _listed(format: str, numbers: list[int], columns: dict[str, list[Any]]) -> Listed:
+    filled = (name for name in (*_COLUMNS, "playlist") if any(columns.get(name, ())))
+    return Listed(format, numbers, {name: columns[name] for name in filled}, [])
+
+
+def _has_titles_first(labels: list[str], locations: list[str | None]) -> bool:
     """Apple's players write "Title - Artist". Their paths, Artist/Album/Title, show it."""
     votes = 0
-    for entry in entries[:_VOTERS]:
-        path = (entry.get("location") or "").replace("\\", "/").rsplit("/", 3)
-        label = entry.get("label", "")
+    for label, location in zip(labels[:_VOTERS], locations, strict=False):
+        path = (location or "").replace("\\", "/").rsplit("/", 3)
         if len(path) > 2:
             title = label.removesuffix(f" - {path[-3]}")
             votes += (title != label and title in path[-1]) - label.startswith(f"{path[-3]} - ")
@@ -139,7 +166,6 @@ def _title_first(label: str) -> tuple[str | None, str | None]:
     return (artist, title) if dash else (None, label)
 
 
-def _is_song(entry: dict[str, Any], address: str) -> bool:
+def _is_file(address: str) -> bool:
     """Streams end in ".mp3" too, but mostly on a port of their own."""
-    is_file = address.lower().endswith(AUDIO_SUFFIXES) and ":" not in address.split("/")[2]
-    return bool(entry.get("names") or (entry["artist"] and is_file))
+    return address.lower().endswith(AUDIO_SUFFIXES) and ":" not in address.split("/")[2]

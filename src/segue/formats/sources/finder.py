@@ -7,14 +7,15 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path, PurePath
-from typing import NamedTuple, TypeAlias
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple, TypeAlias, cast
 from urllib.parse import unquote
 
 from segue.core import progress
 from segue.core.errors import InputError, SegueError
 from segue.corpus.corpus import Corpus
-from segue.formats.entries import Entries
+from segue.formats.entries import Entries, Listed, tidy_together
 from segue.formats.limits import TooManyRowsError, check_rows
 from segue.formats.options import ReadOptions
 from segue.formats.parsing.locations import AUDIO_SUFFIXES
@@ -34,6 +35,7 @@ _MEANT = {".m3u", ".m3u8", ".pls", ".xspf", ".jspf", ".wpl", ".zpl", ".nml", ".p
 _LIKELY = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xml", ".gz", ".zip", *_MEANT}
 _LARGEST_UNLIKELY = 64 << 20
 _YES_BYTES_A_PLAY = 4
+_ROWS_IN_A_BATCH = 20_000
 
 
 class Parsed(NamedTuple):
@@ -51,7 +53,17 @@ class DataSet(NamedTuple):
     corpus: Corpus
 
 
+class _Waiting(NamedTuple):
+    """A `Parsed` whose entries are tidied with those of the files around it."""
+
+    source: str
+    name: str
+    listed: Listed
+    named: bool
+
+
 Found: TypeAlias = Parsed | DataSet | Reading | Failure
+_Raw: TypeAlias = Found | _Waiting
 
 
 class Finder:
@@ -64,14 +76,19 @@ class Finder:
         self._others: dict[str, list[str]] = defaultdict(list)
 
     def find(self, source: str | os.PathLike[str]) -> Iterator[Found]:
-        source = os.fspath(source)
+        return _tidied(self._find(os.fspath(source)))
+
+    def in_file(self, file: File) -> Iterator[Found]:
+        return _tidied(self._in_file(file))
+
+    def _find(self, source: str) -> Iterator[_Raw]:
         try:
             if _ADDRESS.match(source):
                 from segue.core.http import download  # Slow to import, and seldom needed.
 
                 data = download(source, archives.MAX_FILE_BYTES)
                 name = unquote(shown(source).partition("#")[0].rstrip("/").rpartition("/")[2])
-                yield from self.in_file(archives.in_memory(shown(source), name, data))
+                yield from self._in_file(archives.in_memory(shown(source), name, data))
             else:
                 yield from self._at(Path(shown(source)))
         except TooManyRowsError:
@@ -79,11 +96,11 @@ class Finder:
         except (SegueError, OSError) as error:
             yield _failure(shown(source), error)
 
-    def in_file(self, file: File) -> Iterator[Found]:
+    def _in_file(self, file: File) -> Iterator[_Raw]:
         yield from self._unpack(file, Allowance(file.size), 0, named=True)
         yield from self._other_files(file.source)
 
-    def _at(self, path: Path) -> Iterator[Found]:
+    def _at(self, path: Path) -> Iterator[_Raw]:
         if path.is_dir():
             yield from self._in_folder(path)
         elif path.suffix.lower() in AUDIO_SUFFIXES:
@@ -91,13 +108,13 @@ class Finder:
         elif path.name in yes_com.playlist_files_among(_yes_files(path.parent)):
             yield _yes_set(str(path), _yes_files(path.parent), only=path.name)
         elif path.is_file():
-            yield from self.in_file(_on_disk(path))
+            yield from self._in_file(_on_disk(path))
         else:  # A pipe can be read only once.
             with path.open("rb") as pipe:
                 data = _to_end(pipe)
-            yield from self.in_file(archives.in_memory(str(path), path.name, data))
+            yield from self._in_file(archives.in_memory(str(path), path.name, data))
 
-    def _in_folder(self, folder: Path) -> Iterator[Found]:
+    def _in_folder(self, folder: Path) -> Iterator[_Raw]:
         contents = contents_of(folder, self.options.changed_since)
         yield from contents.failures
         below = os.path.join(folder, "")  # noqa: PTH118
@@ -130,8 +147,8 @@ class Finder:
 
     def _unpack(
         self, file: File, allowance: Allowance, depth: int, *, named: bool
-    ) -> Iterator[Found]:
-        suffix = PurePath(file.name).suffix.lower()
+    ) -> Iterator[_Raw]:
+        suffix = os.path.splitext(file.name)[1].lower()  # noqa: PTH122
         unlikely = not named and suffix not in _LIKELY
         try:
             if unlikely and suffix in KINDS_BY_SUFFIX:
@@ -152,12 +169,7 @@ class Finder:
                     yield from self._unpack(unpacked, allowance, depth + 1, named=named)
                 else:
                     archives.check_size(file.size)
-                    entries = read_entries(file.name, stream.read(), self.options)
-                    if entries.format == cue.ALBUM and not named:
-                        raise ForeignError("an album's CUE sheet")  # Its files tell its order.
-                    self._count(max(len(entries.rows), _members(entries)))
-                    stem = _storable(PurePath(file.name).stem)
-                    yield Parsed(_storable(file.source), stem, entries, named)
+                    yield self._parsed(file, stream.read(), named)
         except TooManyRowsError:
             raise
         except (InputError, OSError) as error:
@@ -166,7 +178,18 @@ class Finder:
             else:
                 self._others[kind_of(error)].append(file.name)
 
-    def _in_archive(self, members: list[File], allowance: Allowance, depth: int) -> Iterator[Found]:
+    def _parsed(self, file: File, data: bytes, named: bool) -> Parsed | _Waiting:
+        stem, suffix = os.path.splitext(_storable(file.name))  # noqa: PTH122
+        entries = read_entries(suffix.lower(), data, self.options)
+        if isinstance(entries, Listed):
+            self._count(len(entries.lines))
+            return _Waiting(_storable(file.source), stem, entries, named)
+        if entries.format == cue.ALBUM and not named:
+            raise ForeignError("an album's CUE sheet")  # Its files tell its order.
+        self._count(max(len(entries.rows), _members(entries)))
+        return Parsed(_storable(file.source), stem, entries, named)
+
+    def _in_archive(self, members: list[File], allowance: Allowance, depth: int) -> Iterator[_Raw]:
         folders: dict[str, dict[str, File]] = defaultdict(dict)
         for member in members:
             if member.name in yes_com.FILES:
@@ -194,6 +217,26 @@ class Finder:
         ]
         if skipped:
             yield Reading(f"{source}/*", OTHER_FILES, skipped=skipped)
+
+
+def _tidied(found: Iterator[_Raw]) -> Iterator[Found]:
+    for is_waiting, items in groupby(found, lambda item: isinstance(item, _Waiting)):
+        if not is_waiting:
+            yield from cast(Iterator[Found], items)
+            continue
+        while batch := _batch(cast(Iterator[_Waiting], items)):
+            for item, entries in zip(batch, tidy_together([w.listed for w in batch]), strict=True):
+                yield Parsed(item.source, item.name, entries, item.named)
+
+
+def _batch(waiting: Iterator[_Waiting]) -> list[_Waiting]:
+    batch, rows = [], 0
+    for item in waiting:
+        batch.append(item)
+        rows += len(item.listed.lines)
+        if rows >= _ROWS_IN_A_BATCH:
+            break
+    return batch
 
 
 def _members(entries: Entries) -> int:

@@ -2,13 +2,12 @@
 
 import io
 import re
-from pathlib import PurePath
 
 import polars as pl
 
 from segue.core.errors import InputError
 from segue.formats import limits, strangers
-from segue.formats.entries import EXTRA, Entries, tidy
+from segue.formats.entries import EXTRA, Entries, Listed, tidy
 from segue.formats.generated import GENERATED, is_generated
 from segue.formats.options import ReadOptions
 from segue.formats.parsing.text import ForeignError, UnrecognisedError, decoded, lines_of
@@ -22,6 +21,7 @@ MAX_PARQUET_CELLS = 2_000_000_000
 
 _NO_TABLE = (".json", ".jsonl", ".ndjson", ".xml")
 _HEAD = 20_000
+_LONGEST_PATH = 500
 _M3U = re.compile(r"(?im)(?:^|\r)[ \t]*#(?:EXTM3U|EXTINF:|EXTVDJ:|PLAYLIST:)")
 _PLS = re.compile(r"(?im)(?:^|\r)[ \t]*(?:\[playlist\]\s*?$|file\d+=)")
 _JSON = re.compile(r'\s*+(?:\[\s*+)*+(?:\{\s*+["}]|\]\s*+\Z)')
@@ -34,16 +34,18 @@ _COMMENTS_ABOVE_JSON = re.compile(r"(?:\s*+//[^\r\n]*+)++(?=\s*+(?:\{|\[\s*+[\[{
 _BINARY = re.compile(r"[\0-\x08\x0e-\x1a]")
 
 
-def read_entries(name: str, data: bytes, options: ReadOptions) -> Entries:
-    """`name` matters only where the content leaves doubt."""
+def read_entries(suffix: str, data: bytes, options: ReadOptions) -> Entries | Listed:
+    """The `suffix` of its name matters only where the content leaves doubt."""
+    entries: Entries | Listed
     if data.startswith(b"PAR1"):
         entries = user_table.read_frame(_read_parquet(data, options), options)
     else:
-        suffix = PurePath(name).suffix.lower()
         strangers.refuse_known_kinds(suffix, data)
         text, notes = decoded(data, options.encoding)
         entries = _read_text(suffix, _unwrapped(text), options)
-        entries.notes += notes
+        entries.notes.extend(notes)
+    if isinstance(entries, Listed):
+        return entries
     limits.check_rows(len(entries.rows), options)
     if is_generated(column.removeprefix(EXTRA) for column in entries.rows.columns):
         entries.rows = entries.rows.with_columns(omit=pl.lit(GENERATED))
@@ -59,7 +61,7 @@ def _unwrapped(text: str) -> str:
     return text
 
 
-def _read_text(suffix: str, text: str, options: ReadOptions) -> Entries:
+def _read_text(suffix: str, text: str, options: ReadOptions) -> Entries | Listed:
     head = text[:_HEAD]
     if not text or text.isspace():
         raise UnrecognisedError("the file is empty")
@@ -74,6 +76,9 @@ def _read_text(suffix: str, text: str, options: ReadOptions) -> Entries:
         limits.check_xml(text, options)
         return read_xml(text)
     limits.check_lines(text, options)
+    is_m3u = suffix in (".m3u", ".m3u8")
+    if _M3U.match(head.lstrip()) or (is_m3u and _opens_with_audio(head)):
+        return m3u.read_m3u(lines_of(text))
     if cue.MARK.search(head):
         return cue.read_cue(lines_of(text))
     # A playlist's mark may follow comments, but a table's cell may hold one as well.
@@ -84,11 +89,16 @@ def _read_text(suffix: str, text: str, options: ReadOptions) -> Entries:
     lines = lines_of(text)
     if mark and mark.re is _PLS:
         return m3u.read_pls(lines)
-    if mark or m3u.lists_audio(lines) or (suffix in (".m3u", ".m3u8") and _PATH.search(head)):
+    if mark or m3u.lists_audio(lines) or (is_m3u and _PATH.search(head)):
         return m3u.read_m3u(lines)
     if tracklist := read_tracklist(lines):
         return tracklist
     raise strangers.unknown_text(lines, [] if suffix in _NO_TABLE else header_of(text))
+
+
+def _opens_with_audio(head: str) -> bool:
+    """Whether its first line is the path of an audio file, which no table's header is."""
+    return m3u.lists_audio(lines_of(head.lstrip()[:_LONGEST_PATH])[:1])
 
 
 def _read_parquet(data: bytes, options: ReadOptions) -> pl.DataFrame:
