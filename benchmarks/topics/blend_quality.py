@@ -35,8 +35,8 @@ def run() -> Iterator[Figure]:
         )
         rows = {row["model"]: row for row in experiment.pooled.to_dicts()}
         for measure in MEASURES:
-            yield _lead(name, rows, BLEND, measure, targets.get(measure))
-            yield _lead(name, rows, IDS_ALONE, measure, None)
+            yield lead(name, rows, BLEND, measure, targets.get(measure))
+            yield lead(name, rows, IDS_ALONE, measure, None)
         yield from _perplexities(name, rows)
         yield from _table(name, experiment.pooled)
 
@@ -65,7 +65,7 @@ def _rivals(corpus: str) -> list[str]:
     return list(dict.fromkeys(t["model"] for t in chosen))
 
 
-def _lead(corpus: str, rows: dict, model: str, measure: str, at_least: float | None) -> Figure:
+def lead(corpus: str, rows: dict, model: str, measure: str, at_least: float | None) -> Figure:
     ours = rows[model]
     rival = rows[ours[f"{measure}_against"]]
     low, high, p = (ours[f"{measure}_{end}"] for end in ("lead_low", "lead_high", "p"))

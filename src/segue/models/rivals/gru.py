@@ -16,11 +16,15 @@ if TYPE_CHECKING:
 
 
 class Gru(Rival):
-    """Trains for up to `epochs`, until `patience` of them have not helped held-out playlists."""
+    """Trains for up to `epochs`, until `patience` of them have not helped held-out playlists.
+
+    With `negatives`, a step weighs the tracks that came against so many draws and not against the
+    whole catalog, which brings a large corpus within reach of a machine without a GPU.
+    """
 
     name = "gru"
     fitted = frozenset(
-        {"width", "dropout", "rate", "decay", "epochs", "patience", "window", "seed"}
+        {"width", "dropout", "rate", "decay", "epochs", "patience", "window", "negatives", "seed"}
     )
     defaults: ClassVar[Mapping[str, float]] = {
         "width": 512,
@@ -30,6 +34,7 @@ class Gru(Rival):
         "epochs": 100,
         "patience": 5,
         "window": 200,
+        "negatives": 0,
         "seed": 0,
         "hide": 0,
     }

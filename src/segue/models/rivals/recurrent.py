@@ -1,6 +1,7 @@
 """The network of the rival `gru`, and its training. Only this module imports PyTorch."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -18,6 +19,9 @@ LARGEST_BATCH = 4096
 FEWEST_STEPS = 32
 """In an epoch. A small corpus gets smaller batches, or it would stop before it had learned."""
 PADDING = -1
+EVERY = slice(None)
+CHECKED_PLAYS = 20_000
+"""Of the held-out playlists, after each epoch."""
 
 
 class Network(nn.Module):  # type: ignore[misc]
@@ -36,17 +40,30 @@ class Network(nn.Module):  # type: ignore[misc]
         self.exit = nn.Sequential(nn.LayerNorm(width), nn.Dropout(settings["dropout"]))
         self.to(self.device)
 
-    def forward(self, sequences: torch.Tensor, wanted: torch.Tensor) -> torch.Tensor:
-        """The logits of every track, after each of the `wanted` places of padded `sequences`."""
-        vectors = self.tracks + self.artists[self.artist_of]
-        states, _ = self.gru(self.entry(vectors[sequences]))
-        return self.exit(states[wanted]) @ vectors.T + self.bias
+    def forward(
+        self, sequences: torch.Tensor, wanted: torch.Tensor, tracks: torch.Tensor | slice = EVERY
+    ) -> torch.Tensor:
+        """The logits of `tracks`, after each of the `wanted` places of padded `sequences`."""
+        states, _ = self.gru(self.entry(self._vectors(sequences)))
+        return nn.functional.linear(
+            self.exit(states[wanted]), self._vectors(tracks), self.bias[tracks]
+        )
 
     def predict(self, pieces: Sequence[Indices]) -> tuple[torch.Tensor, torch.Tensor]:
         """The logits at every play but the first of each piece, and the tracks that came."""
-        padded = self._padded(pieces)
-        wanted = padded[:, 1:] != PADDING
-        return self(padded[:, :-1], wanted), padded[:, 1:][wanted]
+        sequences, wanted, came = self._questions(pieces)
+        return self(sequences, wanted), came
+
+    def predict_among(
+        self, pieces: Sequence[Indices], shares: torch.Tensor, negatives: int
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        """As `predict`, among the tracks that came and some that are drawn by their `shares`."""
+        sequences, wanted, came = self._questions(pieces)
+        drawn = torch.multinomial(shares, negatives, replacement=True)
+        tracks, places = torch.cat([came, drawn]).unique(return_inverse=True)
+        # A track that is seldom among them stands for many that are not.
+        presence = -torch.expm1(-len(places) * shares[tracks])
+        return self(sequences, wanted, tracks).sub_(presence.log()), places[: len(came)]
 
     def chances(self, histories: Sequence[Indices]) -> Weights:
         """A row for each history. An empty one gets the tracks' biases alone."""
@@ -67,33 +84,49 @@ class Network(nn.Module):  # type: ignore[misc]
         self.eval()
         return self
 
+    def _vectors(self, tracks: torch.Tensor | slice) -> torch.Tensor:
+        return self.tracks[tracks] + self.artists[self.artist_of[tracks]]
+
+    def _questions(self, pieces: Sequence[Indices]) -> tuple[torch.Tensor, ...]:
+        padded = self._padded(pieces)
+        wanted = padded[:, 1:] != PADDING
+        return padded[:, :-1], wanted, padded[:, 1:][wanted]
+
     def _padded(self, sequences: Sequence[Indices]) -> torch.Tensor:
         rows = [torch.tensor(sequence, dtype=torch.long) for sequence in sequences]
         return pad_sequence(rows, batch_first=True, padding_value=PADDING).to(self.device)
 
 
 def train(corpus: Corpus, artists: Indices, settings: Mapping[str, Any]) -> Arrays:
-    """A full softmax under AdamW. Returns the weights of the best epoch on held-out playlists."""
+    """AdamW, at a rate that falls to 0. Returns the weights of the best epoch on held-out plays."""
     seed, window = settings["seed"], settings["window"]
     usable = np.flatnonzero(np.diff(corpus.offsets) > 1)
     taught, held_out = (_pieces(corpus, part, window) for part in deal(usable, HELD_OUT, seed))
     size = min(LARGEST_BATCH, len(corpus.plays) // FEWEST_STEPS)
     rng = np.random.default_rng(seed)
+    held_out = next(_batches([held_out[i] for i in rng.permutation(len(held_out))], CHECKED_PLAYS))
     with torch.random.fork_rng(), progress.task("Training gru", settings["epochs"]) as advance:
         torch.manual_seed(seed)
         network = Network(artists, settings)
         # It starts from popularity, which a small corpus has too few steps to teach it.
-        plays = np.bincount(np.concatenate(taught), minlength=len(artists))
-        network.bias.data.copy_(torch.tensor(np.log(plays + 0.5)))
+        plays = np.bincount(np.concatenate(taught), minlength=len(artists)) + 0.5
+        network.bias.data.copy_(torch.tensor(np.log(plays)))
+        predict: Callable[[Sequence[Indices]], tuple[torch.Tensor, torch.Tensor]] = network.predict
+        if settings["negatives"]:
+            shares = torch.tensor(plays / plays.sum(), dtype=torch.float, device=network.device)
+            predict = partial(network.predict_among, shares=shares, negatives=settings["negatives"])
         optimiser = torch.optim.AdamW(
-            network.parameters(), lr=settings["rate"], weight_decay=settings["decay"]
+            network.parameters(), lr=settings["rate"], weight_decay=settings["decay"], fused=True
         )
         best, best_epoch, arrays = -np.inf, 0, network.arrays()
         for epoch in range(settings["epochs"]):
             network.train()
-            for batch in _batches([taught[i] for i in rng.permutation(len(taught))], size):
+            batches = list(_batches([taught[i] for i in rng.permutation(len(taught))], size))
+            for step, batch in enumerate(batches):
+                done = (epoch + step / len(batches)) / settings["epochs"]
+                optimiser.param_groups[0]["lr"] = settings["rate"] * (1 - done)
                 optimiser.zero_grad()
-                nn.functional.cross_entropy(*network.predict(batch)).backward()
+                nn.functional.cross_entropy(*predict(batch)).backward()
                 nn.utils.clip_grad_norm_(network.parameters(), 1.0)
                 optimiser.step()
             advance(1)

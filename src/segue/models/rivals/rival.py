@@ -31,7 +31,7 @@ WINDOWS = (1, 5, 20, 50, 100, 300, 1000)
 UNPLAYED = 0.5
 """The plays that a track in no playlist is credited with."""
 SCORES_PER_BATCH = 8_000_000
-COUNTS = {"hide": 0, "seed": 0} | dict.fromkeys(
+COUNTS = {"hide": 0, "seed": 0, "negatives": 0} | dict.fromkeys(
     ("window", "horizon", "neighbours", "factors", "iterations", "width", "epochs", "patience"), 1
 )
 """The settings that are whole numbers, with the least value of each."""
