@@ -69,6 +69,10 @@ class Predictor(ABC):
     def scores(self, history: Indices) -> Floats:
         """A new array with a score for every track; higher is likelier."""
 
+    def recounted(self, corpus: Corpus, **settings: Any) -> Self:
+        """The model of a changed corpus. One that has learned weights keeps them."""
+        return self.fit(corpus, **settings)
+
     def top(self, history: Indices, n: int) -> tuple[Indices, Floats]:
         """The `n` best tracks and their scores, best first."""
         scores = self.scores(history)

@@ -22,6 +22,8 @@ MODELS = {
 }
 TAKE_RELATED = ("blend",)
 """The models that can be fitted with `related`, a frame of related artists."""
+KEEP_WEIGHTS = ("blend",)
+"""Those that learn weights besides their counts, and define `recounted`."""
 RIVALS = {
     "popularity": "segue.models.rivals.popularity:Popularity",
     "sequential-rules": "segue.models.rivals.sequential_rules:SequentialRules",
@@ -49,15 +51,25 @@ def fit_predictor(corpus: "Corpus", model: "str | type[Predictor]", **settings: 
         inspect.signature(kind.fit).bind(corpus, **settings)
     except TypeError as error:
         raise InputError(f"{kind.name} {error}") from None
-    if len(corpus.listed) < 2:
-        raise NotReadyError(
-            f"a model needs at least two tracks; the corpus has {len(corpus.listed)}"
-        )
-    if len(corpus.plays) == 0:
-        raise NotReadyError("a model needs at least one playlist; the corpus has none")
+    _check_enough(corpus)
     predictor = kind.fit(corpus, **settings)
     if predictor is None:
         raise InputError(f"{kind.name}.fit must return the fitted model")
     if not hasattr(predictor, "catalog"):
         predictor.catalog = corpus.catalog
     return predictor
+
+
+def recount_predictor(corpus: "Corpus", fitted: "Predictor", **settings: Any) -> "Predictor":
+    refuse_after_fork()
+    _check_enough(corpus)
+    return fitted.recounted(corpus, **settings)
+
+
+def _check_enough(corpus: "Corpus") -> None:
+    if len(corpus.listed) < 2:
+        raise NotReadyError(
+            f"a model needs at least two tracks; the corpus has {len(corpus.listed)}"
+        )
+    if len(corpus.plays) == 0:
+        raise NotReadyError("a model needs at least one playlist; the corpus has none")

@@ -62,11 +62,9 @@ def create_app(library: Library, hosts: Collection[str] | None = ("localhost",))
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         library.stations.never_wait()
-        service.jobs.start()
-        service.renewals.start()
+        service.start()
         yield
-        service.renewals.stop()
-        service.jobs.stop()
+        service.stop()
 
     app = _App(
         title="Segue",

@@ -18,7 +18,17 @@ class Service:
         self.jobs = Jobs(self._keep_up)
         # In a thread of their own, as a music server may be slow to answer.
         self.renewals = Jobs(self._renew_mixes)
+        # So is learning, or an import or a removal would have to wait for it.
+        self.learning = Jobs(library.stations.models.learn)
         library.stations.models.in_background = True
+
+    def start(self) -> None:
+        for jobs in self.jobs, self.renewals, self.learning:
+            jobs.start()
+
+    def stop(self) -> None:
+        for jobs in self.jobs, self.renewals, self.learning:
+            jobs.stop()
 
     @property
     def ready(self) -> bool:

@@ -17,7 +17,7 @@ LEAST_LACKING = 0.2
 """The share of a history that the library must lack for its listener to need their own model."""
 MOST_EVENTS = 25_000
 GROWTH = 1.05
-"""A history must grow by this factor before its model is fitted again."""
+"""A history must grow by this factor before its model is brought up to date."""
 
 
 class Audiences:
@@ -76,8 +76,11 @@ class Audiences:
         return events.filter(pl.col("kind").is_in(["played", "liked"]), subject="track")
 
     def _version(self, listener: str) -> str:
-        sizes = [(source, int(log(n, GROWTH))) for source, n in self._listeners.unaired(listener)]
-        return sha256(repr((self._listeners.created(listener), sizes)).encode()).hexdigest()[:16]
+        """It changes with a new import, but a single play seldom moves it."""
+        counts = dict(self._listeners.unaired(listener))
+        size = int(log(sum(counts.values()), GROWTH))
+        facts = self._listeners.created(listener), sorted(filter(None, counts)), size
+        return sha256(repr(facts).encode()).hexdigest()[:16]
 
 
 def _is_thin(snapshot: Snapshot) -> bool:

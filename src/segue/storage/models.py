@@ -11,11 +11,20 @@ from segue.core import progress
 from segue.core.errors import InputError, NotReadyError, StorageError
 from segue.core.files import replacing
 from segue.core.locks import exclusive
+from segue.corpus.sketch import changed_share, sketch
 from segue.models.base import Predictor
-from segue.models.registry import MODELS, TAKE_RELATED, fit_predictor
+from segue.models.registry import (
+    KEEP_WEIGHTS,
+    MODELS,
+    TAKE_RELATED,
+    fit_predictor,
+    recount_predictor,
+)
 from segue.models.storage import MANIFEST, load_predictor, read_manifest, save_predictor
 from segue.storage.snapshot import Snapshot
 
+SMALL_CHANGE = 0.1
+"""The share of a corpus that may change before a model's weights are learned again."""
 _PRIVATE = "private"
 
 Latest: TypeAlias = Callable[[], Snapshot]
@@ -28,14 +37,30 @@ class Models:
         self._opened: dict[Path, tuple[dict[str, Any], Predictor]] = {}
 
     def current(self, name: str, latest: Latest) -> Predictor:
-        """The stored model; fitted first, with its last settings, if it is missing or stale."""
+        """The stored model, first brought up to date if need be, with its last settings.
+
+        After a small change it is only counted again, and keeps the weights that it has learned.
+        """
         if not self.is_current(name, snapshot := latest()):
             _check(name, snapshot)
             with self._turn(name):
                 # Whoever held the lock may have done the work.
                 if not self.is_current(name, snapshot := latest()):
-                    self._fit(name, snapshot, self.settings(name))
+                    self._update(name, snapshot)
         return self._open(self._place(name, snapshot))
+
+    def must_learn(self, name: str, snapshot: Snapshot) -> bool:
+        """Whether `current` would learn weights anew, where `stand_in` would be far quicker."""
+        if not self._keeps_weights(name) or self.is_current(name, snapshot):
+            return False
+        return self._teacher(name, snapshot) is None
+
+    def stand_in(self, old: Predictor, snapshot: Snapshot) -> Predictor:
+        """The model of `snapshot` with the weights of the `old` one. It is not stored."""
+        _check(old.name, snapshot)
+        settings = _knowledge(old.name, snapshot) | self.settings(old.name)
+        with progress.task(f"Updating {old.name}"):
+            return recount_predictor(snapshot.corpus, old, **settings)
 
     def fit(self, name: str, latest: Latest, settings: dict[str, Any]) -> Predictor:
         _check(name, latest())
@@ -63,8 +88,9 @@ class Models:
     def is_current(self, name: str, snapshot: Snapshot) -> bool:
         if name not in MODELS:
             return False
-        wanted = {"corpus": snapshot.corpus_version, "settings": self.settings(name)}
-        return _origin(self._place(name, snapshot)) == wanted
+        origin = _origin(self._place(name, snapshot))
+        wanted = snapshot.corpus_version, self.settings(name)
+        return (origin.get("corpus"), origin.get("settings")) == wanted
 
     def stamp(self) -> list[int]:
         """A cheap value that changes with each fit."""
@@ -82,6 +108,33 @@ class Models:
     def _turn(self, name: str) -> AbstractContextManager[None]:
         return exclusive(self.folder / f"{name}.lock", f"another fit of {name}")
 
+    def _keeps_weights(self, name: str) -> bool:
+        """A corpus that is counted in parts is not to be read whole, as a recount would."""
+        return name in KEEP_WEIGHTS and "memory" not in self.settings(name)
+
+    def _teacher(self, name: str, snapshot: Snapshot) -> Path | None:
+        """A stored model whose weights were learned from nearly this corpus.
+
+        A listener's model may borrow the public one's, but nothing private teaches anyone else.
+        """
+        now = _sketch(snapshot)
+        for folder in dict.fromkeys([self._place(name, snapshot), self.folder / name]):
+            with suppress(StorageError):  # A damaged model teaches nothing.
+                origin = _origin(folder)
+                near = changed_share(origin.get("taught", {}), now) <= SMALL_CHANGE
+                if near and origin["settings"] == self.settings(name):
+                    self._open(folder)
+                    return folder
+        return None
+
+    def _update(self, name: str, snapshot: Snapshot) -> None:
+        if self._keeps_weights(name) and (teacher := self._teacher(name, snapshot)):
+            predictor = self.stand_in(self._open(teacher), snapshot)
+            origin = _origin(teacher) | {"corpus": snapshot.corpus_version}
+            save_predictor(predictor, self._place(name, snapshot), origin)
+        else:
+            self._fit(name, snapshot, self.settings(name))
+
     def _fit(self, name: str, snapshot: Snapshot, settings: dict[str, Any]) -> None:
         kept = {key: value for key, value in settings.items() if key != "cluster"}
         in_parts = "memory" in settings or "cluster" in settings
@@ -90,6 +143,8 @@ class Models:
             kept.setdefault("memory", None)
         folder = self._place(name, snapshot)
         origin = {"corpus": snapshot.corpus_version, "settings": kept}
+        if name in KEEP_WEIGHTS and not in_parts:
+            origin["taught"] = _sketch(snapshot)
         with progress.task(f"Fitting {name}"):
             settings = _knowledge(name, snapshot) | settings
             if in_parts:
@@ -124,8 +179,12 @@ def _knowledge(name: str, snapshot: Snapshot) -> dict[str, Any]:
     return {"related": merged(snapshot["related"])}
 
 
+def _sketch(snapshot: Snapshot) -> dict[str, str]:
+    return sketch(snapshot.corpus, snapshot["related"])
+
+
 def _origin(folder: Path) -> dict[str, Any]:
-    """The `corpus` version and `settings` of a stored model; empty if there is none."""
+    """Of a stored model: the `corpus` version, the `settings`, and a sketch of what `taught` it."""
     origin = read_manifest(folder).get("origin") if (folder / MANIFEST).exists() else None
     return origin if isinstance(origin, dict) else {}
 

@@ -51,6 +51,7 @@ class Picks:
     def refit(self) -> None:
         """Bring the model up to date. This alone may be called from another thread."""
         self._live.models.refresh()
+        self._live.models.learn()
 
     def reserved(self) -> list[Entry]:
         """What the station expects to air. A ban takes a pick off it, and so does a long pause."""

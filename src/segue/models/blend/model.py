@@ -14,8 +14,9 @@ from segue.core.threads import in_threads
 from segue.corpus.corpus import Corpus
 from segue.graph.counting.playlists import InMemory, Playlists
 from segue.models.base import Candidates, Judgement, playlist_starts
-from segue.models.blend.evidence import Evidence, gather
+from segue.models.blend.evidence import PLAYS, Evidence, gather
 from segue.models.blend.folds import CASES
+from segue.models.blend.likeness.cover import is_covered
 from segue.models.blend.likeness.law import SEQUENCE, Likeness
 from segue.models.blend.likeness.proposing import proposal
 from segue.models.blend.network import Network
@@ -64,21 +65,42 @@ class Blend(ScalablePredictor):
         cls, playlists: Playlists, *, styles: bool = True, related: pl.DataFrame | None = None
     ) -> Self:
         """`styles` uses the built-in map. `related` has `artist`, `related` and `weight`."""
-        from threadpoolctl import threadpool_limits
+        return cls._built(playlists, None, styles, related)
 
-        from segue.models.blend.likeness.fitting import fit_likeness
+    def recounted(self, corpus: Corpus, **settings: Any) -> Self:
+        return self._built(InMemory(corpus), self, **settings)
+
+    @classmethod
+    def _built(
+        cls,
+        playlists: Playlists,
+        teacher: Self | None,
+        styles: bool = True,
+        related: pl.DataFrame | None = None,
+    ) -> Self:
+        """With the weights of the `teacher`, or else with those that the playlists teach."""
+        from threadpoolctl import threadpool_limits
 
         def sequence_from(corpus: Corpus) -> Callable[[Indices], Floats]:
             evidence = gather(InMemory(corpus), UNPLAYED)
-            return cls(playlists.catalog, evidence, learned, corpus.offsets).from_playlists
+            return cls(catalog, evidence, learned, corpus.offsets).from_playlists
 
+        catalog, likeness = playlists.catalog, None
+        covered = is_covered(catalog, playlists.play_counts)
         # The matrices are small, and how BLAS splits a sum among threads changes its last bits.
         with threadpool_limits(1, "blas"):
-            learned = learn(playlists)
-            likeness = fit_likeness(playlists, sequence_from, styles, related)
-            return cls(
-                playlists.catalog, gather(playlists, UNPLAYED), learned, playlists.offsets, likeness
-            )
+            learned = teacher.learned if teacher else learn(playlists)
+            # Whether likeness is needed depends on the cover, so with that it is decided again.
+            if teacher is None or covered != teacher._is_covered:
+                from segue.models.blend.likeness.fitting import fit_likeness
+
+                likeness = fit_likeness(playlists, sequence_from, styles, related)
+            elif teacher.likeness:
+                from segue.models.blend.likeness.fitting import recounted_likeness
+
+                likeness = recounted_likeness(playlists, teacher.likeness, styles, related)
+            evidence = gather(playlists, UNPLAYED)
+        return cls(catalog, evidence, learned, playlists.offsets, likeness)
 
     @classmethod
     def working_bytes(cls, tracks: int, playlists: int, plays: int) -> int:
@@ -169,6 +191,10 @@ class Blend(ScalablePredictor):
         likeness = Likeness.restore(settings, section("likeness", arrays)) if settings else None
         learned = Learned(arrays["mixture"], ranker, tail)
         return cls(catalog, evidence, learned, arrays["starts"], likeness)
+
+    @property
+    def _is_covered(self) -> bool:
+        return is_covered(self.catalog, self.evidence.facts[:, PLAYS])
 
     def _likeness_after(self, history: Indices) -> Likeness | None:
         """None where the playlists answer alone."""

@@ -13,6 +13,7 @@ from segue.catalog.values import keys_of
 from segue.core.arrays import Array, Floats, Indices, Mask, row_numbers
 from segue.corpus.corpus import Corpus
 from segue.graph.graph import Graph
+from segue.models.blend.likeness.cover import collection
 from segue.models.blend.likeness.trait import Trait
 
 Matrix: TypeAlias = Any
@@ -46,12 +47,6 @@ FEWEST_USERS = 3
 _WORD = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]|\p{Alphabetic}+"
 COMPILATION = 3
 """An album with this many lead artists."""
-
-
-def collection(catalog: Catalog) -> Mask:
-    """The tracks that are owned, or else all. A stranger's tracks must not bend the scales."""
-    owned = catalog.tracks["owned"].fill_null(False) if catalog.has("owned") else pl.Series([False])
-    return owned.to_numpy() if owned.any() else np.ones(len(catalog), np.bool_)
 
 
 def trait_of(kinds: Indices, asks: Matrix, offers: Matrix) -> Trait | None:

@@ -12,6 +12,7 @@ from segue.corpus.corpus import Corpus
 from segue.graph.counting.playlists import Playlists
 from segue.models.blend.folds import Case
 from segue.models.blend.likeness import building, styles
+from segue.models.blend.likeness.cover import collection, is_covered
 from segue.models.blend.likeness.law import REPEAT, SEQUENCE, Likeness
 from segue.models.blend.likeness.learning import Lesson, lesson, misfit, refined
 from segue.models.blend.likeness.prior import prior_of
@@ -44,7 +45,7 @@ def fit_likeness(
 ) -> Likeness | None:
     """None if there is nothing to add to the playlists. `sequence_from` counts some of them."""
     catalog, rng = playlists.catalog, np.random.default_rng(0)
-    covered = bool((playlists.play_counts >= 1).all() and building.collection(catalog).all())
+    covered = is_covered(catalog, playlists.play_counts)
     traits = _own_traits(catalog, related)
     described = catalog.has("artist") or catalog.has("genre")
     # Without the map or years it would know little more than the playlists' own signals do.
@@ -52,10 +53,7 @@ def fit_likeness(
     if not traits and (not described or (covered and ample and not catalog.has("year"))):
         return None
     blank = describe(catalog, traits, use_map)
-    corpus = playlists.sample(SAMPLED_PLAYS, rng)
-    whole = with_playlists(
-        blank, catalog, corpus, playlists.play_counts, playlists.plays / len(corpus.plays)
-    )
+    corpus, whole = _with_sample(blank, playlists, rng)
 
     say = building.artists_in(catalog, corpus)[1]
     held = (rng.random(len(corpus)) < HELD_OUT) & (say > 0)
@@ -72,16 +70,25 @@ def fit_likeness(
     taught = lesson(fold, sequence_from(counted), cases, offered, rng)
     weights = refined(taught, whole.weights)
     if (covered or len(cases) >= TELLING_CASES) and _needless(taught, weights):
-        if covered:
-            return None
-        alone = {name: (cold, float(name == SEQUENCE)) for name, (cold, _) in whole.weights.items()}
-        return replace(whole, weights=alone, trust=np.minimum(2 * whole.trust, 1))
+        return None if covered else _deferring(whole)
+    return replace(whole, weights=weights)
+
+
+def recounted_likeness(
+    playlists: Playlists, taught: Likeness, use_map: bool, related: pl.DataFrame | None
+) -> Likeness:
+    """With the weights of `taught`, and the prior's for any term that it lacks."""
+    blank = describe(playlists.catalog, _own_traits(playlists.catalog, related), use_map)
+    whole = _with_sample(blank, playlists, np.random.default_rng(0))[1]
+    if all(warm == (name == SEQUENCE) for name, (_, warm) in taught.weights.items()):
+        return _deferring(whole)
+    weights = {name: taught.weights.get(name, prior) for name, prior in whole.weights.items()}
     return replace(whole, weights=weights)
 
 
 def describe(catalog: Catalog, traits: dict[str, Trait], use_map: bool) -> Likeness:
     """All that does not come from playlists."""
-    leads, ours = catalog.attribute("artist"), building.collection(catalog)
+    leads, ours = catalog.attribute("artist"), collection(catalog)
     known = style_map() if use_map else NO_MAP
     placed = styles.place(catalog, known)
     found = {
@@ -116,7 +123,7 @@ def with_playlists(
     blank: Likeness, catalog: Catalog, corpus: Corpus, plays: Array, scale: float = 1
 ) -> Likeness:
     """With the prior's weights. `corpus` stands for `scale` times as many playlists."""
-    leads, ours = catalog.attribute("artist"), building.collection(catalog)
+    leads, ours = catalog.attribute("artist"), collection(catalog)
     artists, say = building.artists_in(catalog, corpus)
     owners = row_numbers(corpus.offsets)
     telling = scale * np.bincount(corpus.plays, say[owners], len(catalog))
@@ -138,6 +145,20 @@ def with_playlists(
     )
     weights = {name: prior_of(name) for name in (SEQUENCE, REPEAT, *traits, *standings)}
     return replace(blank, traits=traits, standings=standings, trust=trust, weights=weights)
+
+
+def _with_sample(
+    blank: Likeness, playlists: Playlists, rng: np.random.Generator
+) -> tuple[Corpus, Likeness]:
+    corpus = playlists.sample(SAMPLED_PLAYS, rng)
+    scale = playlists.plays / len(corpus.plays)
+    return corpus, with_playlists(blank, playlists.catalog, corpus, playlists.play_counts, scale)
+
+
+def _deferring(law: Likeness) -> Likeness:
+    """The playlists answer alone wherever they say enough, and need say less for that."""
+    alone = {name: (cold, float(name == SEQUENCE)) for name, (cold, _) in law.weights.items()}
+    return replace(law, weights=alone, trust=np.minimum(2 * law.trust, 1))
 
 
 def _own_traits(catalog: Catalog, related: pl.DataFrame | None) -> dict[str, Trait]:
