@@ -13,7 +13,7 @@ from segue.core.arrays import Mask, offsets_of, row_numbers
 from segue.corpus.corpus import Corpus
 from segue.corpus.frames import merge
 from segue.importing.albums import album_playlists
-from segue.importing.contents import Contents
+from segue.importing.contents import Contents, count_plays
 from segue.importing.lasting_ids import aliases, followed, issued_to, places
 from segue.importing.paths import file_title, names_agree
 from segue.importing.pointers import follow
@@ -68,9 +68,11 @@ class Assembly:
         """Every table of the library."""
         files = self._held.drop_nulls("file")
         audio = files.select(self.ids.gather(files["entry"]), location="file")
+        numbers = pl.Series("track", self._numbers).replace(-1, None)
         return vars(self._contents) | {
             "tracks": self.tracks,
             "playlists": self._with_albums(self.playlists()),
+            "uses": count_plays(self._contents.imported, len(numbers)).insert_column(0, numbers),
             "owners": owners(self._contents.imported),
             "aliases": self._aliases(audio),
             "external": self.external(),

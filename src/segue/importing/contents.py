@@ -13,6 +13,7 @@ import polars as pl
 from segue.catalog.linking import LINKS, links_of
 from segue.catalog.tables import column, flattened, nested, number_rows
 from segue.core.arrays import Indices
+from segue.importing.privacy import owner
 from segue.importing.tables import NO_TABLES, TABLES, Tables
 
 _TAGS = ("artist", "title", "album", "album_artist", "duration")
@@ -93,6 +94,13 @@ class Contents:
             holdings.drop("turn"),
         )
 
+    def equals(self, other: Self) -> bool:
+        """Whatever the order of their columns."""
+        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
+        return all(
+            a.select(sorted(a.columns)).equals(b.select(sorted(b.columns))) for a, b in pairs
+        )
+
     def files(self) -> pl.DataFrame:
         """The holdings that are audio files, with their tags."""
         files = self.holdings.select(*TABLES["holdings"]).drop_nulls("file")
@@ -116,6 +124,16 @@ class Contents:
         held = self.holdings.filter(pl.col("entry").is_in(entries.implode()))
         played = pl.DataFrame({"source": sources, "entry": plays[places]})
         return pl.concat([held.select("source", "entry"), played]).unique(maintain_order=True)
+
+
+def count_plays(imported: pl.DataFrame, size: int) -> pl.DataFrame:
+    """Each entry's `plays` in these playlists, and those in `shared` ones."""
+
+    def counts(playlists: pl.DataFrame) -> Indices:
+        return np.bincount(flattened(playlists["entries"])[1], minlength=size).astype(np.int32)
+
+    plays, private = counts(imported), counts(imported.filter(owner(imported).is_not_null()))
+    return pl.DataFrame({"plays": plays, "shared": plays - private})
 
 
 def _linked(entries: pl.DataFrame) -> pl.DataFrame:

@@ -22,6 +22,7 @@ TABLES: dict[str, dict[str, pl.DataType]] = {
     # What follows from it.
     "tracks": {"track_id": _TEXT, "artist": _TEXT, "title": _TEXT, "owned": pl.Boolean()},
     "playlists": {"source": _TEXT, "playlist": _TEXT, "tracks": _NUMBERS},
+    "uses": dict.fromkeys(("track", "plays", "shared"), pl.Int32()),
     "owners": {"owner": _TEXT},
     "aliases": {"alias": _TEXT, "track_id": _TEXT},
     "external": {"track_id": _TEXT, "external_id": _TEXT},

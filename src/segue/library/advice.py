@@ -96,8 +96,11 @@ class Advice:
 
 
 def advise(store: Store, snapshot: Snapshot) -> Advice:
-    owned = owned_tracks(snapshot["tracks"])
-    if owned.is_empty():
+    # The holdings are asked first, as a large corpus has none, and many tracks to read.
+    if (
+        not snapshot["holdings"]["owned"].any()
+        or (owned := owned_tracks(snapshot["tracks"])).is_empty()
+    ):
         return Advice("add_music")
     artists = owned_artists(owned)
     if artists.is_empty():

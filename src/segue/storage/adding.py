@@ -7,18 +7,21 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from segue.catalog.tables import as_indices, column
 from segue.core.wording import counted
 from segue.corpus.curation import Limits, curate
-from segue.formats.reading import OTHER_FILES, RELATED, Failure, Reading, Skip
+from segue.formats.reading import MUSIC_FOLDER, OTHER_FILES, RELATED, Failure, Reading, Skip
 from segue.importing.assembly import Assembly
 from segue.importing.contents import Contents
 from segue.importing.file_notes import merged_notes, rescan_notes, unmatched_notes
 from segue.importing.related import with_related
 from segue.importing.staging import Staging
 from segue.importing.summary import ImportSummary, Taken
+from segue.importing.tables import Tables
+from segue.storage.excerpt import MOST_PLAYS, excerpt_of, is_worth_patching
 from segue.storage.listeners.history_sources import HistorySources
 from segue.storage.rescanning import compare, followed
-from segue.storage.snapshot import Snapshot
+from segue.storage.snapshot import Changes, Snapshot
 
 _NO_LISTENER = "a history or favourites, which need --listener NAME"
 
@@ -28,7 +31,10 @@ class Import:
 
     def __init__(self, readings: Iterable[Reading | Failure], listener: str | None) -> None:
         self.summary = ImportSummary()
+        self.may_rename = True
+        """Whether the `changes` may take a name from a track."""
         self._listener = listener
+        self._plays, self._lists_tracks = 0, False
         self._staging = Staging()
         self._histories: list[Reading] = []
         self._related: list[Reading] = []
@@ -38,49 +44,25 @@ class Import:
             else:
                 self._take(reading, listener)
 
-    def tables(self, before: Snapshot, curated: Limits | None) -> dict[str, pl.DataFrame]:
-        """The library's next tables; none if only events were read."""
+    def changes(self, before: Snapshot, curated: Limits | None) -> Changes:
+        """What the library's tables need; nothing if only events were read."""
         self._unshare(before)
         if self._staging.sources.is_empty():
             return {}
-        contents, left = self._rescanned(Contents.of(before))
+        if curated is None and (patches := self._patches(before)) is not None:
+            return patches
+        contents, left = self._rescanned(old := Contents.of(before))
         contents, refused = self._staging.applied_to(contents)
         self.summary.failures += refused
         for failure in refused:
             del self.summary.taken[failure.source]
-        ours = pl.col("source").is_in(pl.Series(list(self._accepted()), dtype=pl.String).implode())
         if curated is not None:
-            contents = self._curated(contents, ours, curated)
+            contents = self._curated(contents, curated)
         assembly = Assembly(contents, before, left)
         tables = assembly.tables()
-
-        self.summary.skipped += self._staging.nameless
-        plays = pl.col("entries").list.len().sum()
-        counts = contents.imported.filter(ours).group_by("source").agg(pl.len(), plays)
-        for source, playlists, total in counts.iter_rows():
-            self.summary.taken[source].playlists = playlists
-            self.summary.taken[source].plays = total
-        known = before["tracks"]["track_id"]
-        renamed = tables["aliases"].filter(pl.col("alias").is_in(known.implode()))["track_id"]
-        new = ~assembly.tracks["track_id"].is_in(pl.concat([known, renamed]).implode())
-        self.summary.new_tracks = int(new.sum())
-
-        # A scan may change what any playlist's paths match.
-        unmatched = assembly.unmatched().filter(ours | bool(self._staging.folders))
-        self.summary.notes += [
-            *merged_notes(assembly.copies(), contents.holdings.filter(ours)),
-            *unmatched_notes(unmatched, has_audio=not tables["audio"].is_empty()),
-        ]
-        if gone := self._vanished(contents):
-            self.summary.notes.append(
-                f"{counted(len(gone), 'file')} imported earlier, such as {gone[0]}, cannot be "
-                "found; `segue playlists remove PATH` takes out what one gave"
-            )
-        if self._listener and self.summary.playlists:
-            self.summary.notes.append(
-                "Playlists are shared by all listeners, unless their source marks them private."
-            )
-        return tables
+        self._sum_up(before, assembly, tables, contents.imported["source"])
+        # Patched tables that are written whole would pass for changed ones.
+        return {} if before.patches and contents.equals(old) else {**tables}
 
     def related(self, before: Snapshot) -> dict[str, pl.DataFrame]:
         """The next table of related artists, if any were read."""
@@ -99,6 +81,58 @@ class Import:
             self.summary.skipped += [
                 (reading.source, Skip(reason, None, n)) for reason, n in left_out.items() if n
             ]
+
+    def _patches(self, before: Snapshot) -> Changes | None:
+        """None unless a few playlists come to a large library, and leave its others as they are."""
+        sources = self._staging.sources
+        if self._lists_tracks or self._plays > MOST_PLAYS or not is_worth_patching(before):
+            return None
+        if before["holdings"]["source"].is_in(sources.implode()).any():
+            return None
+        earlier = before.columns("imported", "source")["source"]
+        added, _ = self._staging.applied_to(Contents.empty())
+        gone = as_indices(earlier.is_in(sources.implode()).arg_true())
+        if (excerpt := excerpt_of(before, gone, added)) is None:
+            return None
+        contents, refused = self._staging.applied_to(Contents.of(excerpt))
+        assembly = Assembly(contents, excerpt)
+        tables = assembly.tables()
+        if refused or (changes := excerpt.changes(tables, sources)) is None:
+            return None
+        self._sum_up(excerpt, assembly, tables, earlier)
+        self.may_rename = not _has_names(tables["tracks"], excerpt["tracks"])
+        return changes
+
+    def _sum_up(
+        self, before: Tables, assembly: Assembly, tables: Tables, playlist_sources: pl.Series
+    ) -> None:
+        ours = self._ours()
+        self.summary.skipped += self._staging.nameless
+        plays = pl.col("entries").list.len().sum()
+        counts = tables["imported"].filter(ours).group_by("source").agg(pl.len(), plays)
+        for source, playlists, total in counts.iter_rows():
+            self.summary.taken[source].playlists = playlists
+            self.summary.taken[source].plays = total
+        known = before["tracks"]["track_id"]
+        renamed = tables["aliases"].filter(pl.col("alias").is_in(known.implode()))["track_id"]
+        new = ~assembly.tracks["track_id"].is_in(pl.concat([known, renamed]).implode())
+        self.summary.new_tracks = int(new.sum())
+
+        # A scan may change what any playlist's paths match.
+        unmatched = assembly.unmatched().filter(ours | bool(self._staging.folders))
+        self.summary.notes += [
+            *merged_notes(assembly.copies(), tables["holdings"].filter(ours)),
+            *unmatched_notes(unmatched, has_audio=not tables["audio"].is_empty()),
+        ]
+        if gone := self._vanished(playlist_sources):
+            self.summary.notes.append(
+                f"{counted(len(gone), 'file')} imported earlier, such as {gone[0]}, cannot be "
+                "found; `segue playlists remove PATH` takes out what one gave"
+            )
+        if self._listener and self.summary.playlists:
+            self.summary.notes.append(
+                "Playlists are shared by all listeners, unless their source marks them private."
+            )
 
     def _take(self, reading: Reading, listener: str | None) -> None:
         summary, source = self.summary, reading.source
@@ -120,6 +154,8 @@ class Import:
             self._related.append(reading)
         elif shared or not reading.events.width:
             taken.tracks = reading.tracks.height + len(reading.unchanged)
+            self._plays += reading.plays.height
+            self._lists_tracks |= bool(taken.tracks) or reading.format == MUSIC_FOLDER
             self._staging.add(reading)
 
     def _unshare(self, before: Snapshot) -> None:
@@ -150,17 +186,20 @@ class Import:
     def _accepted(self) -> set[str]:
         return {source for source in self.summary.taken if source in self._staging}
 
-    def _vanished(self, contents: Contents) -> list[str]:
+    def _ours(self) -> pl.Expr:
+        return pl.col("source").is_in(pl.Series(list(self._accepted()), dtype=pl.String).implode())
+
+    def _vanished(self, sources: pl.Series) -> list[str]:
         """Playlist files that are gone from the folders of those just read."""
         folders = {Path(source).parent for source in self._accepted()}
-        earlier = contents.imported["source"].unique(maintain_order=True)
+        earlier = sources.rle().struct.field("value")
         paths = (Path(source) for source in earlier if source not in self._staging)
         beside = (path for path in paths if path.is_absolute() and path.parent in folders)
         return [str(path) for path in beside if not path.exists() and path.parent.is_dir()]
 
-    def _curated(self, contents: Contents, ours: pl.Expr, limits: Limits) -> Contents:
+    def _curated(self, contents: Contents, limits: Limits) -> Contents:
         # Judged over the whole catalog, which may know lengths and albums that a playlist lacks.
-        judged = contents.imported.select(ours).to_series().to_numpy()
+        judged = contents.imported.select(self._ours()).to_series().to_numpy()
         verdict = curate(Assembly(contents).corpus.select(np.flatnonzero(judged)), limits)
         kept = ~judged
         kept[judged] = verdict.kept
@@ -170,3 +209,10 @@ class Import:
             f"{counted(len(verdict.kept), 'playlist')}."
         )
         return replace(contents, imported=contents.imported.filter(kept)).settled()
+
+
+def _has_names(tracks: pl.DataFrame, earlier: pl.DataFrame) -> bool:
+    """Whether each of the earlier tracks is among these, under the same names."""
+    names = ("track_id", "artist", "title", "album")
+    now, was = (rows.select(column(rows, name) for name in names) for rows in (tracks, earlier))
+    return was.join(now, on=names, how="anti", nulls_equal=True).is_empty()

@@ -20,7 +20,7 @@ def back_up(database: Database, snapshot: Snapshot, models: Models, folder: Path
             corpus = draft / snapshot.folder.name
             corpus.mkdir()
             for table, file in snapshot.files.items():
-                snapshot.copy_table(table, corpus / file)
+                snapshot.copy_file(table, corpus / file)
             snapshot.check()
             models.copy_settings(draft / models.folder.name)
             database.copy_to(draft / database.path.name)

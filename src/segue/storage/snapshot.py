@@ -2,6 +2,7 @@
 
 A file is named by a hash of its content and never changes. The database says which files are
 current, so one transaction moves the library from one state to the next, events included.
+A small change leaves a large table's file as it is, and puts a patch beside it.
 """
 
 import io
@@ -11,24 +12,38 @@ import threading
 import weakref
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple, TypeAlias
 
 import numpy as np
 import polars as pl
 
 from segue.catalog.catalog import Catalog
 from segue.catalog.tables import find_sorted, flattened
-from segue.core.arrays import Indices
+from segue.core.arrays import Array, Indices
 from segue.core.errors import StorageError
 from segue.core.files import replacing
 from segue.corpus.corpus import Corpus
 from segue.importing.tables import TABLES
 from segue.storage.database import Database
+from segue.storage.patches import Patch, renumbered, stacked
+
+Changes: TypeAlias = dict[str, pl.DataFrame | Patch]
+"""For each table, all its rows or those that differ."""
 
 _PLAYS_IN_A_GROUP = 1_000_000
+_ROWS_IN_A_GROUP = 65_536
+_PATCH = "-patch"
+_NUMBERING = {
+    "imported": ("entries", "entries"),
+    "holdings": ("entry", "entries"),
+    "playlists": ("tracks", "tracks"),
+    "uses": ("track", "tracks"),
+}
+"""The column of each table that holds the numbers of another's rows, and that other table."""
 _OPTIONAL = ("related",)
 """Tables that models learn from, and that have a file only while they have rows."""
 
@@ -50,6 +65,8 @@ class Snapshot:
         self.folder = folder
         self.files = dict(files)
         self._tables: dict[str, pl.DataFrame] = {}
+        self._columns: dict[tuple[str, str], pl.Series] = {}
+        self._patches: dict[str, Patch] = {}
         self._server_ids: dict[str, ServerIds] = {}
         self._held = _HeldFiles(map(self.path, files))
 
@@ -58,6 +75,45 @@ class Snapshot:
             self._tables[name] = self._read(name)
         return self._tables[name]
 
+    def columns(self, name: str, *wanted: str) -> pl.DataFrame:
+        """Those of these columns that a table has, without reading the rest."""
+        if unread := [column for column in wanted if (name, column) not in self._columns]:
+            with self._scanned(name) as stored:
+                frame = stored.select(pl.selectors.by_name(unread, require_all=False)).collect()
+            if patch := self._patch(name):
+                # Without any column, a frame would have no rows either.
+                blank = {"#": pl.zeros(self._stored_height(name), pl.Boolean, eager=True)}
+                frame = self._renumbered(name, pl.DataFrame(blank | frame.to_dict()))
+                frame = patch.only(unread).applied_to(frame).drop("#")
+            else:
+                frame = self._renumbered(name, frame)
+            self._columns |= {(name, values.name): values for values in frame}
+        return pl.DataFrame([self._columns[name, c] for c in wanted if (name, c) in self._columns])
+
+    def rows(self, name: str, numbers: Array) -> pl.DataFrame:
+        """These rows of a table, in rising order, without reading the rest."""
+        height, patch = self._stored_height(name), self._patch(name)
+        origins = patch.origins(height)[numbers] if patch else numbers
+        is_stored = origins < height
+        wanted = pl.col("#").is_in(pl.Series(origins[is_stored], dtype=pl.UInt32).implode())
+        with self._scanned(name) as stored:
+            chosen = stored.with_row_index("#").filter(wanted).drop("#")
+            frame = (chosen if is_stored.any() else stored.head(0)).collect()
+        frame = self._renumbered(name, frame)
+        if not patch:
+            return frame
+        places = np.where(is_stored, np.cumsum(is_stored) - 1, origins - height + frame.height)
+        return stacked(frame, patch.rows)[places]
+
+    def height(self, name: str) -> int:
+        patch = self._patch(name)
+        return self._stored_height(name) + (patch.growth if patch else 0)
+
+    @property
+    def patches(self) -> list[str]:
+        """The names under which `files` has them."""
+        return [name for name in self.files if name.endswith(_PATCH)]
+
     @property
     def is_empty(self) -> bool:
         return self["sources"].is_empty()
@@ -65,7 +121,8 @@ class Snapshot:
     @property
     def corpus_version(self) -> str:
         """Changes only with what a model is fitted from."""
-        names = ["tracks", "playlists", *(name for name in _OPTIONAL if name in self.files)]
+        others = (*_OPTIONAL, f"tracks{_PATCH}", f"playlists{_PATCH}")
+        names = ["tracks", "playlists", *(name for name in others if name in self.files)]
         return " ".join(self.files.get(name, "") for name in names)
 
     @cached_property
@@ -119,6 +176,13 @@ class Snapshot:
         return self._held.sizes.get(self.files.get(name, ""), 0)
 
     def copy_table(self, name: str, target: Path) -> None:
+        """As one Parquet file."""
+        if self.patches:
+            target.write_bytes(_encoded(self._read(name)))
+        else:
+            self.copy_file(name, target)
+
+    def copy_file(self, name: str, target: Path) -> None:
         with self._opened(name) as file, replacing(target) as copy:
             shutil.copyfileobj(file, copy)
 
@@ -133,11 +197,13 @@ class Snapshot:
         found = find_sorted(aliases["alias"], self._alias_rows, names)
         return aliases["track_id"].gather(pl.Series(found).replace(-1, None))
 
-    def written(self, tables: Mapping[str, pl.DataFrame], database: Database) -> "Snapshot":
+    def written(
+        self, changes: Mapping[str, pl.DataFrame | Patch], database: Database
+    ) -> "Snapshot":
         """Put these tables on disk, beside the current ones."""
         files = dict(self.files)
-        for name, table in tables.items():
-            if name in _OPTIONAL and table.is_empty():
+        for name, table in self._to_store(changes):
+            if table.is_empty() and (name in _OPTIONAL or name.endswith(_PATCH)):
                 files.pop(name, None)
                 continue
             content = _encoded(table)
@@ -152,7 +218,8 @@ class Snapshot:
 
     def publish(self, db: sqlite3.Connection) -> None:
         if self.folder.exists():  # Without it nothing is known of the files, and it may come back.
-            db.executemany("DELETE FROM files WHERE name = ?", zip(TABLES))
+            names = [name + ending for name in TABLES for ending in ("", _PATCH)]
+            db.executemany("DELETE FROM files WHERE name = ?", zip(names))
         db.executemany("INSERT OR REPLACE INTO files VALUES (?, ?)", self.files.items())
 
     def sweep(self, previous: "Snapshot", database: Database) -> None:
@@ -173,7 +240,59 @@ class Snapshot:
     def _read(self, name: str) -> pl.DataFrame:
         if name not in self.files:
             return pl.DataFrame(schema=TABLES[name])
-        return pl.read_parquet(self._content(name)).rechunk()
+        frame = self._renumbered(name, pl.read_parquet(self._content(name)))
+        if patch := self._patch(name):
+            frame = patch.applied_to(frame)
+            emptied = (values.name for values in frame if values.null_count() == len(values))
+            frame = frame.drop(column for column in emptied if column not in TABLES[name])
+        return frame.rechunk()
+
+    def _patch(self, name: str) -> Patch | None:
+        if name not in self._patches and name + _PATCH in self.files:
+            self._patches[name] = Patch.from_frame(pl.read_parquet(self._content(name + _PATCH)))
+        return self._patches.get(name)
+
+    def _renumbered(self, name: str, stored: pl.DataFrame) -> pl.DataFrame:
+        """A table's file counts another's rows as they stand in that one's file."""
+        column, other = _NUMBERING.get(name, ("", ""))
+        if column not in stored or not (patch := self._patch(other)):
+            return stored
+        return renumbered(stored, column, patch.numbers(self._stored_height(other)))
+
+    def _to_store(
+        self, changes: Mapping[str, pl.DataFrame | Patch]
+    ) -> Iterator[tuple[str, pl.DataFrame]]:
+        """A table has one patch at most, which holds all that has changed since it was written."""
+        for name, change in changes.items():
+            if isinstance(change, pl.DataFrame):
+                yield from [(name, change), (name + _PATCH, pl.DataFrame())]
+                continue
+            if patch := self._patch(name):
+                column, other = _NUMBERING.get(name, ("", ""))
+                if isinstance(counted := changes.get(other), Patch):
+                    rows = renumbered(patch.rows, column, counted.numbers(self.height(other)))
+                    patch = replace(patch, rows=rows)
+                change = patch.then(change, self._stored_height(name))
+            yield name + _PATCH, change.to_frame()
+
+    def _stored_height(self, name: str) -> int:
+        with self._scanned(name) as stored:
+            return int(stored.select(pl.len()).collect().item())
+
+    @contextmanager
+    def _scanned(self, name: str) -> Iterator[pl.LazyFrame]:
+        """The hash is checked only if reading fails, as it costs more than reading a part."""
+        if name not in self.files:
+            yield pl.LazyFrame(schema=TABLES[name])
+            return
+        with self._opened(name) as file:
+            try:
+                yield pl.scan_parquet(file)
+                return
+            except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+                failure = error
+        self._content(name)
+        raise failure
 
     def _content(self, name: str) -> bytes:
         with self._opened(name) as file:
@@ -230,10 +349,10 @@ def claim(database: Database, files: Iterable[str]) -> None:
 
 
 def _encoded(table: pl.DataFrame) -> bytes:
-    # Groups of a bounded size let a corpus be read in parts.
+    # Groups of a bounded size let a table be read in parts.
     lists = [column for column in table if column.dtype == pl.List]
     values = max([table.height, *(int(column.list.len().sum()) for column in lists), 1])
-    rows = max(1, _PLAYS_IN_A_GROUP * table.height // values)
+    rows = min(max(1, _PLAYS_IN_A_GROUP * table.height // values), _ROWS_IN_A_GROUP)
     buffer = io.BytesIO()
     table.rechunk().write_parquet(
         buffer, compression_level=1, statistics=False, row_group_size=rows

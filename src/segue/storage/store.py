@@ -31,7 +31,6 @@ from segue.storage.snapshot import Snapshot, claim
 if TYPE_CHECKING:
     from segue.corpus.curation import Limits
     from segue.formats.reading import Failure, Reading
-    from segue.importing.contents import Contents
     from segue.importing.summary import ImportSummary
     from segue.storage.removal import Removed
 
@@ -147,9 +146,9 @@ class Store:
         if not work.summary.taken:
             return work.summary
         with self._changing() as before, progress.task("Adding to the library"):
-            tables = work.tables(before, curated) | work.related(before)
-            after = before.written(tables, self.database)
-            carried = carried_bans(self.listeners, before, after)
+            changes = work.changes(before, curated) | work.related(before)
+            after = before.written(changes, self.database)
+            carried = carried_bans(self.listeners, before, after) if work.may_rename else {}
             with self.database.transaction() as db:
                 after.publish(db)
                 has_own = work.has_events or listener in after["owners"]["owner"].to_list()
@@ -174,28 +173,25 @@ class Store:
         `source` says whose playlist is meant, where several have the name, and `listener` whose
         history. A `dry_run` only counts.
         """
-        from segue.importing.contents import Contents
-        from segue.storage.removal import Removed, without
+        from segue.storage.removal import Removed, named, without
 
         with self._changing() as before:
             histories = self.histories.table()
             if listener is not None:
                 self.listeners.require(listener)
                 histories = histories.filter(listener=listener)
-            removal = without(Contents.of(before), histories, before["related"], names, source)
+            removal = named(before, histories, names, source)
             pairs = before["related"].height - removal.related.height
             events = sum(self.histories.count(*whose) for whose in removal.histories.items())
             if not dry_run:
-                changed = removal.playlists or removal.tracks
-                after = self._holding(removal.kept, before) if changed else before
-                if pairs:
-                    after = after.written({"related": removal.related}, self.database)
+                changes = without(before, removal.playlists, removal.tracks)
+                after = before.written(changes | {"related": removal.related}, self.database)
                 with self.database.transaction() as db:
                     after.publish(db)
                     for whose in removal.histories.items():
                         self.histories.remove(*whose)
                 self.models.forget_private()
-        return Removed(removal.playlists, removal.tracks, events, pairs)
+        return Removed(len(removal.playlists), len(removal.tracks), events, pairs)
 
     def backup(self, folder: Path | str) -> None:
         """Copy all that cannot be worked out again to a new folder, which is itself a library."""
@@ -209,20 +205,14 @@ class Store:
     def _forget(self, listener: str) -> None:
         """Erase their private playlists and their models."""
         if listener in self.snapshot()["owners"]["owner"]:
-            from segue.importing.contents import Contents
             from segue.storage.removal import without_private
 
             with self._changing() as before:
-                after = self._holding(without_private(Contents.of(before), listener), before)
+                after = before.written(without_private(before, listener), self.database)
                 with self.database.transaction() as db:
                     after.publish(db)
                 after.sweep(after, self.database)
         self.models.forget_private()
-
-    def _holding(self, contents: "Contents", before: Snapshot) -> Snapshot:
-        from segue.importing.assembly import Assembly
-
-        return before.written(Assembly(contents, before).tables(), self.database)
 
     @contextmanager
     def _changing(self) -> Iterator[Snapshot]:
