@@ -151,6 +151,14 @@ def test_an_import_that_finds_nothing_new_leaves_the_patches(filled, playlist):
     assert not filled.add([catalog]).changed
 
 
+def test_a_dead_path_leaves_its_playlist_with_the_last_other_mention(library, playlist, played):
+    file = pl.DataFrame({"artist": ["A"], "title": ["1"], "location": ["/music/1.mp3"]})
+    paths = playlist("/a", "A - 1", "B - 2", location=["/music/1.mp3", "/music/2.mp3"])
+    library.add([Reading("/music", MUSIC_FOLDER, tracks=file), paths, playlist("/b", "B - 2")])
+    library.remove("b")
+    assert played(library) == [["A - 1"]]
+
+
 def test_patches_are_folded_in_once_they_have_grown(filled, playlist, played, monkeypatch):
     filled.remove("a")
     monkeypatch.setattr(excerpt, "MOST_PATCHED", 0.01)

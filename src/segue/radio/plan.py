@@ -20,6 +20,7 @@ from segue.radio.programme import (
 from segue.radio.rules import Rules, amended, listed
 from segue.radio.steering import Steering, as_lists, as_names
 
+MOST_TRACKS = 1_000_000
 LAST_TRACKS = 8
 """Of a playlist to go on from, so many steer."""
 

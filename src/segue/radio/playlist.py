@@ -9,10 +9,10 @@ import polars as pl
 from segue.catalog.catalog import UNKNOWN_DURATION, Catalog
 from segue.core import progress
 from segue.core.errors import InputError
+from segue.radio.plan import MOST_TRACKS
 from segue.radio.station import Pick, Station
 
 USUAL_LENGTH = 30
-MOST_TRACKS = 1_000_000
 MOST_MINUTES = 1_000_000
 LONGEST_PATH = 1_000
 DISTINCT_UP_TO = 1_000

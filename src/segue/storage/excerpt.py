@@ -96,8 +96,13 @@ class Excerpt:
 
         uses = renumbered(tables["uses"], "track", track_numbers)
         old_uses = renumbered(self._uses, "track", tracks.numbers(self._whole.height("tracks")))
-        known = found >= 0
-        if not uses["track"].filter(known).equals(old_uses["track"].gather(found[known])):
+        # No track is one thing, and a track that is gone another.
+        was = (
+            old_uses["track"]
+            .fill_null(-1)
+            .zip_with(self._uses["track"].is_not_null(), self._uses["track"])
+        )
+        if not uses["track"].filter(found >= 0).equals(was.gather(found[found >= 0])):
             return None
         if (playlists := self._playlists(tables, sources, tracks, track_numbers)) is None:
             return None
