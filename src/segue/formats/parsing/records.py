@@ -45,6 +45,7 @@ def flatten(
 ) -> pl.DataFrame:
     """A column of text for each path, and `line`, which counts the records from 1."""
     own = _Values(records)
+    nulls = pl.Series([None], dtype=pl.String).new_from_index(0, len(records))
 
     @cache
     def of_parents() -> tuple[_Values, Array]:
@@ -55,13 +56,13 @@ def flatten(
 
     def column(path: str) -> pl.Series:
         if not path.startswith(PARENT):
-            return text_column(own.at(path)) if own.at(path) else _nulls(len(records))
+            return text_column(own.at(path)) if own.at(path) else nulls
         distinct, numbers = of_parents()
         if path == PARENT + "#":
             return pl.Series(numbers).cast(pl.String)
         values = distinct.at(path.removeprefix(PARENT))
         texts = [(_text(value) or "")[:LONGEST_SHARED] or None for value in values]
-        return text_column(texts).gather(numbers) if texts else _nulls(len(records))
+        return text_column(texts).gather(numbers) if texts else nulls
 
     columns = {path: column(path) for path in paths}
     return pl.DataFrame({**columns, "line": pl.Series(np.arange(1, len(records) + 1))})
@@ -104,10 +105,6 @@ def text_column(values: Sequence[Any]) -> pl.Series:
         return pl.Series(
             [t and t.encode(errors="replace").decode() for t in values], dtype=pl.String
         )
-
-
-def _nulls(count: int) -> pl.Series:
-    return pl.Series(dtype=pl.String).clear(count)
 
 
 def has(record: Any, parent: Any, path: str) -> bool:

@@ -15,6 +15,13 @@ UTC = pl.Datetime("us", "UTC")
 _THOUSANDS = r"[,.\s'’]"
 _GROUPED = rf"^\d{{1,3}}(?:{_THOUSANDS}\d{{3}}){{3,}}$"
 _COMPACT = r"^((?:19|20)\d\d[01]\d[0-3]\d)[T _-]?([0-2]\d)([0-5]\d)([0-5]\d)?(Z?)$"
+_ISO = {
+    "%Y-%m-%dT%H:%M:%SZ": r":\d\dZ$",
+    "%Y-%m-%dT%H:%M:%S%.f%#z": r"T.*[Zz+-]",
+    "%Y-%m-%dT%H:%M:%S%.f": "T",
+    "%Y-%m-%d %H:%M:%S%.f": r"\d{4}-",
+}
+"""The quick patterns that most files have. Each is tried only where its mark is found."""
 _SPREADSHEET_EPOCH = 25_569
 """The day number that spreadsheets give to 1970-01-01."""
 
@@ -42,9 +49,9 @@ def parse_times(
     numbers = _numbers(found.left)
     found.add(epoch_times(numbers), local=wall)
     found.add(_spreadsheet_days(numbers), local=True)
-    for iso in ("%Y-%m-%dT%H:%M:%S%.f%#z", "%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%d %H:%M:%S%.f"):
-        if found.left.null_count() < len(texts):  # Most files have these, and they are quick.
-            found.add(_strptime(found.left, iso), local="z" not in iso)
+    for iso, mark in _ISO.items():
+        if found.left.str.contains(mark).any():
+            found.add(_strptime(found.left, iso), local=not iso.endswith(("Z", "z")))
     if found.left.null_count() < len(texts):
         local, offsets = _spelled(found.left, zone, _order_of(pattern))
         found.add(local - offsets, local=False)
@@ -61,6 +68,8 @@ class _Found:
         self.utc = self.local = pl.Series(dtype=pl.Datetime("us")).extend_constant(None, len(texts))
 
     def add(self, times: pl.Series, *, local: bool) -> None:
+        if times.null_count() == len(times):
+            return
         times = times.set(self.left.is_null(), None)
         if local:
             self.local = self.local.fill_null(times)
@@ -115,7 +124,7 @@ def _spreadsheet_days(numbers: pl.Series) -> pl.Series:
 
 def _strptime(texts: pl.Series, pattern: str) -> pl.Series:
     try:
-        times = texts.str.to_datetime(pattern, time_unit="us", strict=False)
+        times = texts.str.to_datetime(pattern, time_unit="us", strict=False, cache=False)
     except pl.exceptions.PolarsError:
         raise InputError(f"{pattern!r} is not a pattern for dates, such as %d/%m/%Y") from None
     times = times.dt.replace_time_zone(None)

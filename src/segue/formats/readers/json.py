@@ -1,13 +1,15 @@
 """Finds which format a JSON document is in, and reads it a batch at a time."""
 
+import gc
 import json
 import re
 from collections.abc import Generator, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
+import msgspec
 import polars as pl
 
 from segue.core.errors import InputError
@@ -47,7 +49,8 @@ def read_json(text: str, options: ReadOptions) -> Entries:
         check_lines(text, options)
     batches = _lines(text, damaged) if by_line else _batched(chain.from_iterable(_values(text)))
     try:
-        entries = _read(batches, None, options)
+        with _uncollected():
+            entries = _read(batches, None, options)
     except RecursionError:
         raise InputError("its JSON is nested too deeply") from None
     entries.unit = "line" if by_line else "entry"
@@ -73,11 +76,9 @@ def _lines(text: str, damaged: list[int]) -> Iterator[Batch]:
     lines = lines_of(text.rstrip())
     for start in range(0, len(lines), _BATCH):
         some = lines[start : start + _BATCH]
-        # Sound lines parse much faster as one array than each by itself.
-        with suppress(ValueError):
-            if len(items := _DECODER.decode(f"[{','.join(some)}]")) == len(some):
-                yield Batch(items, range(start + 1, start + 1 + len(some)))
-                continue
+        if len(items := _at_once(",".join(some))) == len(some):
+            yield Batch(items, range(start + 1, start + 1 + len(some)))
+            continue
         sound = {}
         for number, line in enumerate(some, start + 1):
             if line := line.rstrip(", \t"):
@@ -117,15 +118,14 @@ def _array(text: str, at: int) -> Generator[list[Any], None, int]:
     opening = _OPENING.match(text, at)
     end = at + _BLOCK // 64  # A short array is not worth the copy of a block.
     while not text.startswith("]", at):
-        items = None
+        items = []
         if opening and at >= end:
             end = text.find(opening[0], at + _BLOCK)
             end = end if end > 0 else len(text)
-            with suppress(ValueError):
-                block = text[at:end].rstrip().removesuffix(",")
-                items, length = _DECODER.raw_decode(f"[{block}]")
+            block = text[at:end].rstrip()[:-1]  # Less the comma or bracket that follows.
+            items = _at_once(block)
         if items:
-            at += length - 2
+            at += len(block)
         else:
             item, at = _DECODER.raw_decode(text, at)
             items = [item]
@@ -135,6 +135,26 @@ def _array(text: str, at: int) -> Generator[list[Any], None, int]:
         if not gap[1] and not text.startswith("]", at):
             raise json.JSONDecodeError("Expecting ',' or ']'", text, at)
     return at + 1
+
+
+def _at_once(values: str) -> list[Any]:
+    """Values with commas between them; none unless all are strictly sound."""
+    try:
+        return msgspec.json.decode(f"[{values}]", type=list)
+    except ValueError:
+        return []
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """JSON has no cycles, and the search for them among its objects takes as long as parsing."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _past(pattern: re.Pattern[str], text: str, at: int) -> re.Match[str]:

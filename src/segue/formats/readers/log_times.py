@@ -70,7 +70,9 @@ def _with_days(rows: pl.DataFrame, options: ReadOptions) -> pl.DataFrame:
     """`time` as clocks alone, with the `date` of each where any row above gives one."""
     alone = clocks.are_clocks(rows["time"])
     if "date" in rows:
-        day, _ = clocks.split(clocks.plain(rows["date"]))  # Spreadsheets add a midnight.
+        dates = rows["date"].unique()
+        days, _ = clocks.split(clocks.plain(dates))  # Spreadsheets add a midnight.
+        day = rows["date"].replace_strict(dates, days, return_dtype=pl.String)
     elif alone.all():
         return rows
     else:

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -35,30 +34,15 @@ class Unrecorded(NamedTuple):
     """The id of each `event` that a further `source` has too."""
 
 
-def batches(readings: list[Reading]) -> Iterator[list[tuple[int, Reading]]]:
-    """Pieces of the readings, each with its reading's number, few enough to compare in memory."""
-    batch: list[tuple[int, Reading]] = []
-    size = 0
-    for number, reading in enumerate(readings):
-        for events in _pieces(reading.events):
-            if batch and size + events.height > _BATCH:
-                yield batch
-                batch, size = [], 0
-            batch.append((number, replace(reading, events=events)))
-            size += events.height
-    if batch:
-        yield batch
+def batches(events: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    """Few enough at a time to compare in memory, each reading's in order of time.
 
-
-def _pieces(events: pl.DataFrame) -> Iterator[pl.DataFrame]:
-    """In order of time. The undated stay together, as they are counted off."""
-    if events.height <= _BATCH or "time" not in events:
-        yield events
-        return
-    order, undated = events["time"].arg_sort(), events["time"].null_count()
-    cuts = [0, *range(undated + _BATCH, events.height, _BATCH), events.height]
-    for start, stop in pairwise(cuts):
-        yield events[order[start:stop]]
+    The undated stay together, as they are counted off.
+    """
+    order = events.select(pl.arg_sort_by("reading", "time", maintain_order=True)).to_series()
+    dated = events["time"].gather(order).is_not_null().arg_true()
+    for start, stop in pairwise([0, *dated[_BATCH::_BATCH], events.height]):
+        yield events[order[start:stop].sort()]
 
 
 def as_events(readings: list[Reading], snapshot: Snapshot) -> pl.DataFrame:

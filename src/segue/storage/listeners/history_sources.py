@@ -44,18 +44,16 @@ class HistorySources:
         """Store what is new. Returns how many events of each reading were usable, and new."""
         from segue.storage.listeners.histories import as_events, batches, unrecorded
 
-        usable, added = np.zeros((2, len(readings)), np.int64)
+        events = as_events(readings, snapshot)
+        added = np.zeros(len(readings), np.int64)
         with self._database.transaction() as db:
-            for batch in batches(readings):
-                numbers = np.array([number for number, _ in batch])
-                events = as_events([piece for _, piece in batch], snapshot)
-                new, repeats = unrecorded(events, self._database, listener, snapshot)
+            for batch in batches(events):
+                new, repeats = unrecorded(batch, self._database, listener, snapshot)
                 self._listeners.insert(listener, new)
                 rows = ((listener, *row) for row in repeats.select("event", "source").iter_rows())
                 db.executemany("INSERT OR IGNORE INTO repeats VALUES (?, ?, ?)", rows)
-                np.add.at(usable, numbers[events["reading"].to_numpy()], 1)
-                np.add.at(added, numbers[new["reading"].to_numpy()], 1)
-        return usable.tolist(), added.tolist()
+                added += np.bincount(new["reading"], minlength=len(readings))
+        return np.bincount(events["reading"], minlength=len(readings)).tolist(), added.tolist()
 
     def count(self, listener: str, sources: Sequence[str]) -> int:
         """The events that no other source has."""
