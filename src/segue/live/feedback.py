@@ -1,23 +1,24 @@
 """What follows from a listener's event: it is stored, learned from, and confirms a reservation."""
 
-import json
-import sqlite3
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import lru_cache
 
 from segue.catalog.describing import Names
 from segue.core.errors import InputError, NotFoundError
 from segue.live.directory import Directory
-from segue.live.log import Log
 from segue.live.profiles import Profiles
-from segue.live.records import Receipt, Slot, SlotState
+from segue.live.records import Receipt, Slot, SlotState, Stored
 from segue.live.replay import Replay
-from segue.live.reservations import Reservations
+from segue.live.reservations import STATIONS_IN_MEMORY, Reservations
 from segue.radio.personal.event import AIRINGS, KINDS, Event
 from segue.radio.personal.signals import second_of
+from segue.radio.plan import Plan
 from segue.storage.listeners.naming import banned_names
 from segue.storage.store import Store
+
+_plan_of = lru_cache(STATIONS_IN_MEMORY)(Plan.from_json)
 
 
 class EventRecorder:
@@ -37,20 +38,23 @@ class EventRecorder:
         airing, kept = event.kind in AIRINGS, event.kind in KINDS
         if airing and event.track_id and not event.station_id:
             event = replace(event, station_id=self._directory.holding(who, event.track_id))
-        station_id, slot, aired = event.station_id, self._slot(who, event), None
+        station_id, aired = event.station_id, None
+        stored = None if station_id is None else self._directory.find(who, station_id)
+        slot, plan = (self._slot(stored, event), _plan_of(stored.plan)) if stored else (None, None)
         # Airplay is not taste: it goes into the station's log, and not into a history.
-        on_broadcast = airing and station_id is not None and self._is_broadcast(who, station_id)
+        on_broadcast = airing and plan is not None and plan.broadcast
         kept = kept and not on_broadcast
         names, seconds = Names(), 0.0
         if event.subject == "track" or not event.name_or_id:
             given = slot.names if slot else Names(event.track_id, event.artist, event.title)
             names, seconds = self._profiles.identify(who, given)
         if kept:
-            event = self._completed(who, event, names, slot)
-        with self._reservations.transaction(durable=kept) as db:
+            model = plan.model if plan and slot and not slot.requested else None
+            event = self._completed(who, event, names, model)
+        with self._reservations.transaction(durable=kept):
             if kept and not self._store.listeners.record(who, event):
                 return Receipt(False, [])
-            if station_id and on_broadcast and not self._is_new(who, station_id, event, db):
+            if stored and on_broadcast and not self._is_new(stored, event):
                 return Receipt(False, [])
             revision = self._store.listeners.revision(who)
             if station_id and airing:
@@ -69,19 +73,12 @@ class EventRecorder:
             return Receipt(True, recall(who, station_id, lambda r, q: r.first_clash(q, aired)))
         return Receipt(True, [])
 
-    def _is_broadcast(self, who: str, station_id: str) -> bool:
-        return bool(json.loads(self._directory.find(who, station_id).plan).get("broadcast"))
+    def _is_new(self, stored: Stored, event: Event) -> bool:
+        with self._reservations.log(stored) as log:
+            return event.id is None or log.is_new(event.id, stored.picks)
 
-    def _is_new(self, who: str, station_id: str, event: Event, db: sqlite3.Connection) -> bool:
-        if event.id is None:
-            return True
-        stored = self._directory.find(who, station_id)
-        return Log(db, stored.key, self._clock()).is_new(event.id, stored.picks)
-
-    def _slot(self, who: str, event: Event) -> Slot | None:
-        if event.station_id is None:
-            return None
-        with self._reservations.log(self._directory.find(who, event.station_id)) as log:
+    def _slot(self, stored: Stored, event: Event) -> Slot | None:
+        with self._reservations.log(stored) as log:
             slot = None if event.pick is None else log.numbered(event.pick)
             if slot and event.track_id and slot.track_id not in (None, event.track_id):
                 ours, theirs = self._store.resolve([str(slot.track_id), event.track_id])
@@ -93,7 +90,7 @@ class EventRecorder:
             raise NotFoundError(f"the station has no pick {event.pick}")
         return slot
 
-    def _completed(self, who: str, event: Event, names: Names, slot: Slot | None) -> Event:
+    def _completed(self, who: str, event: Event, names: Names, model: str | None) -> Event:
         """With its subject's names, its time, and the model that picked its track."""
         if event.subject == "filter":
             catalog = self._profiles.catalog(who)
@@ -109,10 +106,9 @@ class EventRecorder:
                 names = Names(artist=meant["artist"], album=meant["album"])
             elif event.subject == "genre" and not event.genre:
                 names = Names(genre=name.strip("; ").partition(";")[0])  # Its main one.
-        picked = event.station_id if slot and not slot.requested else None
         return replace(
             event,
             **names._asdict(),
             time=event.time or datetime.fromtimestamp(self._clock(), UTC),
-            model=self._directory.summaries(who, picked)[0].plan.model if picked else None,
+            model=model,
         )

@@ -119,6 +119,9 @@ class Profiles:
                     self._models.pass_over(who, revision)
         self._known.put(who, current)
 
+    def forget(self, who: str) -> None:
+        self._known.take(who)
+
     def _revisions(self, guests: Sequence[str]) -> dict[str, int]:
         """Of those who have not been removed."""
         listeners = self._store.listeners

@@ -8,6 +8,7 @@ import sqlite3
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TypeVar
 
 from segue.catalog.describing import Names
 from segue.core.errors import StorageError
@@ -23,7 +24,10 @@ from segue.radio.station import Pick, Station
 from segue.storage.store import Store
 
 STATIONS_IN_MEMORY = 2_048
+BRIEF_WAIT_SECONDS = 0.005
+"""With no wait, one call in a thread would send the next to a thread too, and so on for ever."""
 
+T = TypeVar("T")
 Choose = Callable[[Replay], list[Pick]]
 Confine = Callable[[str, Station], None]
 """Keeps a station to the tracks that this listener can be given the sound of."""
@@ -67,22 +71,31 @@ class Reservations:
                 if batch := self._save(db, replay, stored, slots):
                     return batch
 
-    def reserve_at_once(self, who: str, station_id: str, choose: Choose) -> Batch | None:
-        """None if the database is busy, or the station is slow or not wholly in memory."""
-        if not self._writing.acquire(blocking=False):
+    def at_once(self, who: str, station_id: str, work: Callable[[Stored], T]) -> T | None:
+        """Do the work in one transaction, which is not durable.
+
+        None if the database is busy, or the station is slow or not wholly in memory.
+        """
+        if not self._writing.acquire(timeout=BRIEF_WAIT_SECONDS):
             return None
         try:
-            with self.transaction() as db:
+            with self.transaction():
                 stored = self._directory.find(who, station_id)
-                if not self._is_warm(who, stored) or not (replay := self._replays.take(stored.key)):
-                    return None
-                return self._save(db, replay, stored, self._choose(replay, stored, choose))
+                return work(stored) if self._is_warm(who, stored) else None
         except StorageError as error:
             if _is_busy(error):
                 return None
+            self._profiles.forget(who)  # They may have learned what was rolled back.
             raise
         finally:
             self._writing.release()
+
+    def reserve_warm(self, stored: Stored, choose: Choose) -> Batch | None:
+        """Work for `at_once`."""
+        if not (replay := self._replays.take(stored.key)):
+            return None
+        with self.transaction() as db:
+            return self._save(db, replay, stored, self._choose(replay, stored, choose))
 
     def enter(self, who: str, station_id: str, names: Names, seconds: float) -> Slot:
         """Log a track that aired unannounced."""

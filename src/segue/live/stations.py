@@ -4,7 +4,8 @@ import re
 import secrets
 import time
 from collections.abc import Callable, Iterable
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 from segue.catalog.describing import Names
 from segue.core import progress
@@ -13,13 +14,24 @@ from segue.live.directory import Directory, advance
 from segue.live.feedback import EventRecorder
 from segue.live.models import ModelsInUse
 from segue.live.profiles import Profiles
-from segue.live.records import KEPT, STATION_ID, Admission, Batch, Receipt, Slot, StationInfo
+from segue.live.records import (
+    KEPT,
+    STATION_ID,
+    Admission,
+    Batch,
+    Receipt,
+    Slot,
+    StationInfo,
+    Stored,
+)
 from segue.live.replay import Replay
 from segue.live.reservations import Confine, Reservations
-from segue.radio.personal.event import Event
+from segue.radio.personal.event import AIRINGS, Event
 from segue.radio.plan import Plan, check_count
 from segue.radio.station import Station
 from segue.storage.store import Store
+
+T = TypeVar("T")
 
 
 class LiveStations:
@@ -88,18 +100,13 @@ class LiveStations:
             return self.reservations.reserve(who, station_id, lambda replay: replay.pick(n))
 
     def never_wait(self) -> None:
-        """Prepare this thread, as an event loop's, for `next_at_once`."""
+        """Prepare this thread, as an event loop's, for `next_at_once` and `report_at_once`."""
         self._store.database.never_wait()
 
     def next_at_once(self, who: str, station_id: str, n: int = 1) -> Batch | None:
         """As `next`, but None if it would have to wait for a lock, or to load anything."""
-        lock = self.profiles.lock(who)
-        if not lock.acquire(blocking=False):
-            return None
-        try:
-            return self.reservations.reserve_at_once(who, station_id, lambda replay: replay.pick(n))
-        finally:
-            lock.release()
+        reserve = partial(self.reservations.reserve_warm, choose=lambda replay: replay.pick(n))
+        return self._at_once(who, station_id, reserve)
 
     def route(self, who: str, station_id: str, to: str, n: int) -> Batch:
         """Reserve a smooth path of `n` tracks, from the end of the queue to the track `to`."""
@@ -165,6 +172,28 @@ class LiveStations:
         """Store the event, teach it to the listener's stations, and confirm its reservation."""
         with self.profiles.lock(who):
             return self._recorder.take(who, event)
+
+    def report_at_once(self, who: str, event: Event) -> Receipt | None:
+        """As `report`, for an airing on a station, but None if it would have to wait.
+
+        Acknowledge it only after a `flush`, which can serve many.
+        """
+        if event.station_id is None or event.kind not in AIRINGS:
+            return None
+        return self._at_once(who, event.station_id, lambda _: self._recorder.take(who, event))
+
+    def flush(self) -> None:
+        """Wait until all that has been reported is on disk."""
+        self._store.database.flush()
+
+    def _at_once(self, who: str, station_id: str, work: Callable[[Stored], T]) -> T | None:
+        lock = self.profiles.lock(who)
+        if not lock.acquire(blocking=False):
+            return None
+        try:
+            return self.reservations.at_once(who, station_id, work)
+        finally:
+            lock.release()
 
     def _save(self, who: str, station_id: str, plan: Plan, reopen: bool = False) -> None:
         self.audition(who, plan).check()  # Also refuses a plan that names what the catalog lacks.

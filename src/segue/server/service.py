@@ -9,6 +9,7 @@ from segue.catalog.describing import Names
 from segue.library.library import Library
 from segue.server.access import Caller
 from segue.server.errors import log
+from segue.server.flushing import Flusher
 from segue.server.jobs import Jobs
 
 
@@ -20,6 +21,7 @@ class Service:
         self.renewals = Jobs(self._renew_mixes)
         # So is learning, or an import or a removal would have to wait for it.
         self.learning = Jobs(library.stations.models.learn)
+        self.flusher = Flusher(library.stations.flush)
         library.stations.models.in_background = True
 
     def start(self) -> None:

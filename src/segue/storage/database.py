@@ -1,9 +1,11 @@
 """The library's SQLite file, shared by threads and processes."""
 
+import os
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,7 @@ _WAIT_SECONDS = 120
 _LOG_BYTES = 32_000_000
 _UNBROKEN_LOAD_PAGES = 60_000
 """Only unbroken load lets the log grow this long, and emptying it then stalls every call."""
+_sync = getattr(os, "fdatasync", os.fsync)
 
 
 class Database:
@@ -39,6 +42,23 @@ class Database:
         """Do that bulk writing. What fails here is safe in SQLite's log meanwhile."""
         with suppress(StorageError):
             self.query("PRAGMA wal_checkpoint(PASSIVE)")
+
+    def flush(self) -> None:
+        """Make every transaction so far `durable`, while others go on writing.
+
+        Syncing the log after a commit is all that SQLite itself adds for a durable one.
+        """
+        try:
+            with self._log.open("r+b", buffering=0) as log:
+                _sync(log.fileno())
+        except FileNotFoundError:
+            pass  # SQLite syncs the database before it deletes the log.
+        except OSError as error:
+            raise StorageError(f"cannot use {self.path}: {error.strerror}") from error
+
+    @cached_property
+    def _log(self) -> Path:
+        return Path(f"{self.path.resolve()}-wal")
 
     def copy_to(self, path: Path) -> None:
         """As it is at one moment, while others go on writing."""

@@ -3,15 +3,16 @@
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Query, Request
+from fastapi.concurrency import run_in_threadpool
 from pydantic import AwareDatetime, Field
 
 import segue
 from segue.core.errors import InputError, NotFoundError
 from segue.server import limits
-from segue.server.access import CallerDep
+from segue.server.access import CallerDep, caller_of
 from segue.server.schemas import Body, Reply, Seconds, Text, Whole
-from segue.server.service import LibraryDep
+from segue.server.service import LibraryDep, service_of
 
 router = APIRouter(prefix="/api/v1", tags=["events"])
 
@@ -67,15 +68,22 @@ class Events(Reply):
 
 
 @router.post("/events", response_model=Receipt)
-def report_event(body: NewEvent, caller: CallerDep, library: LibraryDep) -> Any:
+async def report_event(body: NewEvent, request: Request) -> Any:
     """It is on disk when this returns, and changes the very next picks."""
+    # As with the next track, dependencies and a thread would cost more than the work itself.
+    caller, service = await caller_of(request), await service_of(request)
     if body.name and body.subject == "track":
         raise InputError("a name needs a subject: artist, album or genre")
     fields = body.model_dump(exclude={"name"})
     if body.name:
         fields["title" if body.subject == "filter" else body.subject] = body.name
-    event = segue.Event(**fields)
-    return library.stations.report(caller.name, event)._asdict()
+    event, stations = segue.Event(**fields), service.library.stations
+    quick = stations.report_at_once(caller.name, event)
+    receipt = quick or await run_in_threadpool(stations.report, caller.name, event)
+    # One that is sent again waits too, as the first may not be on disk yet.
+    if event.kind != "started" and (quick or not receipt.new):
+        await service.flusher.wait()
+    return receipt._asdict()
 
 
 @router.get("/events", response_model=Events)

@@ -7,7 +7,6 @@ from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
 from segue.core import progress
-from segue.formats.write import render
 from segue.schedules.making import with_local_times
 from segue.server import limits
 from segue.server.access import CallerDep
@@ -100,7 +99,7 @@ def schedule_station(
         )
     rows = with_local_times(rows)
     if format != "json":
-        return Response(render(rows, format), media_type=MEDIA_TYPES[format])
+        return Response(library.render(rows, format), media_type=MEDIA_TYPES[format])
     picks = rows.select("track_id", "time", "reason").to_dicts()
     tracks = [shown(library, caller.name, pick["track_id"]) | pick for pick in picks]
     return {"tracks": tracks, "notice": " ".join(notices) or None}
