@@ -4,7 +4,7 @@ import time
 import pytest
 
 from segue.radio.personal.event import Event
-from tests.connectors.standins.base import Reply, StandIn
+from tests.connectors.standins.jellyfin import Jellyfin
 
 
 @pytest.fixture
@@ -108,32 +108,6 @@ def test_the_other_calls_of_the_jellyfin_plugin(client):
     assert client.get("/api/search_tracks", params=named).json()[0]["item_id"] == "Ivy-0"
     assert client.get("/api/search_tracks?search_query=Stranger").json() == []
     assert client.get("/api/max_distance?item_id=Ivy-0").json()["max_distance"] == 1
-
-
-class Jellyfin(StandIn):
-    def __init__(self, songs):
-        super().__init__()
-        self.items = [
-            {
-                "Id": f"{i:032x}",
-                "Name": s["title"],
-                "Artists": [s["artist"]],
-                "ArtistItems": [{"Name": s["artist"], "Id": s["artist"].encode().hex()}],
-                "ParentId": "music" if i < 30 else "sounds",
-                "RunTimeTicks": 2 * 10**9,
-            }
-            for i, s in enumerate(songs)
-        ]
-
-    def answer(self, request):
-        if request.headers.get("Authorization") != 'MediaBrowser Token="key"':
-            return Reply(status=401)
-        if request.path == "/Library/MediaFolders":
-            names = {item["ParentId"] for item in self.items}
-            return {"Items": [{"Id": n, "Name": n, "CollectionType": "music"} for n in names]}
-        start, parent = int(request.get("startIndex")), request.get("parentId")
-        items = [item for item in self.items if parent in (None, item["ParentId"])]
-        return {"Items": items[start : start + 9]}
 
 
 def test_jellyfin_gets_its_own_ids_from_the_seeds_library(

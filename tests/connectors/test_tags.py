@@ -2,8 +2,8 @@
 
 from segue.catalog.aside import set_aside
 from tests.audio_files import flac
+from tests.connectors.standins.jellyfin import Jellyfin
 from tests.connectors.standins.navidrome import song
-from tests.connectors.test_compat import Jellyfin
 
 
 def track(library, title, expected):

@@ -46,6 +46,11 @@ def read_pages(run: Run, page: Page, fields: entries.Fields) -> pl.DataFrame:
     raise ServiceError(f"the library of {run.service} keeps changing; sync after its scan ends")
 
 
+def is_interrupted(run: Run) -> bool:
+    """Whether an earlier run has left pages to go on from."""
+    return run.state.get(f"{_PAGE}{0:010}") is not None
+
+
 def store(run: Run, rows: pl.DataFrame, kept: pl.DataFrame | None = None) -> None:
     """Make the rows of `read_pages` the server's tracks, in place of all that are not `kept`."""
     tracks = described(run.service, rows.filter(pl.col("skip").is_null()))

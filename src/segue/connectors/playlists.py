@@ -24,15 +24,17 @@ def sync_playlists(
     *,
     complete: bool,
     curated: Limits | None = None,
+    again: bool = False,
 ) -> None:
     """`versions` maps each playlist's id to a value that changes with it, if there is one.
 
     `fetch` takes an id and a source, and gives None for a playlist that is gone. If the listing
-    is `complete`, so are those that it no longer has.
+    is `complete`, so are those that it no longer has. With `again`, no version is trusted.
     """
     known = state.under(source_of(run.service, ""))
     listed = {source_of(run.service, id): (id, version) for id, version in versions.items()}
-    due = [s for s, (_, v) in listed.items() if run.full or v is None or known.get(s) != v]
+    again |= run.full
+    due = [s for s, (_, v) in listed.items() if again or v is None or known.get(s) != v]
     run.tally["playlists unchanged"] += len(listed) - len(due)
     gone = [source for source in known if complete and source not in listed]
     fetched: list[Reading] = []

@@ -1,6 +1,7 @@
 """OpenSubsonic as Navidrome speaks it: token logins, play counts, MBIDs and made-up paths."""
 
 import hashlib
+from collections import Counter
 from itertools import count
 
 from tests.connectors.standins.base import Reply, StandIn
@@ -36,6 +37,9 @@ class Navidrome(StandIn):
         """Navidrome takes none. Given some, it answers as a server that does."""
         self.hidden = {}
         """The ids that an account is not shown."""
+        self.scan = None
+        """The number of its last scan. With none, it is a server that cannot say what changed."""
+        self.scanning = False
         self._numbers = count(1)
 
     def add_playlist(self, name, ids, owner="ada", comment="", public=True):
@@ -66,7 +70,27 @@ class Navidrome(StandIn):
         return {"subsonic-response": {"status": "ok", "openSubsonic": True} | reply}
 
     def on_ping(self, request):
-        return {}
+        return {} if self.scan is None else {"type": "navidrome"}
+
+    def on_getscanstatus(self, request):
+        return {"scanStatus": {"scanning": self.scanning, "lastScan": "2026-01-01T00:00:00Z"}}
+
+    def on_getindexes(self, request):
+        return {"indexes": {"lastModified": 1_767_225_600_000 + 1_000 * self.scan}}
+
+    def on_getmusicfolders(self, request):
+        ids = [1] if self.hidden.get(request.get("u")) else [1, 2]
+        return {"musicFolders": {"musicFolder": [{"id": id} for id in ids]}}
+
+    def on_getalbumlist2(self, request):
+        if request.get("type") != "frequent":
+            raise KeyError
+        plays = Counter()
+        for song in self.songs:
+            if "playCount" in song:
+                plays[song.get("albumId", "")] += song["playCount"]
+        page = plays.most_common()[int(request.get("offset")) :][: int(request.get("size"))]
+        return {"albumList2": {"album": [{"id": id, "playCount": n} for id, n in page]}}
 
     def on_getuser(self, request):
         return {"user": {"username": request.get("u").lower()}}
@@ -143,6 +167,8 @@ class Navidrome(StandIn):
 
     def _listing(self, id):
         listing = dict(self.lists[id])
+        if self.scan is not None:
+            listing["changed"] = str(hash(tuple(listing["ids"])))
         return listing | {"songCount": len(listing.pop("ids"))}
 
 

@@ -45,6 +45,7 @@ def subsonic(
     ] = None,
     n: Annotated[int | None, Option("-n", min=1, max=1000, help="Its length; 50 at first.")] = None,
     model: Annotated[str | None, Option(help="Its model.")] = None,
+    full: Full = False,
     format: TableFormatOption = "table",
     library: LibraryOption = None,
 ) -> None:
@@ -54,29 +55,39 @@ def subsonic(
     """
     radio = {"playlist": playlist, "n": n, "model": model}
     _sync(
-        library, "subsonic", listener, format, url=url, user=user, play_counts=play_counts, **radio
+        library,
+        "subsonic",
+        listener,
+        format,
+        full,
+        url=url,
+        user=user,
+        play_counts=play_counts,
+        **radio,
     )
 
 
 @app.command()
 def jellyfin(
     url: Annotated[str | None, _url("JELLYFIN")] = None,
+    full: Full = False,
     format: TableFormatOption = "table",
     library: LibraryOption = None,
 ) -> None:
     """Jellyfin's tracks, for its instant mixes. Set SEGUE_JELLYFIN_API_KEY."""
-    _sync(library, "jellyfin", None, format, url=url)
+    _sync(library, "jellyfin", None, format, full, url=url)
 
 
 @app.command()
 def mpd(
     host: HostOption = None,
     port: PortOption = None,
+    full: Full = False,
     format: TableFormatOption = "table",
     library: LibraryOption = None,
 ) -> None:
     """MPD's tracks and stored playlists."""
-    _sync(library, "mpd", None, format, host=host_only(host), port=port)
+    _sync(library, "mpd", None, format, full, host=host_only(host), port=port)
 
 
 @app.command()

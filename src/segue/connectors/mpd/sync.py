@@ -1,5 +1,6 @@
 """`segue sync mpd`."""
 
+import time
 from dataclasses import dataclass
 
 import mpd
@@ -7,6 +8,7 @@ import polars as pl
 
 from segue.catalog.values import SEVERAL
 from segue.connectors import collection
+from segue.connectors.changes import has_changed
 from segue.connectors.mpd.client import Address, Connection, Song, connected, password_for
 from segue.connectors.mpd.playlists import stored_playlists
 from segue.connectors.own_output import is_mpd_mix, unless_own
@@ -19,6 +21,8 @@ from segue.formats.reading import Reading, Skip
 
 PAGE = 4_000
 """MPD drops a client whose reply passes 8 MiB."""
+SETTLING = 1
+"""Seconds. MPD times its updates in whole ones, so another may yet get the same time."""
 
 _TAGS = {
     "artist": "artist",
@@ -60,18 +64,38 @@ class Settings:
 def sync(run: Run, settings: Settings) -> None:
     address = settings.address
     with connected(address, password_for(run.store.path, address)) as connection:
-        # An older MPD refuses the name of a tag that it does not know.
-        wanted = {*_TAGS.values(), *_DATES} & {name.lower() for name in connection.tagtypes()}
-        connection.tagtypes("clear")
-        connection.tagtypes("enable", *sorted(wanted))
-        songs = collection.read_pages(run, lambda offset: _songs(connection, offset), _SONG)
-        songs = songs.join(_ratings(connection), on="id", how="left", maintain_order="left")
         stored = {name: connection.listplaylist(name) for name in stored_playlists(connection)}
-    playlists = {
-        name: files for name, files in stored.items() if not is_mpd_mix(run.store, name, files)
-    }
-    collection.store(run, songs)
+        playlists = {
+            name: files for name, files in stored.items() if not is_mpd_mix(run.store, name, files)
+        }
+        ratings, database = _ratings(connection), _database(connection)
+        mark = (address, database, playlists, ratings.rows()) if database else None
+        with has_changed(run, mark) as changed:
+            if changed:
+                songs = _all_songs(run, connection)
+                _store(run, songs.join(ratings, "id", "left", maintain_order="left"), playlists)
 
+
+def _database(connection: Connection) -> list[str] | None:
+    """What changes with MPD's songs; None while they may be changing."""
+    stats = connection.stats()
+    if "db_update" not in stats or "updating_db" in connection.status():
+        return None
+    if abs(time.time() - int(stats["db_update"])) < SETTLING:
+        return None
+    return [stats["db_update"], stats["songs"], stats["db_playtime"]]
+
+
+def _all_songs(run: Run, connection: Connection) -> pl.DataFrame:
+    # An older MPD refuses the name of a tag that it does not know.
+    wanted = {*_TAGS.values(), *_DATES} & {name.lower() for name in connection.tagtypes()}
+    connection.tagtypes("clear")
+    connection.tagtypes("enable", *sorted(wanted))
+    return collection.read_pages(run, lambda offset: _songs(connection, offset), _SONG)
+
+
+def _store(run: Run, songs: pl.DataFrame, playlists: dict[str, list[str]]) -> None:
+    collection.store(run, songs)
     tracks = collection.described("mpd", songs.filter(pl.col("skip").is_null()))
     numbers = {id.removeprefix("mpd:"): i for i, id in enumerate(tracks["external_id"])}
 

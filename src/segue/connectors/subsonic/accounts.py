@@ -116,7 +116,7 @@ class Accounts:
     def _sync_all(self) -> None:
         progress.note("The Subsonic server's songs have changed, so it is synced again.")
         for account in self.all():
-            run = Syncs(self._store).run(SERVICE, account.listener, check=False)
+            run = Syncs(self._store).run(SERVICE, account.listener, full=True, check=False)
             if run.trouble:
                 progress.note(f"error: the sync of {run}: {run.trouble}")
 

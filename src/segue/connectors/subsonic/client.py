@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Mapping
-from contextlib import suppress
 from functools import cached_property
 from secrets import token_hex
 from typing import Any
@@ -58,19 +57,15 @@ class Subsonic(Client):
     def owns(self, playlist: Json) -> bool:
         return str(playlist.get("owner", self.user)).lower() == self.user.lower()
 
-    def albums(self) -> dict[str, Json]:
-        """By id; none from a server that does not list them."""
+    def albums(self, kind: str) -> dict[str, Json]:
+        """Those of one of the server's lists, by id."""
         albums: dict[str, Json] = {}
-        with suppress(RefusedError):
-            while True:
-                count = len(albums)
-                found = self.call(
-                    "getAlbumList2", type="alphabeticalByName", size=500, offset=count
-                )
-                albums |= {album["id"]: album for album in listed(found.get("albumList2"), "album")}
-                if len(albums) == count:
-                    break
-        return albums
+        while True:
+            count = len(albums)
+            found = self.call("getAlbumList2", type=kind, size=PAGE, offset=count)
+            albums |= {album["id"]: album for album in listed(found.get("albumList2"), "album")}
+            if len(albums) == count:
+                return albums
 
     def playlists(self) -> list[Json]:
         return listed(self.call("getPlaylists").get("playlists"), "playlist")

@@ -23,14 +23,19 @@ _NAMES = ("artist", "album", "title")
 _SUBTITLE = r"\s+(?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\])$"
 
 
-def follow_stars(run: Run, starred: Json) -> None:
-    """Make the stars likes, and take back the likes of what is no longer starred."""
+def follow_stars(run: Run, starred: Json, *, again: bool = True) -> None:
+    """Make the stars likes, and take back the likes of what is no longer starred.
+
+    Without `again`, nothing is done if they are the same as last time.
+    """
     listener, reading = run.needs_listener("a star"), _stars(starred)
     now = set(reading.events.select(pl.concat_str("subject", *_NAMES, ignore_nulls=True))[:, 0])
     if (before := run.state.get(_STARS)) is None:
         # Stars that were synced before they were followed cannot be told from removed ones.
         likes = run.store.listeners.events(listener, kind="liked", origin=reading.format)
         run.store.listeners.retract(listener, "liked", likes["id"])
+    elif now == set(before) and not again:
+        return
     elif not now.issuperset(before):
         # A like that another source has too stays, as that one's.
         run.store.histories.remove(listener, [reading.source])
