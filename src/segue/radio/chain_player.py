@@ -8,7 +8,7 @@ import numpy as np
 from segue.core.arrays import Array, Floats, Indices, Mask
 from segue.core.jit import kernel
 from segue.models.hmm import Chain, Hmm, running_shares
-from segue.radio.rotation import Ledger, Rotation, breaches_of, try_play
+from segue.radio.rotation import Ledger, Rotation, may_play, try_play
 
 TRIES = 24
 STATE, LAP = range(2)
@@ -93,7 +93,7 @@ def _step(
         first, last = chain.track_offsets[artist], chain.track_offsets[artist + 1]
         place = _draw(odds.emissions, first, last, rng.random())
         track = int(np.int64(chain.tracks[place]))
-        if rng.random() < appeal[place] and not breaches_of(ledger, track):
+        if rng.random() < appeal[place] and may_play(ledger, track):
             return artist, track
     # Little is allowed, so look at everything, and keep one by weighted reservoir sampling.
     chosen_artist = chosen_track = -1
@@ -104,7 +104,7 @@ def _step(
         for place in range(chain.track_offsets[artist], chain.track_offsets[artist + 1]):
             weight = share * (odds.emissions[place + 1] - odds.emissions[place]) * appeal[place]
             track = int(np.int64(chain.tracks[place]))
-            if weight > 0 and not breaches_of(ledger, track):
+            if weight > 0 and may_play(ledger, track):
                 total += weight
                 if rng.random() * total < weight:
                     chosen_artist, chosen_track = artist, track

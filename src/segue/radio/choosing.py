@@ -126,7 +126,7 @@ class Chooser:
                 return ranking
             outside = CLOCK * ~self._director.week.members(place.slot)
             wishes = wishes._replace(reserved=outside.astype(np.uint16))
-        tracks = _among(self._every_track, place.playable)
+        tracks = _among(np.arange(len(chances), dtype=np.int32), place.playable)
         ranking = rank(rotation.ledger, tracks, chances, wishes, n)
         if ranking.breaches & SONG_REPEAT:
             ages = ages_of(rotation.ledger.rests, tracks)
@@ -145,11 +145,12 @@ class Chooser:
         self, place: Place, rotation: Rotation, tracks: Indices, weights: Floats
     ) -> Floats:
         later: list[Choice] = [(self._durations[tracks], np.sqrt(weights))] * (FITTED_PICKS + 1)
+        no_model = np.ones(len(self._durations))
         for ahead in range(len(later)):
             if self._director and (slot := self._director.slot(ahead + 1)):
                 others = _among(self._director.week.tracks(slot), place.playable)
                 wishes = Wishes(evenly=True, left=inf, emphasis=0.5, salt=ahead)
-                rested = rank(rotation.ledger, others, self._no_model, wishes, FITTING_CHOICES)
+                rested = rank(rotation.ledger, others, no_model, wishes, FITTING_CHOICES)
                 if len(others):
                     later[ahead] = self._durations[rested.tracks], rested.weights
         return prospects(place.left or 0, self._durations[tracks], later)
@@ -159,14 +160,6 @@ class Chooser:
         """0 where lengths are unknown, and so all the same."""
         usual = float(np.median(self._durations))
         return min(FITTED_PICKS * usual, LONGEST_SPAN) if np.ptp(self._durations) else 0
-
-    @cached_property
-    def _every_track(self) -> Indices:
-        return np.arange(len(self._durations), dtype=np.int32)
-
-    @cached_property
-    def _no_model(self) -> Floats:
-        return np.ones(len(self._durations))
 
     def _appeal(self, tracks: Indices, chances: Floats) -> Floats:
         return np.ones(len(tracks)) if self._tilt is None else self._tilt(tracks, chances)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import datetime
 from functools import reduce
 from itertools import compress
+from weakref import WeakValueDictionary
 
 import numpy as np
 import polars as pl
@@ -27,6 +28,8 @@ _TRACK = ("track", "track_id")
 _AMOUNTS = ("bpm", "rating", "year", "duration")
 
 Lists = Mapping[str, Sequence[str]]
+
+_masks: WeakValueDictionary[tuple[int, bytes], Mask] = WeakValueDictionary()
 
 
 def tracks_with(catalog: Catalog, attribute: str, codes: Array | Sequence[int]) -> Mask:
@@ -286,9 +289,10 @@ class Playable:
         self._otherwise = self._in_december
         if christmas is not None and today is not None:
             self._otherwise = _less(self._in_december, [christmas])
+        self._share()
 
     def __call__(self) -> Mask | None:
-        """None if every track is."""
+        """None if every track is. Other stations have the same array, so never change it."""
         is_december = self._today is None or self._today().month == DECEMBER
         return self._unbanned(self._in_december if is_december else self._otherwise)
 
@@ -298,17 +302,29 @@ class Playable:
             tracks if mask is None else mask & tracks
             for mask in (self._allowed, self._in_december, self._otherwise)
         )
+        self._share()
 
     def forbids(self, track: int) -> bool:
         """Whether a filter or ban rules out a track even when it is asked for by name."""
         permitted = self._unbanned(self._allowed)
         return permitted is not None and not permitted[track]
 
+    def _share(self) -> None:
+        """Many stations may play the same tracks, and a mask is larger than the rest of one."""
+        self._allowed, self._in_december, self._otherwise = (
+            None if mask is None else _masks.setdefault(_key_of(mask), mask)
+            for mask in (self._allowed, self._in_december, self._otherwise)
+        )
+
     def _unbanned(self, tracks: Mask | None) -> Mask | None:
         banned = None if self._bans is None else self._bans.mask
         if banned is None:
             return tracks
         return ~banned if tracks is None else tracks & ~banned
+
+
+def _key_of(mask: Mask) -> tuple[int, bytes]:
+    return len(mask), np.packbits(mask).tobytes()
 
 
 def _less(allowed: Mask | None, aside: list[Mask]) -> Mask | None:

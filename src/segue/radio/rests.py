@@ -10,7 +10,7 @@ import numpy as np
 
 from segue.core.arrays import Array, Floats, Indices, Weights
 from segue.core.jit import kernel
-from segue.radio.rules import MOST, Breach, Rules
+from segue.radio.rules import MOST, USUAL_TRACK_GAP, Breach, Rules
 
 STRETCH = 20
 MOST_RETURNS = 6
@@ -30,9 +30,11 @@ SOONEST = 0.22
 """In paces: an artist rests for between this and twice this, or they would keep a beat."""
 BURST = 2
 """The plays by which an artist may be ahead of their pace."""
-TABLE_ROWS = 8192
-"""A larger catalog shares rows, and so forgets a few rests early."""
-ARTIST_ROWS = 2048
+WAYS = 4
+"""The rows of a table among which a track or artist has its place."""
+ROWS_PER_GAP = 3 * WAYS
+"""A catalog with more tracks than the table has rows shares them, and forgets a few rests early."""
+ARTIST_ROWS = 128 * WAYS
 
 OWNER, UNTIL, SINCE = range(3)  # Columns of the tables. An owner is a number plus 1.
 BACK = SINCE  # An artist has this in its place.
@@ -70,10 +72,10 @@ def fresh_rests(size: int, rules: Rules, tempo: Tempo) -> Rests:
     """Tracks have no rests if `track_gap` is off, nor artists if `artist_gap` is."""
     longest = MOST if rules.track_gap is None else LONGEST_REST * rules.gap
     pace = tempo.pace if rules.artist_gap else 0
-    rows = size if len(tempo.periods) else min(size, TABLE_ROWS)
+    rows = size if len(tempo.periods) else min(size, ROWS_PER_GAP * max(rules.gap, USUAL_TRACK_GAP))
     return Rests(
         np.zeros((rows, 3), np.int32),
-        np.zeros((min(size, ARTIST_ROWS), 3), np.int32),
+        np.zeros((ARTIST_ROWS, 3), np.int32),
         np.full(STRETCH - 1, -1, np.int32),
         np.array([0, 0, rules.gap, longest, pace], np.int64),
         tempo.periods,
@@ -158,15 +160,28 @@ def ripeness_of(rests: Rests, track: int, evenly: bool) -> float:
     return float(min(ripeness, MOST_RIPENESS if len(rests.periods) else 1))
 
 
+@kernel
 def ages_of(rests: Rests, tracks: Indices) -> Floats:
     """The picks since each track played; infinite if it has not."""
-    rows = rests.tracks[tracks % len(rests.tracks)]
-    return np.where(rows[:, OWNER] == tracks + 1, rests.state[PLAYED] - rows[:, SINCE], np.inf)
+    ages = np.full(len(tracks), np.inf)
+    for i in range(len(tracks)):
+        row = _row(rests.tracks, int(np.int64(tracks[i])))
+        if rests.tracks[row, OWNER] == tracks[i] + 1:
+            ages[i] = rests.state[PLAYED] - rests.tracks[row, SINCE]
+    return ages
 
 
-@kernel(inline="always")
+@kernel(allocates=False, inner=True)
 def _row(table: Indices, number: int) -> int:
-    return number if number < len(table) else number % len(table)
+    """The row that has this number, or else the one that it would take: whose rest ends first."""
+    first = soonest = number if number < len(table) else number % len(table)
+    for way in range(WAYS):
+        row = first ^ way
+        if table[row, OWNER] == number + 1 or not table[row, OWNER]:
+            return row
+        if table[row, UNTIL] < table[soonest, UNTIL]:
+            soonest = row
+    return soonest
 
 
 @kernel(inline="always")

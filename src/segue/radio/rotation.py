@@ -207,9 +207,10 @@ def _enter_play(
     begin_rest(ledger.rests, track, int(np.int64(artists[0])) if len(artists) else -1)
 
 
-@kernel(allocates=False)
-def breaches_of(ledger: Ledger, track: int) -> int:
-    return rule_breaches(ledger, track) | tiredness_of(ledger, track)
+@kernel(inline="always")
+def may_play(ledger: Ledger, track: int) -> bool:
+    """Most that may not are tired, which is much the quicker to find out."""
+    return not (tiredness_of(ledger, track) or rule_breaches(ledger, track))
 
 
 @kernel(inline="always")
@@ -331,17 +332,9 @@ def _draw(
     kindred: Mask,
 ) -> int:
     largest = total = 0.0
-    lenient = len(kindred) > 0
-    for i in range(len(kindred)):
-        if lenient and kindred[i] and weights[i] > 0:
-            lenient = breaches_of(ledger, int(np.int64(tracks[i]))) != 0
+    if strictly:
+        _strike_out(ledger, tracks, weights, kindred)
     for i in range(len(tracks)):
-        track = int(np.int64(tracks[i]))
-        if weights[i] > 0 and strictly:
-            excused = lenient and kindred[i]
-            tired = tiredness(ledger.rests, track, -1) if excused else tiredness_of(ledger, track)
-            if tired or rule_breaches(ledger, track):
-                weights[i] = 0
         if weights[i] > 0:
             largest = max(largest, chances[i])
     for i in range(len(tracks)):
@@ -355,7 +348,24 @@ def _draw(
     return chosen
 
 
+@kernel(allocates=False, inner=True)
+def _strike_out(ledger: Ledger, tracks: Indices, weights: Floats, kindred: Mask) -> None:
+    """Take their weight from the tracks that break a rule or are tired."""
+    lenient = len(kindred) > 0
+    for i in range(len(kindred)):
+        if lenient and kindred[i] and weights[i] > 0:
+            lenient = not may_play(ledger, int(np.int64(tracks[i])))
+    for i in range(len(tracks)):
+        track = int(np.int64(tracks[i]))
+        if weights[i] > 0:
+            excused = lenient and kindred[i]
+            tired = tiredness(ledger.rests, track, -1) if excused else tiredness_of(ledger, track)
+            if tired or rule_breaches(ledger, track):
+                weights[i] = 0
+
+
 @kernel(allocates=False)
 def _check_each(ledger: Ledger, tracks: Indices, found: Array) -> None:
     for i in range(len(tracks)):
-        found[i] = breaches_of(ledger, int(np.int64(tracks[i])))
+        track = int(np.int64(tracks[i]))
+        found[i] = rule_breaches(ledger, track) | tiredness_of(ledger, track)

@@ -175,7 +175,7 @@ class Listener:
         return len(self._memory.recall(exact=False)[1].artists) > 0
 
     def _today(self) -> datetime:
-        return self._now or datetime.now().astimezone()
+        return self._now or datetime.now()
 
     def _lead(self, track: int, name: str | None) -> int:
         if track >= 0 and self._index.artist_of[track] != self._index.unknown:
