@@ -31,13 +31,15 @@ from benchmarks.harness import peak_gigabytes
 from segue.cli.main import run
 memory, start = peak_gigabytes(), time.process_time()
 assert run(["import", *sys.argv[1:]]) == 0
-print(time.process_time() - start, peak_gigabytes() - memory)
+print(time.process_time() - start, peak_gigabytes() - memory, peak_gigabytes())
 """
 
 
 class Cost(NamedTuple):
     seconds: float
     gigabytes: float
+    whole_gigabytes: float
+    """With what the program takes to start."""
 
 
 def run() -> Iterator[Figure]:
@@ -49,6 +51,7 @@ def run() -> Iterator[Figure]:
             yield from _growth(f"import {size:,} {kind}", _import(small), first := _import(large))
             if write is personal_files.write_music:
                 yield speedup("rescan against first scan", _import(large).seconds, first.seconds)
+    yield _small_machine()
     corpus = synthetic_corpus(PAPER)
     yield _numbering(corpus)
     yield from _searching(corpus)
@@ -61,10 +64,21 @@ def _import(folder: Path) -> Cost:
     return Cost(*map(float, output.splitlines()[-1].split()))
 
 
+def _small_machine() -> Figure:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name, "all")
+        personal_files.write_music(folder / "music", 50_000)
+        personal_files.write_history(folder / "history", 100_000)
+        megabytes = 1000 * _import(folder).whole_gigabytes
+    return Figure(
+        "peak memory to import 50,000 tracks and 100,000 plays", megabytes, "MB", at_most=512
+    )
+
+
 def _growth(name: str, small: Cost, large: Cost) -> Iterator[Figure]:
     """Linear growth is 10; a fifth more allows for caches and sorting."""
     for what, unit, less, more in zip(
-        ("CPU time", "memory"), ("s", "GB"), small, large, strict=True
+        ("CPU time", "memory"), ("s", "GB"), small[:2], large[:2], strict=True
     ):
         detail = f"{more:.3g} {unit} against {less:.3g} {unit}"
         yield Figure(f"{name}: {what} over a tenth as many", more / less, at_most=12, detail=detail)

@@ -1,15 +1,18 @@
-"""Reading: the Million Playlist Dataset against a plain loop, and growth with the input."""
+"""Reading: the Million Playlist Dataset against JSON libraries, and growth with the input."""
 
-import json
+import multiprocessing
 import struct
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.harness import Figure, best_time, speedup
+from benchmarks.slice_rivals import as_corpus, by_msgspec, by_polars
+from segue.core.threads import in_threads
 from segue.formats.options import ReadOptions
 from segue.formats.read import read_sources
 from segue.importing.read import read_corpus
@@ -49,13 +52,21 @@ def write_slices(folder: Path, slices: int) -> None:
         (folder / f"mpd.slice.{first}-{first + 999}.json").write_text(text)
 
 
-def collect_ids(folder: Path) -> list[list[str]]:
-    playlists = []
-    for path in folder.iterdir():
-        with path.open() as file:
-            for playlist in json.load(file)["playlists"]:
-                playlists.append([track["track_uri"] for track in playlist["tracks"]])
-    return playlists
+def against_libraries(folder: Path) -> Iterator[Figure]:
+    """The scanner earns its place by saving a fifth of the time: 1.25 times as fast."""
+    paths = sorted(folder.iterdir(), key=lambda path: (len(path.name), path))
+    plays = read_corpus(folder).plays
+    ours = best_time(lambda: read_corpus(folder))
+    # msgspec holds the GIL, so it gets a process for each core.
+    with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as processes:
+        rivals = {
+            "Polars": lambda: as_corpus(in_threads(by_polars, paths)),
+            "msgspec": lambda: as_corpus(processes.map(by_msgspec, paths)),
+        }
+        for name, read in rivals.items():
+            assert np.array_equal(read().plays, plays)
+            title = f"{SLICES} Million Playlist slices, against {name} on all cores"
+            yield speedup(title, ours, best_time(read, 2), 1.25)
 
 
 def write_history(folder: Path, plays: int) -> None:
@@ -113,13 +124,8 @@ def growth(name: str, write: Callable[[Path, int], None], size: int) -> Iterator
 
 def run() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as temporary:
-        folder = Path(temporary)
-        write_slices(folder, SLICES)
-        ours, theirs = (
-            best_time(lambda: read_corpus(folder)),
-            best_time(lambda: collect_ids(folder), 2),
-        )
-        yield speedup(f"{SLICES} Million Playlist slices, against json.load", ours, theirs, 2)
+        write_slices(Path(temporary), SLICES)
+        yield from against_libraries(Path(temporary))
     yield from growth("plays of history", write_history, 1_000_000)
     yield from growth("M3U files", write_playlists, 10_000)
     yield from growth("tagged files", write_music, 100_000)

@@ -1,4 +1,4 @@
-"""A first sync of a large Subsonic library into a library that holds yes_complete."""
+"""Syncs of a large Subsonic library, the first and one with no change, into a library that holds yes_complete."""
 
 import os
 import shutil
@@ -18,11 +18,11 @@ from tests.connectors.standins.navidrome import PASSWORD, Navidrome, song
 SIZES = (10_000, 100_000, 300_000)
 # The child reports its own peak: the figure from `wait4` would include this process's at the fork.
 COMMAND = """
-import sys, time
+import atexit, time
 from benchmarks.harness import peak_gigabytes
-from segue.cli.main import run
-assert run(sys.argv[1:]) == 0
-print(time.process_time(), peak_gigabytes())
+from segue.cli.main import main
+atexit.register(lambda: print(time.process_time(), peak_gigabytes()))
+main()
 """
 
 
@@ -59,7 +59,13 @@ def run() -> Iterator[Figure]:
         ("100,000 to 300,000", large.cpu_seconds / usual.cpu_seconds, 3.3, large),
     ):
         yield Figure(f"growth of CPU time, {name} tracks", ratio, at_most=limit, detail=f"{other}")
-    yield Figure("a second sync, with no change", again.seconds, "s", detail=f"{again}")
+    unchanged = again.cpu_seconds / usual.cpu_seconds
+    yield Figure(
+        "CPU time of a sync with no change, over the first",
+        unchanged,
+        at_most=0.1,
+        detail=f"{again}",
+    )
     planted = min(len(names), len(range(0, 100_000, 3)))
     detail = f"{matched:,} of {planted:,}, in capitals and as remasters"
     yield Figure(
@@ -75,9 +81,11 @@ def _server(size: int, names: list[tuple[str, str]]) -> Navidrome:
         if i % 3 == 0 and i // 3 < len(names):
             artist, title = names[i // 3][0].upper(), f"{names[i // 3][1]} (2011 Remaster)"
         tags = {"album": f"Album {i // 12}", "track": i % 12 + 1, "genre": f"Genre {i // 360 % 40}"}
+        tags["albumId"] = f"{i // 12:022x}"
         plays = {"playCount": i % 7 + 1, "played": "2026-05-01T10:00:00Z"} if i % 5 == 0 else {}
         songs.append(song(f"{i:022x}", artist, title, year=1960 + i % 60, **tags, **plays))
     server = Navidrome(songs)
+    server.scan = 1
     for start in range(50):
         server.add_playlist(f"List {start}", [s["id"] for s in songs[start :: size // 100]])
     return server

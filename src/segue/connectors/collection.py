@@ -1,7 +1,7 @@
 """A music server's whole library, read page by page, as tracks that the user owns."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import polars as pl
 
@@ -14,9 +14,11 @@ from segue.formats import entries
 from segue.formats.classify import TRACK_COLUMNS
 from segue.formats.parsing.records import flatten
 from segue.formats.reading import Reading
-from segue.radio.plan import Plan
-from segue.radio.station import Station
 from segue.storage.snapshot import ServerIds
+
+if TYPE_CHECKING:
+    from segue.radio.plan import Plan
+    from segue.radio.station import Station
 
 Page: TypeAlias = Callable[[int], Sequence[Json]]
 """Some records from an offset on; none past the end."""
@@ -76,12 +78,12 @@ def described(service: str, rows: pl.DataFrame) -> pl.DataFrame:
     return names.with_columns(rows["external_id"])
 
 
-def on_server(service: str, plan: Plan) -> Plan:
+def on_server(service: str, plan: "Plan") -> "Plan":
     """The plan, kept to the tracks of one server."""
     return plan.changed(allow={**plan.steering.allow, service: [PRESENT]})
 
 
-def keep_to(station: Station, ids: ServerIds) -> None:
+def keep_to(station: "Station", ids: ServerIds) -> None:
     """Keep a station to the tracks that one account of a server is shown."""
     tracks = station.catalog.tracks["track_id"]
     station.playable.keep_to(

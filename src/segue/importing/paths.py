@@ -50,14 +50,19 @@ def find_files(wanted: pl.DataFrame, files: pl.DataFrame) -> pl.DataFrame:
     if wanted.is_empty() or files.is_empty():
         return found[0]
     wanted = _with_names(wanted)
-    names = _names(pl.col("file"))
-    inner = names.list.len() - _names(pl.col("source")).list.len()
-    files = files.select("file", "artist", "title", names=names, inner=inner)
-    # Copies of one folder are no rivals.
+    length, last = pl.col("names").list.len(), pl.col("names").list.last()
+    folders = files.select(pl.col("source").unique())
+    folders = folders.with_columns(outer=_names(pl.col("source")).list.len())
+    files = (
+        files.select("source", "file", "artist", "title", names=_names(pl.col("file")))
+        .filter(last.is_in(wanted.select(last.implode()).to_series()))
+        .join(folders, on="source", maintain_order="left")
+        .select("file", "artist", "title", "names", inner=length - pl.col("outer"))
+    )
+    # Copies of one folder are no rivals. A file that was imported by itself is in none.
     inner_path = pl.col("names").list.tail(pl.col("inner")).list.join("/")
-    files = files.filter(inner_path.is_last_distinct())
+    files = files.filter(inner_path.is_last_distinct() | (pl.col("inner") == 0))
 
-    length = pl.col("names").list.len()
     root = pl.col("names").list.head(length - pl.min_horizontal(length, "inner")).list.join("/")
     for depth in range(1, _DEEPEST + 1):
         # Paths that differ in their last names cannot agree in more of them.

@@ -8,9 +8,6 @@ from segue.connectors.subsonic.accounts import Accounts
 from segue.connectors.subsonic.client import Subsonic
 from segue.core.errors import InputError, ServiceError
 from segue.core.http import Json
-from segue.live.stations import LiveStations
-from segue.radio.plan import Plan
-from segue.radio.playlist import make_playlist
 
 MARK = "Made by Segue."
 COMMENT = f"{MARK} Each sync replaces these tracks; rename the playlist to keep them."
@@ -23,6 +20,11 @@ def is_ours(run: Run, playlist: Json) -> bool:
 
 
 def write_radio(run: Run, server: Subsonic, name: str, n: int, model: str) -> None:
+    # These load numba, which takes longer than a sync that finds no change.
+    from segue.live.stations import LiveStations
+    from segue.radio.plan import Plan
+    from segue.radio.playlist import make_playlist
+
     who, plan = run.needs_listener("--playlist"), on_server("subsonic", Plan(model=model))
     station = LiveStations(run.store).audition(who, plan)
     shown = Accounts(run.store).ids_of(who)

@@ -12,7 +12,7 @@ import subprocess
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
+from functools import lru_cache
 from typing import BinaryIO
 
 from tinytag import TinyTag, TinyTagException
@@ -29,6 +29,17 @@ _APE_FOOTER = struct.Struct("<8sIII12x")
 _APE_ITEM = struct.Struct("<II")
 _APE_NOT_TEXT = 0b110
 _ID3V1_SIZE = 128
+_TINYTAG_FIELDS = (
+    "artist",
+    "albumartist",
+    "title",
+    "album",
+    "genre",
+    "composer",
+    "year",
+    "track",
+    "disc",
+)
 _WAVE_TAGS = {b"INAM": "title", b"IART": "artist", b"IPRD": "album", b"IGNR": "genre"}
 
 
@@ -56,12 +67,19 @@ class Audio:
         return []
 
     def first(self, *names: str) -> str | None:
-        values = self.every(*names)
-        return values[0] if values else None
+        for name in names:
+            if values := self.tags.get(name):
+                return values[0]
+        return None
 
 
 def needs_ffprobe(path: str) -> bool:
-    return not TinyTag.is_supported(path)
+    return not _is_supported(path.rpartition(".")[2])
+
+
+@lru_cache(maxsize=64)
+def _is_supported(suffix: str) -> bool:
+    return TinyTag.is_supported(f"name.{suffix}")
 
 
 def has_ffprobe() -> bool:
@@ -75,7 +93,7 @@ def read_audio(path: str, encoding: str | None = None) -> Audio | None:
     audio = Audio()
     try:
         path.encode()  # A name that is not text cannot be stored.
-        with Path(path).open("rb") as file:
+        with open(path, "rb") as file:  # noqa: PTH123
             if needs_ffprobe(path):
                 audio.add(_ape_tags(file) or _dsf_tags(file, encoding))
                 _probe(path, audio)
@@ -90,12 +108,10 @@ def read_audio(path: str, encoding: str | None = None) -> Audio | None:
     return audio if tag.title or tag.duration else None
 
 
-def _tinytag_tags(tag: TinyTag, file: BinaryIO) -> Iterator[tuple[str, object]]:
-    for name in ("artist", "albumartist", "title", "album", "genre", "composer", "year"):
-        yield name, getattr(tag, name)
-    yield from (("track", tag.track), ("disc", tag.disc))
-    yield from ((name, value) for name, values in tag.other.items() for value in values)
-    yield "popm", _popularimeter(file)
+def _tinytag_tags(tag: TinyTag, file: BinaryIO) -> list[tuple[str, object]]:
+    pairs: list[tuple[str, object]] = [(name, getattr(tag, name)) for name in _TINYTAG_FIELDS]
+    pairs += [(name, value) for name, values in tag.other.items() for value in values]
+    return [*pairs, ("popm", _popularimeter(file))]
 
 
 def _popularimeter(file: BinaryIO) -> int | None:
@@ -104,13 +120,14 @@ def _popularimeter(file: BinaryIO) -> int | None:
     header = file.read(10)
     if len(header) < 10 or header[:4] not in (b"ID3\3", b"ID3\4"):
         return None
-    end = 10 + _seven_bits_each(header[6:])
-    while file.tell() < end and len(frame := file.read(10)) == 10 and frame[:4].isalnum():
+    place, end = 10, 10 + _seven_bits_each(header[6:])
+    while place < end and len(frame := file.read(10)) == 10 and frame[:4].isalnum():
         size = _seven_bits_each(frame[4:8]) if header[3] == 4 else int.from_bytes(frame[4:8])
-        if frame[:4] != b"POPM":
-            file.seek(size, io.SEEK_CUR)
-        elif any(rating := file.read(min(size, end)).partition(b"\0")[2][:1]):
+        if frame[:4] == b"POPM" and any(
+            rating := file.read(min(size, end)).partition(b"\0")[2][:1]
+        ):
             return rating[0]
+        place = file.seek(place + 10 + size)
     return None
 
 
@@ -177,7 +194,7 @@ def _dsf_tags(file: BinaryIO, encoding: str | None) -> list[tuple[str, object]]:
     file.seek(place)
     block = io.BytesIO(file.read(_LARGEST_TAG))
     tag = TinyTag.get("tag.mp3", block, duration=False, encoding=encoding)
-    return list(_tinytag_tags(tag, block))
+    return _tinytag_tags(tag, block)
 
 
 def _probe(path: str, audio: Audio) -> None:

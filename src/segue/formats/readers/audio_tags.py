@@ -3,9 +3,10 @@
 import os
 import re
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, starmap
+from operator import methodcaller
 from pathlib import PurePath
 from typing import Any
 
@@ -53,6 +54,8 @@ _YEARS = (
 )
 _MBIDS = ("musicbrainztrackid", "musicbrainz/trackid")
 _RELEASE_TYPES = ("releasetype", "musicbrainzalbumtype", "musicbrainz/albumtype")
+_MEDIA_MARKS = ("stik", "itunesmediatype", "pcst", "podcast", "wfed")
+_RATINGS = ("popm", "rating", "rate", "fmpsrating", "shareduserrating")
 _POPM_STARS = (1, 32, 96, 160, 224)
 _WINDOWS_STARS = (1, 13, 38, 63, 88)
 
@@ -76,9 +79,9 @@ def read_music(source: str, files: Mapping[str, os.stat_result], options: ReadOp
             # Threads help only where they wait for another program.
             slow = list(filter(needs_ffprobe, batch))
             probed = dict(zip(slow, in_threads(read, slow), strict=True))
-            rows = {path: probed[path] if path in probed else read(path) for path in batch}
-            unreadable += [path for path, row in rows.items() if row is None]
-            if readable := [row for row in rows.values() if row]:
+            found = {path: probed[path] if path in probed else read(path) for path in batch}
+            unreadable += [path for path, audio in found.items() if audio is None]
+            if readable := {path: audio for path, audio in found.items() if audio}:
                 frames.append(_frame(readable, files, source))
     if frames:
         reading.tracks = pl.concat(frames)
@@ -89,36 +92,56 @@ def read_music(source: str, files: Mapping[str, os.stat_result], options: ReadOp
     return reading
 
 
-def _read(path: str, encoding: str | None, advance: progress.Advance) -> dict[str, Any] | None:
+def _read(path: str, encoding: str | None, advance: progress.Advance) -> Audio | None:
     audio = read_audio(path, encoding)
     advance(1)
-    return None if audio is None else _row(path, audio)
+    return audio
 
 
-def _row(path: str, audio: Audio) -> dict[str, Any]:
+def _columns(audios: Mapping[str, Audio]) -> dict[str, Sequence[Any]]:
+    """Of these files, by path."""
+    every = list(audios.values())
+    present = set().union(*(audio.tags for audio in every))
+
+    def column(names: tuple[str, ...], value: Callable[[Audio], Any]) -> list[Any]:
+        """A collection lacks most tags altogether. `names` are the starts of those it is from."""
+        is_present = any(name.startswith(names) for name in present)
+        return list(map(value, every)) if is_present else [None] * len(every)
+
+    artist, artists, title = zip(*starmap(_names, audios.items()), strict=True)
+    return {
+        "artist": artist,
+        "artists": artists,
+        "title": title,
+        **{c: column(names, methodcaller("first", *names)) for c, names in _ONE_VALUE.items()},
+        **{c: column(names, partial(_joined, names)) for c, names in _SEVERAL_VALUES.items()},
+        "year": column(_YEARS, _year),
+        "duration": [audio.duration and round(audio.duration, 2) for audio in every],
+        "mbid": column((*_MBIDS, "ufid"), _mbid),
+        "rating": column(_RATINGS, _stars),
+        "media": column((*_MEDIA_MARKS, *_RELEASE_TYPES), _media),
+        "replay_gain": column(("replaygain", "r128"), _gain),
+        "location": list(audios),
+    }
+
+
+def _names(path: str, audio: Audio) -> tuple[str | None, str, str]:
     """A file with no title is called by its own name."""
     artist, artists = _credits(audio)
     if not (title := audio.first("title")):
         title = PurePath(path).stem
         if not artist and (named := _ARTIST_AND_TITLE.fullmatch(title)):
             artist, title = named.groups()
-    years = (date for name in _YEARS for date in audio.tags.get(name, ()) if _YEAR.search(date))
-    return {
-        "artist": artist,
-        "artists": artists,
-        "title": title,
-        **{column: audio.first(*names) for column, names in _ONE_VALUE.items()},
-        **{
-            column: SEPARATOR.join(audio.every(*names)) for column, names in _SEVERAL_VALUES.items()
-        },
-        "year": next(years, None),
-        "duration": audio.duration and round(audio.duration, 2),
-        "mbid": _mbid(audio),
-        "rating": _stars(audio),
-        "media": _media(audio),
-        "replay_gain": _gain(audio),
-        "location": path,
-    }
+    return artist, "; ".join(artists), title
+
+
+def _joined(names: tuple[str, ...], audio: Audio) -> str:
+    return SEPARATOR.join(audio.every(*names))
+
+
+def _year(audio: Audio) -> str | None:
+    dates = (date for name in _YEARS for date in audio.tags.get(name, ()))
+    return next(filter(_YEAR.search, dates), None)
 
 
 def _mbid(audio: Audio) -> str | None:
@@ -157,7 +180,7 @@ def _members(listed: str, credit: str) -> list[str]:
 def _stars(audio: Audio) -> float | None:
     """Out of 5, from whichever scale the tag has."""
     for name, values in audio.tags.items():
-        if name.startswith(("popm", "rating", "rate", "fmpsrating", "shareduserrating")):
+        if name.startswith(_RATINGS):
             value = float(values[0]) if values and _NUMBER.fullmatch(values[0]) else 0
             if value > 0:
                 return _as_stars(name, value)
@@ -199,12 +222,12 @@ def _media(audio: Audio) -> str | None:
 
 
 def _frame(
-    rows: list[dict[str, Any]], files: Mapping[str, os.stat_result], source: str
+    audios: Mapping[str, Audio], files: Mapping[str, os.stat_result], source: str
 ) -> pl.DataFrame:
-    text = pl.DataFrame({name: text_column([row[name] for row in rows]) for name in rows[0]})
+    text = pl.DataFrame({name: text_column(values) for name, values in _columns(audios).items()})
     # What lies above the folder that was named says nothing of its music.
     path = pl.col("location").str.strip_prefix(str(PurePath(source).parent))
-    statuses = [files[row["location"]] for row in rows]
+    statuses = [files[path] for path in audios]
     return typed(text).with_columns(
         bpm=tags.tempo(pl.col("bpm")),
         rating=tags.amount(pl.col("rating").cast(pl.Float64)),

@@ -6,7 +6,7 @@ looks like a number, a time or a label is dropped only where other lines have th
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 
 import polars as pl
@@ -35,6 +35,7 @@ _GAP = r"\s*(?:[-–—:|>]\s+)?"
 _SURE_MARK = re.compile(
     rf"(?:[\[(](?:{_SPAN}|{_STAMP})[\])]|\[[\d?]{{1,4}}\]|(?:[Ww]/|[-*•+])(?=\s)){_GAP}"
 )
+_TIME = re.compile(_STAMP)
 _TIME_BEFORE_ARTIST = re.compile(rf"{_STAMP}\s+(?=\w)")
 _LIKELY_MARKS = [
     re.compile(rf"(?:{mark}){_GAP}")
@@ -53,7 +54,8 @@ _VERSION = re.compile(
 )
 # What stands in brackets parts no names, so each of these two patterns matches that first.
 _BRACKETS = r"\([^()]*\)|\[[^\[\]]*\]"
-_DASH = re.compile(rf"{_BRACKETS}|(\s(?:--?|[–—−])\s|(?<=\S)—(?=\S))")
+_DASH = r"\s(?:--?|[–—−])\s|(?<=\S)—(?=\S)"
+_DASHED = re.compile(rf"((?:[^\s(\[—]++|{_BRACKETS}|(?!{_DASH}).)*+)(?:{_DASH})(.*)", re.DOTALL)
 _BY = re.compile(rf"{_BRACKETS}|(\sby\s)", re.IGNORECASE)
 _QUOTED = re.compile(r'["“„«]([^"“”«»]+)["”“»]')
 _QUOTED_BY = re.compile(rf"({_QUOTED.pattern}[^\"“]*?),?\sby\s(.+)", re.IGNORECASE)
@@ -69,7 +71,7 @@ _BOLD = re.compile(r"(?<![\w*])\*\*([^\s*][^*]*)\*\*(?![\w*])")
 _UNDERLINE = re.compile(r"[-=_*~]{4,}")
 
 
-@dataclass
+@dataclass(slots=True)
 class _Line:
     number: int
     text: str
@@ -84,7 +86,10 @@ class _Line:
 def read_tracklist(texts: Sequence[str]) -> Entries | None:
     """None unless the lines are "Artist - Title" or "Title by Artist"."""
     lines = _lines(texts)
-    readings = {form: _tracks(lines, split) for form, split in _FORMS.items()}
+    readings: dict[str, list[_Line]] = {}
+    for form, split in _FORMS.items():
+        if all(len(tracks) < len(lines) for tracks in readings.values()):
+            readings[form] = _tracks(lines, split)
     form = max(readings, key=lambda form: len(readings[form]))
     tracks, split = readings[form], _FORMS[form]
     if not tracks:
@@ -113,14 +118,20 @@ def _lines(texts: Sequence[str]) -> list[_Line]:
         if _UNDERLINE.fullmatch(below) and (number == 1 or not _at_dash(text)):
             heading = number, text[:LONGEST_SHARED]
         else:
-            words = _BOLD.sub(r"\1", _LINK.sub("", text)) if len(text) <= _LONGEST_LINE else ""
-            lines.append(_Line(number, words, heading))
+            lines.append(_Line(number, _words(text), heading))
     return lines
+
+
+def _words(text: str) -> str:
+    if len(text) > _LONGEST_LINE:
+        return ""
+    text = _LINK.sub("", text) if "://" in text else text
+    return _BOLD.sub(r"\1", text) if "**" in text else text
 
 
 def _tracks(lines: list[_Line], split: Split) -> list[_Line]:
     """The lines that are tracks of this form, with only their names left. Empty if too few are."""
-    tracks = [replace(line) for line in lines if split(line.text)]
+    tracks = [_Line(line.number, line.text, line.heading) for line in lines if split(line.text)]
     for _ in range(_MOST_MARKS):
         if not _drop_marks(tracks, split):
             break
@@ -136,8 +147,7 @@ def _tracks(lines: list[_Line], split: Split) -> list[_Line]:
 
 
 def _at_dash(text: str) -> Names | None:
-    found = next((match for match in _DASH.finditer(text) if match[1]), None)
-    return found and (text[: found.start()], text[found.end() :])
+    return (found[1], found[2]) if (found := _DASHED.match(text)) else None
 
 
 def _at_by(text: str) -> Names | None:
@@ -170,13 +180,13 @@ def _drop_marks(tracks: list[_Line], split: Split) -> bool:
     sure = [rest(_SURE_MARK, text) for text in texts]
     if split is _at_dash:
         sure = [s or rest(_TIME_BEFORE_ARTIST, text) for text, s in zip(texts, sure, strict=True)]
-    for mark in _LIKELY_MARKS:
+    for mark in filter(lambda mark: any(map(mark.match, texts)), _LIKELY_MARKS):
         rests = [rest(mark, text) or other for text, other in zip(texts, sure, strict=True)]
         if rests != sure and _is_habit([bool(text) for text in rests]):
             break
     else:
-        bare = zip(sure, unnumbered(texts), strict=True)
-        rests = [found or (text if split(text) else None) for found, text in bare]
+        bare = zip(sure, texts, unnumbered(texts), strict=True)
+        rests = [found or (new if new != old and split(new) else None) for found, old, new in bare]
 
     changed = False
     for line, text in zip(tracks, rests, strict=True):
@@ -198,7 +208,7 @@ def _is_tracklist(lines: list[_Line], tracks: list[_Line], split: Split) -> bool
     # Numbered titles, titles with their lengths and the time stamps of a log have the same dash.
     if not nearly_all([bool(artist.strip("0123456789 :.,-/[]()T")) for artist, _ in names]):
         return False
-    if len(names) > 1 and nearly_all([bool(re.fullmatch(_STAMP, title)) for _, title in names]):
+    if len(names) > 1 and nearly_all([bool(_TIME.fullmatch(title)) for _, title in names]):
         return False
     if split is _at_by and len(tracks) < 2:
         return False
@@ -234,7 +244,7 @@ def _drop_times_at_end(tracks: list[_Line], split: Split) -> bool:
     for line in tracks:
         found = _SURE_END.search(line.text) or (everywhere and _LIKELY_END.search(line.text))
         text = line.text[: found.start()] if found else ""
-        dropped.append(_is_track(split(text)))
+        dropped.append(bool(text) and _is_track(split(text)))
         line.text = text if dropped[-1] else line.text
     return nearly_all(dropped)
 
