@@ -19,8 +19,8 @@ from segue.models.rivals.gru import Gru
 
 SMALL = {"width": 256, "dropout": 0.25, "rate": 0.005, "negatives": 2048}
 SETTINGS = {
-    "yes_complete": SMALL | {"epochs": 6, "hide": 10},
-    "wfmu": SMALL | {"epochs": 8, "patience": 3},
+    "yes_complete": SMALL | {"epochs": 4, "hide": 10},
+    "wfmu": SMALL | {"epochs": 6},
 }
 
 
