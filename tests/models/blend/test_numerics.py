@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from segue.models.blend.network import BLOCK, Lists, forward, train
+from segue.models.blend import descent
+from segue.models.blend.network import BLOCK, forward
 from segue.models.blend.primitives import entry, sort_by, strongest, take_logs
 
 
@@ -38,17 +39,20 @@ def test_logarithms_are_close():
     assert logs == pytest.approx(np.log(values), abs=0.006)
 
 
-def test_the_network_learns_a_planted_law_and_the_kernel_applies_it():
+@pytest.mark.parametrize("plenty", [0, np.inf], ids=["brisk", "gentle"])
+def test_the_network_learns_a_planted_law_and_the_kernel_applies_it(plenty, monkeypatch):
+    monkeypatch.setattr(descent, "PLENTY", plenty)
     rng = np.random.default_rng(0)
 
     def law(features, context):
         return features[..., 0] + abs(features[..., 1] - 3) * np.sign(context[..., :1] - 5)
 
-    features = rng.normal(3, 1, (6000, 8, 8)).astype(np.float32)
-    context = rng.choice(np.float32([4, 6]), (6000, 2))
-    order = np.argsort(-law(features, context) - rng.gumbel(size=(6000, 8)))
+    features = rng.normal(3, 1, (16_000, 8, 8)).astype(np.float32)
+    context = rng.choice(np.float32([4, 6]), (16_000, 2))
+    order = np.argsort(-law(features, context) - rng.gumbel(size=(16_000, 8)))
     features = np.take_along_axis(features, order[..., None], 1)
-    network = train(Lists(features, context, np.zeros((6000, 8), np.float32)), (16, 8), 15, rng)
+    lists = descent.Lists.of(features, context, np.zeros((16_000, 8), np.float32))
+    network = descent.train(lists, (16, 8), rng)
 
     block, logits = rng.normal(3, 1, (8, BLOCK)).astype(np.float32), np.empty(BLOCK, np.float32)
     spare = np.empty((3, 16 * BLOCK), np.float32)

@@ -7,56 +7,50 @@ for, the one that came next no differently from the others, so the softmax learn
 import numpy as np
 
 from segue.core.arrays import Array, Weights
+from segue.models.blend.descent import Lists
 from segue.models.blend.features import CONTEXT, FEATURES, MIXTURE, OUTLINE, SHORTLIST
 from segue.models.blend.folds import Fold
-from segue.models.blend.network import BLOCK, Lists
+from segue.models.blend.network import BLOCK
 from segue.models.blend.scorer import Scorer
 from segue.models.blend.signals import TRACK
 
 STRATA = ((10, 10), (30, 10), (SHORTLIST - 40, 11))
 """The sample of a shortlist: all of the mixture's best 10, 10 of the next 30, 11 of the others."""
 TAIL_DRAWS = 48
-TAIL_SHARE = 0.5
-"""At most this share of the cases also give a list for the tail."""
+ENTRIES = 1 + sum(drawn for _, drawn in STRATA)
 
 
-def examples(fold: Fold, mixture: Weights, rng: np.random.Generator) -> tuple[Lists, Lists]:
-    """Lists for the ranker, and lists for the tail from cases that the shortlist missed."""
-    evidence, cases = fold
-    scorer = Scorer(evidence)
+def examples(
+    fold: Fold, mixture: Weights, tail_stride: int, rng: np.random.Generator
+) -> tuple[Lists, Lists]:
+    """Lists for the ranker, and for the tail from every so many cases that the shortlist missed."""
+    cases, scorer = fold.cases, Scorer(fold.evidence)
     size = len(scorer.tracks)
-    features = np.empty((len(cases), FEATURES, BLOCK), np.float32)
+    features = np.empty((len(cases), FEATURES * BLOCK), np.float32)
     context = np.empty((len(cases), CONTEXT), np.float32)
-    targets = np.full(len(cases), size)
+    shortlists = np.empty((len(cases), size), np.uint32)
 
-    room = 1 + int(TAIL_SHARE * len(cases))
-    tail_features = np.empty((room, TAIL_DRAWS, OUTLINE), np.float32)
-    tail_weights, missed = np.empty((room, TAIL_DRAWS), np.float32), list[int]()
-    popularity = np.cumsum(evidence.facts[:, TRACK], dtype=np.float64)
+    tail = _TailLists(fold, len(cases) // tail_stride + 1, rng)
     for i, (history, target) in enumerate(cases):
         scorer.survey(history, mixture)
-        features[i], context[i] = scorer.features.reshape(FEATURES, BLOCK), scorer.context
-        if len(found := (scorer.tracks == target).nonzero()[0]):
-            targets[i] = found[0]
-        elif len(missed) < room:
-            tracks, tail_weights[len(missed)] = _sample_tail(scorer, target, popularity, rng)
-            outlines = scorer.outline(tracks, mixture).reshape(OUTLINE, BLOCK)
-            tail_features[len(missed)] = outlines[:, :TAIL_DRAWS].T
-            missed.append(i)
+        features[i], context[i], shortlists[i] = scorer.features, scorer.context, scorer.tracks
+        if i % tail_stride == 0 and target not in scorer.tracks.tolist():
+            tail.add(i, scorer, mixture)
 
-    entries, log_weights = _sample_shortlists(features[:, MIXTURE, :size], targets, rng)
-    if size == len(evidence.hits):
+    came = shortlists == np.array([case.target for case in cases])[:, None]
+    targets = np.where(came.any(1), came.argmax(1), size)
+    blocks = features.reshape(len(cases), FEATURES, BLOCK)
+    entries, log_weights = _sample_shortlists(blocks[:, MIXTURE, :size], targets, rng)
+    if size == len(fold.evidence.hits):
         log_weights[entries == size] = -np.inf
-    return (
-        Lists(features[np.arange(len(cases))[:, None], :, entries], context, log_weights),
-        Lists(tail_features[: len(missed)], context[missed], tail_weights[: len(missed)]),
-    )
+    sampled = blocks[np.arange(len(cases))[:, None], :, entries]
+    return Lists.of(sampled, context, log_weights), tail.lists(context, shortlists)
 
 
 def _sample_shortlists(scores: Weights, targets: Array, rng: np.random.Generator) -> list[Array]:
     """Places in each shortlist, the target's first and the rest's included, and their weights."""
     count, size = scores.shape
-    order = np.argsort(-scores, axis=1, kind="stable")
+    order = np.argsort(-scores, axis=1)
     entries, log_weights = [np.full((count, 1), size)], [np.zeros((count, 1))]
     for width, drawn in STRATA:
         stratum, order = order[:, :width], order[:, width:]
@@ -71,14 +65,32 @@ def _sample_shortlists(scores: Weights, targets: Array, rng: np.random.Generator
     return [np.take_along_axis(part, target_first, axis=1) for part in sample]
 
 
-def _sample_tail(
-    scorer: Scorer, target: int, popularity: Array, rng: np.random.Generator
-) -> tuple[Array, Array]:
-    """The target, and draws that are half by popularity and half from the tracks with a slot."""
-    tally, draws, half = scorer.tally, rng.random(TAIL_DRAWS), TAIL_DRAWS // 2
-    seated = tally.occupants[TRACK, 1 : tally.filled[TRACK]]
-    popular = popularity.searchsorted(draws[:half] * popularity[-1])
-    tracks = np.concatenate([popular, seated[(draws[half:] * len(seated)).astype(np.int64)]])
-    tracks[0] = target
-    chances = scorer.evidence.facts[tracks, TRACK] + (tally.slots[TRACK, tracks] > 0) / len(seated)
-    return tracks, np.where((tracks[:, None] == scorer.tracks).any(1), -np.inf, -np.log(chances))
+class _TailLists:
+    """Each has the target, and draws that are half by popularity and half from the seated tracks."""
+
+    def __init__(self, fold: Fold, room: int, rng: np.random.Generator) -> None:
+        self._fold, self._cases = fold, list[int]()
+        self._draws = rng.random((room, TAIL_DRAWS))
+        self._tracks = fold.popularity.searchsorted(self._draws * fold.popularity[-1])
+        self._seated_chances = np.empty((room, TAIL_DRAWS), np.float32)
+        self._features = np.empty((room, OUTLINE, TAIL_DRAWS), np.float32)
+
+    def add(self, case: int, scorer: Scorer, mixture: Weights) -> None:
+        """The `scorer` has just surveyed this case."""
+        tally, row, half = scorer.tally, len(self._cases), TAIL_DRAWS // 2
+        tracks, seated = self._tracks[row], tally.occupants[TRACK, 1 : tally.filled[TRACK]]
+        tracks[0] = self._fold.cases[case].target
+        tracks[half:] = seated[(self._draws[row, half:] * len(seated)).astype(np.int64)]
+        self._seated_chances[row] = (tally.slots[TRACK][tracks] > 0) / len(seated)
+        outlines = scorer.outline(tracks, mixture).reshape(OUTLINE, BLOCK)
+        self._features[row] = outlines[:, :TAIL_DRAWS]
+        self._cases.append(case)
+
+    def lists(self, context: Weights, shortlists: Array) -> Lists:
+        """Both arguments have a row for every case of the fold."""
+        rows = slice(len(self._cases))
+        tracks = self._tracks[rows].astype(np.uint32)
+        chances = self._fold.evidence.facts[tracks, TRACK] + self._seated_chances[rows]
+        listed = (tracks[:, :, None] == shortlists[self._cases, None]).any(2)
+        log_weights = np.where(listed, -np.inf, -np.log(chances))
+        return Lists.of(self._features[rows].transpose(0, 2, 1), context[self._cases], log_weights)

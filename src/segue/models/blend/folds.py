@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segue.core.arrays import Indices, Mask, offsets_of, row_numbers
+from segue.core.arrays import Floats, Indices, Mask, offsets_of, row_numbers
 from segue.corpus.corpus import Corpus
 from segue.graph.counting.playlists import InMemory
 from segue.models.blend.evidence import PLAYS, Evidence, gather, pieces
+from segue.models.blend.signals import TRACK
 
 FOLDS = 10
 CASES = 100_000
@@ -24,6 +25,8 @@ class Case(NamedTuple):
 class Fold(NamedTuple):
     evidence: Evidence
     cases: list[Case]
+    popularity: Floats
+    """The running total of the tracks' shares of the plays, to draw them by."""
 
 
 def folds_of(corpus: Corpus, rng: np.random.Generator) -> Iterator[Fold]:
@@ -41,7 +44,7 @@ def folds_of(corpus: Corpus, rng: np.random.Generator) -> Iterator[Fold]:
         evidence = gather(InMemory(corpus.select(np.flatnonzero(folds != fold))), unplayed=0)
         held = corpus.select(np.flatnonzero(folds == fold))
         if cases := _cases(held, evidence.facts[held.plays, PLAYS] > 0, wanted, rng):
-            yield Fold(evidence, cases)
+            yield Fold(evidence, cases, np.cumsum(evidence.facts[:, TRACK], dtype=np.float64))
         wanted -= len(cases)
         if wanted < CASES // 10:
             return

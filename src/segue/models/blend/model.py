@@ -106,7 +106,7 @@ class Blend(ScalablePredictor):
     def working_bytes(cls, tracks: int, playlists: int, plays: int) -> int:
         """For the tracks' facts and factors, the playlists' factors, the sample and the cases."""
         sample, cases = min(plays, SAMPLED_PLAYS), min(plays, CASES)
-        return 250 * tracks + 1400 * playlists + 35 * sample + 10_000 * cases
+        return 250 * tracks + 1400 * playlists + 35 * sample + 2500 * cases
 
     def scores(self, history: Indices) -> Floats:
         if (law := self._likeness_after(history)) is None:

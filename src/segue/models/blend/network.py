@@ -5,27 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segue.core import progress
 from segue.core.arrays import Weights
 from segue.models.blend.primitives import entry, step
 
 BLOCK = 128
 """The entries that go through the network together."""
-BATCH = 64
-FEWEST_BATCHES = 4
-RATE = 0.01
-DECAY = 0.03
-
-
-class Lists(NamedTuple):
-    """Training examples. In each list, the first entry is the one that came next."""
-
-    features: Weights
-    """By list, entry and feature. The first feature is the logit to be corrected."""
-    context: Weights
-    """By list and feature."""
-    log_weights: Weights
-    """By list and entry: the log of how many entries each stands for in a sampled list."""
 
 
 class Network(NamedTuple):
@@ -99,91 +83,3 @@ def silent(inputs: int, context: int, widths: Sequence[int]) -> Network:
     first, second = widths
     shapes = (inputs, first), (context, first), (first,), (first, second), (second,), (second,)
     return Network(*(np.zeros(shape, np.float32) for shape in shapes))
-
-
-def train(lists: Lists, widths: Sequence[int], epochs: int, rng: np.random.Generator) -> Network:
-    """Minimise the softmax loss with AdamW. This overwrites `lists`.
-
-    The correction starts at zero and with few lists takes few and short steps, so it stays small.
-    """
-    features, context, log_weights = lists
-    count, blank = len(features), silent(features.shape[2], context.shape[1], widths)
-    # The optimiser sees all the weights as one flat array.
-    ends = np.cumsum([part.size for part in blank])
-    values, slopes, mean, square = np.zeros((4, ends[-1]), np.float32)
-    network, gradient = (
-        Network(
-            *(v.reshape(part.shape) for part, v in zip(blank, np.split(flat, ends), strict=False))
-        )
-        for flat in (values, slopes)
-    )
-    if count == 0:
-        return network
-    for matrix in network.entry, network.context, network.hidden:
-        matrix[:] = rng.normal(0, len(matrix) ** -0.5, matrix.shape)
-    network.context[:] *= 0.3
-
-    log_weights += features[..., 0]
-    centre, spread = _standardise(features)
-    context_centre, context_spread = _standardise(context)
-    batches = [
-        batch
-        for _ in range(epochs)
-        for batch in np.array_split(
-            rng.permutation(count), max(-(-count // BATCH), min(count, FEWEST_BATCHES))
-        )
-    ]
-    with progress.task("Learning to rank", len(batches)) as advance:
-        for done, batch in enumerate(batches, 1):
-            _differentiate(network, Lists(*(array[batch] for array in lists)), gradient)
-            mean += 0.1 * (slopes - mean)
-            square += 0.01 * (slopes * slopes - square)
-            rate = (
-                RATE * min(1, count / BATCH) * min(1, done / 20) * (1 - (done - 1) / len(batches))
-            )
-            values *= 1 - rate * DECAY
-            values -= rate / (1 - 0.9**done) * mean / (np.sqrt(square / (1 - 0.99**done)) + 1e-6)
-            advance(1)
-
-    # Fold the standardisation into the weights, so that the network takes features as they come.
-    network.entry[:] /= spread[:, None]
-    network.context[:] /= context_spread[:, None]
-    network.first_bias[:] -= centre @ network.entry + context_centre @ network.context
-    return network
-
-
-def _standardise(features: Weights) -> tuple[Weights, Weights]:
-    sample = features[:: len(features) // 4000 + 1].reshape(-1, features.shape[-1])
-    centre = sample.mean(0, np.float64).astype(np.float32)
-    spread = sample.std(0, np.float64).astype(np.float32) + 0.2
-    features -= centre
-    features /= spread
-    return centre, spread
-
-
-def _differentiate(network: Network, batch: Lists, gradient: Network) -> None:
-    count, entries, _ = batch.features.shape
-    features = batch.features.reshape(count * entries, -1)
-    first = features @ network.entry
-    by_list = first.reshape(count, entries, -1)
-    by_list += (batch.context @ network.context + network.first_bias)[:, None]
-    second = np.maximum(first, 0, out=first) @ network.hidden
-    second += network.second_bias
-    logits = (np.maximum(second, 0, out=second) @ network.exit).reshape(count, entries)
-    logits += batch.log_weights
-
-    error = np.exp(logits - logits.max(1, keepdims=True))
-    error /= error.sum(1, keepdims=True)
-    error[:, 0] -= 1
-    # Vanishing errors would become subnormal numbers, which are slow.
-    error = np.where(abs(error) > 1e-9, error / count, 0).ravel()
-    gradient.exit[:] = error @ second
-    second_error = (second > 0) * error[:, None]
-    gradient.second_bias[:] = second_error.sum(0) * network.exit
-    gradient.hidden[:] = first.T @ second_error * network.exit
-    first_error = second_error @ (network.hidden * network.exit).T
-    first_error *= first > 0
-    list_error = np.ones(entries, np.float32) @ first_error.reshape(count, entries, -1)
-    gradient.entry[:] = features.T @ first_error
-    gradient.context[:] = batch.context.T @ list_error
-    gradient.first_bias[:] = list_error.sum(0)

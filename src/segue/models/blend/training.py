@@ -1,6 +1,7 @@
 """Learning the mixture and the networks from playlists that are held out of the counts in turn."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -11,10 +12,11 @@ from segue.core.arrays import Floats, Weights
 from segue.core.threads import in_threads
 from segue.corpus.corpus import Corpus
 from segue.graph.counting.playlists import Playlists
-from segue.models.blend.examples import examples
+from segue.models.blend.descent import Lists, train
+from segue.models.blend.examples import ENTRIES, examples
 from segue.models.blend.features import CONTEXT, FEATURES, OUTLINE
-from segue.models.blend.folds import Fold, folds_of
-from segue.models.blend.network import Lists, Network, silent, train
+from segue.models.blend.folds import CASES, Fold, folds_of
+from segue.models.blend.network import Network, silent
 from segue.models.blend.scorer import Scorer
 from segue.models.blend.signals import POPULARITY, PRIOR, TRACK, VOTERS
 
@@ -24,8 +26,9 @@ PRIOR_CASES = 1
 """The prior weights count as much as this many cases."""
 RAREST_REPLAY = 0.02
 PART = 1000
+TAIL_CASES = 50_000
+"""The cases that may give a list for the tail, which has few weights."""
 RANKER_WIDTHS, TAIL_WIDTHS = (48, 24), (16, 8)
-EPOCHS = 6
 
 
 class Learned(NamedTuple):
@@ -54,17 +57,40 @@ def learn(playlists: Playlists) -> Learned:
     if not early:
         return UNTAUGHT._replace(mixture=mixture)
 
-    made: list[tuple[Lists, Lists]] = []
+    most = min(CASES, len(corpus.plays))
+    made = _examples(chain(early, folds), mixture, most, rng)
+    lessons = zip(made, (RANKER_WIDTHS, TAIL_WIDTHS), rng.spawn(2), strict=True)
+    return Learned(mixture, *in_threads(lambda job: train(*job), lessons))
+
+
+def _examples(
+    folds: Iterable[Fold], mixture: Weights, most: int, rng: np.random.Generator
+) -> tuple[Lists, Lists]:
+    """For the ranker and the tail. The ranker's are large, so they go straight to their place."""
+    ranked = Lists(
+        np.empty((most, ENTRIES, FEATURES), np.int8),
+        np.empty((most, CONTEXT), np.float32),
+        np.empty((most, ENTRIES), np.float32),
+    )
+
+    def make(fold: Fold, filled: int, job: tuple[int, np.random.Generator]) -> Lists:
+        first, seeded = job
+        part = fold._replace(cases=fold.cases[first : first + PART])
+        lists, tail = examples(part, mixture, -(-most // TAIL_CASES), seeded)
+        for whole, array in zip(ranked, lists, strict=True):
+            whole[filled + first :][: len(array)] = array
+        return tail
+
+    tails, filled = list[Lists](), 0
     with progress.task("Trying held-out playlists") as advance:
-        for evidence, cases in chain(early, folds):
-            parts = [Fold(evidence, cases[at : at + PART]) for at in range(0, len(cases), PART)]
-            seeded = zip(parts, rng.spawn(len(parts)), strict=True)
-            made += in_threads(lambda job: examples(job[0], mixture, job[1]), seeded)
-            advance(len(cases))
-    ranked, tails = map(_joined, zip(*made, strict=True))
-    made.clear()
-    lessons = zip((ranked, tails), (RANKER_WIDTHS, TAIL_WIDTHS), rng.spawn(2), strict=True)
-    return Learned(mixture, *in_threads(lambda job: train(job[0], job[1], EPOCHS, job[2]), lessons))
+        for fold in folds:
+            firsts = range(0, len(fold.cases), PART)
+            jobs = zip(firsts, rng.spawn(len(firsts)), strict=True)
+            tails += in_threads(partial(make, fold, filled), jobs)
+            filled += len(fold.cases)
+            advance(len(fold.cases))
+    tail = Lists(*map(np.concatenate, zip(*tails, strict=True)))
+    return Lists(*(whole[:filled] for whole in ranked)), tail
 
 
 def _until(cases: int, folds: Iterator[Fold]) -> Iterator[Fold]:
@@ -76,7 +102,7 @@ def _until(cases: int, folds: Iterator[Fold]) -> Iterator[Fold]:
 def _fit_mixture(folds: list[Fold]) -> Floats:
     """Expectation-maximisation, from the prior and drawn towards it."""
     (layers, signals), rows = VOTERS.T, []
-    for evidence, cases in folds:
+    for evidence, cases, _ in folds:
         scorer = Scorer(evidence)
         for history, target in cases[:: max(1, len(cases) // MIXTURE_CASES)]:
             scorer.survey(history, UNTAUGHT.mixture)
@@ -96,7 +122,3 @@ def _replay_factor(corpus: Corpus) -> float:
     sample = [corpus.playlist(p) for p in range(0, len(corpus), len(corpus) // 1000 + 1)]
     repeats = sum(len(playlist) - len(np.unique(playlist)) for playlist in sample)
     return float(np.clip(5 * repeats / max(sum(map(len, sample)), 1), RAREST_REPLAY, 1))
-
-
-def _joined(parts: Iterable[Lists]) -> Lists:
-    return Lists(*map(np.concatenate, zip(*parts, strict=True)))
