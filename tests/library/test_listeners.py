@@ -205,7 +205,18 @@ def test_a_ban_outlasts_the_events_that_a_profile_has_room_for(library, monkeypa
     monkeypatch.setattr("segue.storage.listeners.store.MOST_RECENT", 2)
     library.add([history("/h", ("x", 10), ("y", 300), ("z", 600))], "ann")
     library.listeners.record("ann", Event("banned", "artist", artist="B", time=START))
-    assert library.listeners.recent("ann")["title"].to_list() == [None, "y", "z"]
+    assert set(library.listeners.recent("ann")["title"]) == {None, "y", "z"}
+
+
+def test_an_export_in_pages_has_each_of_their_rows_once(library, monkeypatch):
+    plays = [(f"é{n}", 300 * n) for n in range(7)]
+    for name in ("ann", "bob"):
+        library.add([history("/a", *plays), history("/b", *plays)], name)
+    whole = library.listeners.export("ann")
+    assert (len(whole["events"]), len(whole["repeats"])) == (7, 7)
+    monkeypatch.setattr("segue.storage.listeners.exporting.ROWS_AT_ONCE", 2)
+    assert library.listeners.export("ann") == whole
+    assert max(piece.count('"kind"') for piece in library.listeners.export_text("ann")) == 2
 
 
 def test_a_kept_token_goes_on_working(segue_cli, library_path):

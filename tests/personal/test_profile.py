@@ -1,13 +1,11 @@
 from collections import Counter
 from datetime import date
 
-import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from segue.radio.personal.outcomes import outcomes
-from tests.personal.world import NOW, event, frame, heard, listener, track
+from tests.personal.world import NOW, event, heard, listener, track
 
 WEIGHTS = {"played": 1, "skipped": -0.5, "liked": 3}
 deeds = st.tuples(st.sampled_from(list(WEIGHTS)), st.integers(0, 5), st.integers(0, 4000))
@@ -83,7 +81,7 @@ def test_taste_over_time_shows_a_change_despite_a_stray_date():
 def test_no_events_give_empty_tables():
     person = listener([])
     tables = person.top_artists(), person.faded(), person.over_time(), person.tastes()
-    assert [table.height for table in (*tables, outcomes(pl.DataFrame()))] == [0] * 5
+    assert [table.height for table in (*tables, person.history.outcomes)] == [0] * 5
 
 
 @pytest.mark.parametrize("without", [(), ("genre",)])
@@ -106,7 +104,7 @@ def test_outcomes_are_counted_for_each_model():
     events = [event(kind, f"t{i}", 9, model="blend") for i, kind in enumerate(kinds)]
     events += [event("skipped", "t0", 8, model="hmm"), event("played", "imported", 8)]
     events += [event("liked", "t1", 7), event("liked", "t1", 6), event("liked", "imported", 6)]
-    assert outcomes(frame(events)).rows() == [("blend", 4, 0.75, 0.25), ("hmm", 1, 0, 0)]
+    assert listener(events).history.outcomes.rows() == [("blend", 4, 0.75, 0.25), ("hmm", 1, 0, 0)]
 
 
 def test_times_without_a_zone_are_utc():

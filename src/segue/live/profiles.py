@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
+from copy import copy
 from typing import NamedTuple
 
 from segue.catalog.catalog import UNKNOWN_DURATION, Catalog
@@ -10,9 +11,11 @@ from segue.catalog.describing import Names, names_of
 from segue.core.errors import InputError, NotFoundError, NotReadyError
 from segue.live.cache import Recent
 from segue.live.models import ModelsInUse
+from segue.models.base import Predictor
 from segue.models.registry import DEFAULT_MODEL
 from segue.radio.personal.event import Event
 from segue.radio.personal.listener import Listener
+from segue.radio.personal.profile import History
 from segue.storage.store import Store
 from segue.storage.views import Audience
 
@@ -41,29 +44,30 @@ class Profiles:
     def listener(
         self, who: str, model: str, revision: int | None = None, guests: Sequence[str] = ()
     ) -> Listener:
-        """Built anew after a refit, or if their events were changed by anyone else."""
+        """Built anew after a refit, or when events have been changed and not just added."""
         with self.lock(who):
             if revision is None:
                 revision = self._store.listeners.revision(who)
             audience = self._models.audience(who, revision)
             predictor = self._models.get(model, audience)
-            listener, company = self.at_hand(who, model, revision, guests), self._revisions(guests)
             by_model = self._known.take(who) or {}
-            if listener is None or listener.predictor is not predictor:
-                own, *others = map(self._store.listeners.recent, (who, *company))
-                listener = Listener(predictor, own, guests=others)
+            known = by_model.get((model, *guests))
+            if known is not None and known.listener.predictor is not predictor:
+                known = None
+            if known is None or not self._is_current(known, revision, guests):
+                known = self._read(who, guests, known, predictor, audience)
             if guests:  # Only their latest company is kept, which bounds what they can take up.
-                by_model = {key: known for key, known in by_model.items() if len(key) == 1}
-            by_model[model, *guests] = _Known(listener, revision, audience, company)
+                by_model = {key: other for key, other in by_model.items() if len(key) == 1}
+            by_model[model, *guests] = known._replace(audience=audience)
             self._known.put(who, by_model)
-            return listener
+            return known.listener
 
     def at_hand(
         self, who: str, model: str, revision: int, guests: Sequence[str] = ()
     ) -> Listener | None:
         """The listener, if they are in memory and up to date."""
         known = (self._known.peek(who) or {}).get((model, *guests))
-        if known is None or known.revision != revision or known.guests != self._revisions(guests):
+        if known is None or not self._is_current(known, revision, guests):
             return None
         current = known.listener.predictor is self._models.peek(model, known.audience)
         return known.listener if current else None
@@ -75,6 +79,12 @@ class Profiles:
             with suppress(NotReadyError):
                 return self.listener(who, DEFAULT_MODEL)
         return None
+
+    def history(self, who: str) -> History:
+        """From memory if they are there. Otherwise it needs no model."""
+        if self._known.peek(who) and (listener := self.if_ready(who)):
+            return listener.history
+        return History.from_events(self._store.catalog(), self._store.listeners.recent(who))
 
     def catalog(self, who: str) -> Catalog:
         """The tracks that they can play, without waiting for the library's model."""
@@ -110,17 +120,39 @@ class Profiles:
 
     def learn(self, who: str, event: Event, revision: int) -> None:
         """Pass on the stored event that made this `revision`."""
-        current = {}
-        for key, known in (self._known.take(who) or {}).items():
+        by_model = self._known.take(who) or {}
+        for key, known in by_model.items():
             if event.name_or_id and known.revision == revision - 1:
                 known.listener.learn(event)
-                current[key] = known._replace(revision=revision)
+                by_model[key] = known._replace(revision=revision)
                 if not event.track_id or known.listener.catalog.lookup([event.track_id])[0] >= 0:
                     self._models.pass_over(who, revision)
-        self._known.put(who, current)
+        self._known.put(who, by_model)
 
     def forget(self, who: str) -> None:
         self._known.take(who)
+
+    def _is_current(self, known: _Known, revision: int, guests: Sequence[str]) -> bool:
+        return known.revision == revision and known.guests == self._revisions(guests)
+
+    def _read(
+        self,
+        who: str,
+        guests: Sequence[str],
+        known: _Known | None,
+        predictor: Predictor,
+        audience: Audience,
+    ) -> _Known:
+        listeners = self._store.listeners
+        with self._store.database.reading():
+            revision, company = listeners.revision(who), self._revisions(guests)
+            added = listeners.added_since(who, known.revision) if known and not guests else None
+            if known is None or added is None:
+                own, *others = map(listeners.recent, (who, *company))
+                return _Known(Listener(predictor, own, guests=others), revision, audience, company)
+        known.listener.extend(added)
+        # A station settles some things when it is made. Seeing another listener, it is made again.
+        return _Known(copy(known.listener), revision, audience, company)
 
     def _revisions(self, guests: Sequence[str]) -> dict[str, int]:
         """Of those who have not been removed."""

@@ -97,6 +97,19 @@ class Database:
                 raise
 
     @contextmanager
+    def reading(self) -> Iterator[None]:
+        """This thread's queries see the database at one moment, while others go on writing."""
+        with self.connection() as db:
+            if db.in_transaction:
+                yield
+                return
+            db.execute("BEGIN")
+            try:
+                yield
+            finally:
+                db.rollback()
+
+    @contextmanager
     def connection(self) -> Iterator[sqlite3.Connection]:
         """This thread's connection, with SQLite's errors turned into Segue's."""
         try:

@@ -1,4 +1,3 @@
-import json
 from typing import Annotated, Any
 
 import typer
@@ -134,12 +133,13 @@ def export(
     library: LibraryOption = None,
 ) -> None:
     """Print all that is stored about them, as JSON."""
-    text = json.dumps(segue.Library(library).listeners.export(name), ensure_ascii=False) + "\n"
+    pieces = segue.Library(library).listeners.export_text(name)
     if output is None:
-        print_text(text)
+        for piece in pieces:
+            print_text(piece)
         return
     with replacing(output, 0o600) as file:
-        file.write(text.encode())
+        file.writelines(piece.encode() for piece in pieces)
 
 
 @app.command()

@@ -10,8 +10,6 @@ from segue.catalog.matching import find_track, find_value
 from segue.library.audio import Audio
 from segue.library.browsing import Browser
 from segue.models.registry import DEFAULT_MODEL
-from segue.radio.personal.outcomes import outcomes
-from segue.radio.personal.profile import History
 from segue.radio.plan import check_count
 from segue.storage.store import Store
 
@@ -106,19 +104,17 @@ class Asking(Store):
 
     def profile(self, listener: str, n: int = 20) -> dict[str, pl.DataFrame]:
         """Their `top_artists`, what has `faded`, each model's `outcomes`, and their `bans`."""
-        events = self.listeners.recent(listener)
-        history = History.from_events(self.catalog(), events)
+        history = self.stations.profiles.history(listener)
         return {
             "top_artists": history.top_artists(n),
             "faded": history.faded_artists(n),
-            "outcomes": outcomes(events),
+            "outcomes": history.outcomes,
             "bans": self.bans.of(listener),
         }
 
     def timeline(self, listener: str, periods: int = 12, n: int = 8) -> pl.DataFrame:
         """The weights of the artists that have mattered most, at evenly spaced dates."""
-        history = History.from_events(self.catalog(), self.listeners.recent(listener))
-        return history.over_time(periods, n)
+        return self.stations.profiles.history(listener).over_time(periods, n)
 
     def _model_or_listener(self, model: str, listener: str | None) -> "Model | Listener":
         return self.model(model) if listener is None else self.listener(listener, model)

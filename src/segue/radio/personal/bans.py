@@ -9,8 +9,13 @@ from segue.radio.personal.event import SUBJECTS
 
 
 def bans_of(catalog: Catalog, events: pl.DataFrame) -> Bans:
-    """From `complete` events. A track is banned by name too, as it may come with another id."""
     bans = Bans(catalog)
+    add_bans(bans, catalog, events)
+    return bans
+
+
+def add_bans(bans: Bans, catalog: Catalog, events: pl.DataFrame) -> None:
+    """From `complete` events. A track is banned by name too, as it may come with another id."""
     banned = events.filter(pl.col("kind") == "banned")
     for ban in banned.iter_rows(named=True):
         subject = ban["subject"]
@@ -22,4 +27,3 @@ def bans_of(catalog: Catalog, events: pl.DataFrame) -> Bans:
     if (named := named.filter(is_absent | pl.col("album").is_null())).height:
         for track_id in catalog.tracks["track_id"].gather(songs_named(catalog, named)):
             bans.add("track", track_id)
-    return bans

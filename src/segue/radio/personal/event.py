@@ -10,7 +10,8 @@ MOST_PLAYS = 1_000
 """Of one track without a time. A player left on repeat should not become the whole profile."""
 KINDS = ("played", "skipped", "liked", "banned")
 """Those that are stored. `started` only tells a live station what is on air."""
-AIRINGS = ("started", "played", "skipped")
+HEARD = ("played", "skipped")
+AIRINGS = ("started", *HEARD)
 SUBJECTS = {
     "track": "title",
     "album": "album",

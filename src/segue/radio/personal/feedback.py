@@ -43,7 +43,7 @@ class Feedback(NamedTuple):
     reach: Weights = np.empty((0, REACHED), np.float32)
 
     def after(self, signal: Signal, index: ArtistIndex) -> "Feedback":
-        track, artist, second, weight, played = signal
+        track, artist, second, weight, played, *_ = signal
         genre = index.genre_of[track] if track >= 0 else -1
         kin, closeness = index.kin(artist)
         keys, reach = np.full(REACHED, -1, np.int32), np.zeros(REACHED, np.float32)

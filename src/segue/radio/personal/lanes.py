@@ -5,7 +5,6 @@ from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 import numpy as np
-import polars as pl
 
 from segue.core.arrays import Array, Floats, Indices, Mask, row_numbers
 from segue.models.base import best_of
@@ -62,13 +61,8 @@ class Lanes:
 class Layouts:
     """One listener's lanes. Stations steered alike share them until the profile changes."""
 
-    def __init__(self, index: ArtistIndex, memory: Memory, signals: pl.DataFrame) -> None:
+    def __init__(self, index: ArtistIndex, memory: Memory) -> None:
         self.index, self._memory = index, memory
-        own = signals.group_by("track").agg(pl.col("weight").sum().cast(pl.Float32)).sort("track")
-        self._own_tracks = Sparse.of(own["track"].to_numpy(), own["weight"].to_numpy())
-        self.forget()
-
-    def forget(self) -> None:
         self._shared: tuple[Profile | None, WeakValueDictionary[object, Lanes]]
         self._shared = None, WeakValueDictionary()
 
@@ -82,7 +76,7 @@ class Layouts:
             _, shared = self._shared = profile, WeakValueDictionary()
         if (lanes := shared.get(key)) is None:
             lanes = shared[key] = _lay_out(
-                self.index, history, profile.among(members), self._own_tracks, steering, playable()
+                self.index, history, profile.among(members), steering, playable()
             )
         return lanes
 
@@ -91,17 +85,16 @@ def _lay_out(
     index: ArtistIndex,
     history: History,
     profile: Profile,
-    own_tracks: Sparse,
     steering: Steering,
     playable: Mask | None,
 ) -> Lanes:
     """The lanes for a profile. They are empty if it is, or if none of their tracks is playable."""
-    faded = history.faded()
+    faded, own_tracks = history.faded, history.track_weights
     forgotten = np.isin(profile.artists, faded.artists)
     available = np.full(index.size, playable is None)
     if playable is not None:
         available[index.artist_of[playable]] = True
-    found = discover(index, profile, history.met(), available)
+    found = discover(index, profile, history.met, available)
     lost = profile.artists[forgotten]
 
     def lane(artists: Indices, weights: Floats, power: float = 1, levelled: int = 1) -> Lane:
@@ -120,7 +113,7 @@ def _lay_out(
     ]
     sizes = np.array([len(lane.artists) for lane in lanes])
     # Seeded by the history, so that rare tracks take turns in the pools and results repeat.
-    rng = np.random.default_rng(len(history.days))
+    rng = np.random.default_rng(len(history.signals.track))
     artists = np.concatenate([lane.artists for lane in lanes])
     order = artists.argsort()
     plays = index.artist_plays

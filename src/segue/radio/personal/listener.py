@@ -1,7 +1,7 @@
 """One person's taste over one model, and the stations that follow it."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
@@ -15,27 +15,19 @@ from segue.models.base import Predictor
 from segue.models.best_playlists import BestPlaylists
 from segue.models.hmm import Hmm
 from segue.radio.choosing import Source
-from segue.radio.filters import Playable
+from segue.radio.filters import Bans, Playable
 from segue.radio.model import Model
 from segue.radio.personal.acquaintance import Acquaintance
 from segue.radio.personal.artist_index import artist_index_of
-from segue.radio.personal.bans import bans_of
+from segue.radio.personal.bans import add_bans
 from segue.radio.personal.company import together
-from segue.radio.personal.event import Event
+from segue.radio.personal.event import HEARD, Event
 from segue.radio.personal.lanes import Layouts
 from segue.radio.personal.memory import Memory
 from segue.radio.personal.mix import Mix
 from segue.radio.personal.own_sequences import OwnSequences
 from segue.radio.personal.profile import History, Profile
-from segue.radio.personal.signals import (
-    AIRED_WEIGHT,
-    WEIGHTS,
-    Signal,
-    complete,
-    day_of,
-    second_of,
-    signals_of,
-)
+from segue.radio.personal.signals import Translator, complete, day_of, second_of
 from segue.radio.personal.tastes import find_tastes
 from segue.radio.plan import Plan
 from segue.radio.rules import Rules
@@ -63,14 +55,15 @@ class Listener:
         self.predictor, self.catalog, self._now = predictor, predictor.catalog, now
         self._index = artist_index_of(predictor)
         everyones = [complete(own) for own in (events, *guests)]
-        events = pl.concat(everyones)
-        self.bans = bans_of(self.catalog, events)
-        self._acquaintance = Acquaintance(self.catalog, events)
-        each = [signals_of(self.catalog, own) for own in everyones]
-        signals = together(self.catalog, each, day_of(now)) if guests else each[0]
-        self._memory = Memory(self._index, signals, now)
-        self._own_sequences = OwnSequences(predictor, each[0].frame)
-        self._layouts = Layouts(self._index, self._memory, signals.frame)
+        translator = self._translator = Translator(self.catalog)
+        each = [translator.signals(own) for own in everyones]
+        signals = together(translator, each, day_of(now)) if guests else each[0]
+        self._memory = Memory(self._index, translator, signals, now)
+        self._own_sequences = OwnSequences(predictor, self._memory.steps)
+        self._layouts = Layouts(self._index, self._memory)
+        self._acquaintance = Acquaintance(self.catalog, self._memory)
+        self.bans = Bans(self.catalog)
+        self._take_opinions(pl.concat(everyones))
 
     @property
     def profile(self) -> Profile:
@@ -91,7 +84,7 @@ class Listener:
         return self._memory.recall()[0]
 
     def top_artists(self, n: int = 20) -> pl.DataFrame:
-        return self.history.top_artists(n, self._now)
+        return self.history.top_artists(n)
 
     def faded(self, n: int = 20) -> pl.DataFrame:
         return self.history.faded_artists(n)
@@ -122,16 +115,18 @@ class Listener:
 
     def learn(self, event: Event) -> None:
         """The event's `artist` serves for an album, or for a track that is not here."""
-        name, played = event.name_or_id or "", event.kind == "played"
-        self._acquaintance.learn(event, self._now)
-        if event.kind == "banned":
-            self.bans.add(event.subject, name, event.artist)
-            self._layouts.forget()
-        elif weight := WEIGHTS.get(f"{event.kind} {event.subject}"):
-            track = int(self.catalog.lookup([name])[0]) if event.subject == "track" else -1
-            lead, second = self._lead(track, event.artist), second_of(event.time or self._now)
-            weight = AIRED_WEIGHT if played and event.station_id is not None else weight
-            self._memory.add(Signal(track, lead, second, weight, played))
+        second = second_of(event.time or self._now)
+        if signal := self._translator.signal(event, second):
+            self._memory.add(signal)
+        else:
+            time = datetime.fromtimestamp(second, UTC)
+            self.extend(pl.DataFrame([vars(event) | {"time": time}]))
+
+    def extend(self, events: pl.DataFrame) -> None:
+        """Learn from further events, as if they had been there from the start."""
+        events = complete(events)
+        self._take_opinions(events)
+        self._memory.extend(self._translator.signals(events))
 
     def station(
         self, steering: Steering | None = None, rules: Rules | None = None, **settings: Any
@@ -177,10 +172,10 @@ class Listener:
     def _today(self) -> datetime:
         return self._now or datetime.now()
 
-    def _lead(self, track: int, name: str | None) -> int:
-        if track >= 0 and self._index.artist_of[track] != self._index.unknown:
-            return int(self._index.artist_of[track])
-        return int(self.catalog.codes("artist", [name])[0]) if name else -1
+    def _take_opinions(self, events: pl.DataFrame) -> None:
+        if (opinions := events.filter(~pl.col("kind").is_in(HEARD))).height:
+            add_bans(self.bans, self.catalog, opinions)
+            self._acquaintance.extend(opinions)
 
     def _members(self, taste: int) -> Indices:
         tastes = find_tastes(self._index, self.profile)

@@ -1,10 +1,13 @@
 """A listener's own running order, laid over the model for them alone."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numpy as np
-import polars as pl
 
 from segue.core.arrays import Floats, Indices
 from segue.models.base import Candidates, Predictor
+from segue.radio.personal.signals import UNDATED, Signals
 
 SITTING_GAP = 30 * 60
 MOST_STEPS = 50_000
@@ -13,27 +16,31 @@ LARGEST_SHARE = 0.5
 HALF_TRUSTED_AT = 2
 
 
+class Steps(NamedTuple):
+    """Each track that the listener played, oldest first, and the one that it led to."""
+
+    tracks: Indices
+    followers: Indices
+
+
+def steps_of(signals: Signals) -> Steps:
+    """What a station picked is left out, or it would teach itself its own accidents."""
+    own = np.flatnonzero(signals.played & signals.chosen & (signals.second > UNDATED))[-MOST_STEPS:]
+    tracks, artists, seconds = signals.track[own], signals.artist[own], signals.second[own]
+    sittings = np.cumsum(np.diff(seconds, prepend=seconds[:1]) > SITTING_GAP)
+    # Rotation keeps an artist's tracks apart, so each leads to the next track by someone else.
+    changes = 1 + np.flatnonzero((artists[1:] != artists[:-1]) | (artists[1:] < 0))
+    ends = np.repeat(changes, np.diff(changes, prepend=0))
+    first, followers = tracks[: len(ends)], tracks[ends]
+    kept = (sittings[: len(ends)] == sittings[ends]) & (first >= 0) & (followers >= 0)
+    return Steps(first[kept], followers[kept])
+
+
 class OwnSequences:
-    """A source: the model's law, mixed with what the listener has played after the last track.
+    """A source: the model's law, mixed with what the listener has played after the last track."""
 
-    What a station picked is left out, or it would teach itself its own accidents.
-    """
-
-    def __init__(self, predictor: Predictor, signals: pl.DataFrame) -> None:
-        self._predictor = predictor
-        track, artist, second = pl.col("track"), pl.col("artist"), pl.col("second")
-        # Rotation keeps an artist's tracks apart, so each leads to the next track by someone else.
-        new_artist = (artist != artist.shift()) | (artist < 0)
-        follower = pl.when(new_artist).then(track).shift(-1).backward_fill().over("sitting")
-        steps = (
-            signals.filter("played", "chosen", second.is_not_nan())
-            .tail(MOST_STEPS)
-            .with_columns(sitting=(second.diff() > SITTING_GAP).fill_null(False).cum_sum())
-            .select(track, follower=follower)
-            .filter(track >= 0, pl.col("follower") >= 0)
-            .sort("track", maintain_order=True)
-        )
-        self._tracks, self._followers = (column.cast(pl.Int32).to_numpy() for column in steps)
+    def __init__(self, predictor: Predictor, steps: Callable[[], Steps]) -> None:
+        self._predictor, self._steps = predictor, steps
 
     def propose(self, history: Indices, rng: np.random.Generator) -> Candidates:
         proposed = self._predictor.propose(history, rng)
@@ -61,11 +68,10 @@ class OwnSequences:
 
     def _after(self, history: Indices) -> Indices:
         """The latest followers of the last track, with repeats."""
-        if not len(history) or not len(self._tracks):
-            return self._followers[:0]
-        last = history[-1]
-        start, end = self._tracks.searchsorted(last), self._tracks.searchsorted(last, "right")
-        return self._followers[max(start, end - MOST_FOLLOWERS) : end]
+        tracks, followers = self._steps()
+        if not len(history):
+            return followers[:0]
+        return followers.compress(tracks == history[-1])[-MOST_FOLLOWERS:]
 
 
 def _chance_of_each(own: Indices) -> float:

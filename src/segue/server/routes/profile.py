@@ -3,7 +3,8 @@
 from datetime import date
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Query
+from fastapi.responses import StreamingResponse
 
 from segue.server import limits
 from segue.server.access import CallerDep
@@ -78,7 +79,8 @@ def show_profile(
     library: LibraryDep,
     n: Annotated[int, Query(ge=1, le=limits.RESULTS)] = 20,
 ) -> Any:
-    tables = library.profile(caller.name, n) | {"tastes": library.listener(caller.name).tastes()}
+    # In this order, their events are read only once.
+    tables = {"tastes": library.listener(caller.name).tastes()} | library.profile(caller.name, n)
     return {name: table.to_dicts() for name, table in tables.items()}
 
 
@@ -93,8 +95,9 @@ def show_timeline(
     return {"points": library.timeline(caller.name, periods, artists).to_dicts()}
 
 
-@router.get("/export")
-def export_everything(caller: CallerDep, library: LibraryDep, response: Response) -> dict[str, Any]:
+@router.get("/export", response_model=dict[str, Any])
+def export_everything(caller: CallerDep, library: LibraryDep) -> StreamingResponse:
     """Every row that is stored about the caller, by table."""
-    response.headers["Content-Disposition"] = 'attachment; filename="segue-export.json"'
-    return library.listeners.export(caller.name)
+    headers = {"Content-Disposition": 'attachment; filename="segue-export.json"'}
+    pieces = library.listeners.export_text(caller.name)
+    return StreamingResponse(pieces, headers=headers, media_type="application/json")

@@ -57,7 +57,7 @@ def who_am_i(caller: CallerDep, service: ServiceDep) -> Me:
         name=caller.name,
         owner=caller.is_owner,
         has_history=listener is not None and listener.has_history,
-        has_unknown_artists=listener is not None and len(listener.history.strangers) > 0,
+        has_unknown_artists=listener is not None and len(listener.history.translator.strangers) > 0,
         library=LibraryState(tracks=len(catalog), playable=playable, owned=owned, busy=busy),
     )
 

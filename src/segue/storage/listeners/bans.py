@@ -64,7 +64,7 @@ class StoredBans:
     def top_unbanned(self, listener: str, n: int) -> list[str]:
         """Those of the listener's `n` top artists that they have not banned. It needs no model."""
         history = History.from_events(
-            self._view(listener).catalog, self._listeners.events(listener)
+            self._view(listener).catalog, self._listeners.recent(listener)
         )
         return self.unbanned(listener, history.top_artists(n)["artist"].to_list())
 

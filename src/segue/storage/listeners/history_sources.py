@@ -8,7 +8,7 @@ import polars as pl
 
 from segue.formats.reading import Reading
 from segue.storage.database import Database
-from segue.storage.listeners.store import Listeners
+from segue.storage.listeners.store import REVISE, REWRITTEN, Listeners
 from segue.storage.snapshot import Snapshot
 
 _SOURCES = pl.Schema(
@@ -72,4 +72,4 @@ class HistorySources:
         with self._database.transaction() as db:
             for sql in steps:
                 db.execute(sql, [listener, json.dumps(sources)])
-            db.execute("UPDATE listeners SET revision = revision + 1 WHERE name = ?", [listener])
+            db.execute(REVISE, [REWRITTEN, listener])

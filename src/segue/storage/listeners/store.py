@@ -1,9 +1,10 @@
 """The people who listen: their tokens and their events."""
 
+import json
 import secrets
 import sqlite3
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC
 from hashlib import sha256
 from typing import Any
@@ -13,19 +14,24 @@ import polars as pl
 from segue.catalog.identity import derived_id
 from segue.core.errors import InputError, NotFoundError
 from segue.radio.personal.event import KINDS, Event
+from segue.radio.personal.signals import MOST_RECENT
 from segue.radio.steering import as_names
 from segue.storage.database import Database
 from segue.storage.listeners.events import INSERT, STORED, current_ids, fetch_events, insert_events
+from segue.storage.listeners.exporting import json_of
 from segue.storage.listeners.naming import liked_artist
 from segue.storage.snapshot import Snapshot
 
 MAX_NAME_LENGTH = 64
-MOST_RECENT = 300_000
-"""Eight years of a hundred plays a day. It bounds the memory that a listener can take."""
+REWRITTEN = 1 << 20
+"""What a revision goes up by when events are changed or deleted."""
 OWNER = "owner"
 """The label of the server's owner's tokens begins with this."""
 INVITED = "invited"
 """The label of a token that the owner made in the player."""
+REVISE = "UPDATE listeners SET revision = revision + ? WHERE name = ?"
+_NEWEST_FIRST = "ORDER BY time DESC, rowid DESC"
+_OPINION = "(kind = 'liked' OR kind = 'banned')"
 _PICKED = (
     "FROM events WHERE listener = ? AND kind = 'liked' AND subject = 'artist' AND source IS NULL"
 )
@@ -94,7 +100,7 @@ class Listeners:
         self.revision(name)
 
     def revision(self, name: str) -> int:
-        """Goes up by one with each write to their events."""
+        """Goes up by one with each event that is added, and by `REWRITTEN` with another change."""
         return int(self._field(name, "revision"))
 
     def created(self, name: str) -> float:
@@ -154,7 +160,8 @@ class Listeners:
 
     def record(self, name: str, *events: Event) -> int:
         """Store all or none. Returns how many had an id that was new."""
-        return self._write(name, INSERT, [(name, *_row(event)) for event in events])
+        rows = [(name, *_row(event)) for event in events]
+        return self._change(name, lambda db: db.executemany(INSERT, rows).rowcount)
 
     def insert(self, name: str, events: pl.DataFrame) -> int:
         """Store a frame that has some of the columns of `STORED`."""
@@ -167,7 +174,7 @@ class Listeners:
     def retract(self, name: str, kind: str, event_ids: Iterable[str]) -> int:
         """Take back those of these events that are of this kind. Returns how many were."""
         sql = "DELETE FROM events WHERE listener = ? AND id = ? AND kind = ?"
-        return self._write(name, sql, ((name, event_id, kind) for event_id in event_ids))
+        return self._delete(name, sql, ((name, event_id, kind) for event_id in event_ids))
 
     def picked_artists(self, name: str) -> list[str]:
         """The artists that they have liked here, and not in an imported history, oldest first."""
@@ -175,7 +182,7 @@ class Listeners:
         return [artist for (artist,) in self._database.query(sql, [name]) if artist]
 
     def unpick_artist(self, name: str, artist: str) -> None:
-        self._write(name, f"DELETE {_PICKED} AND artist = ?", [(name, artist)])
+        self._delete(name, f"DELETE {_PICKED} AND artist = ?", [(name, artist)])
 
     def events(
         self,
@@ -192,34 +199,41 @@ class Listeners:
         station's picks are left out.
         """
         self.require(name)
+        # Only a plain comparison lets SQLite use its index of likes and bans.
+        of_kind = "1" if kind is None else "kind = ?2"
         newest = (
-            "listener = ?1 AND kind = coalesce(?2, kind) AND (?3 IS NULL OR origin = ?3) "
-            "AND (?5 OR model IS NULL) ORDER BY time DESC, rowid DESC LIMIT coalesce(?4, -1)"
+            f"listener = ?1 AND {of_kind} AND (?3 IS NULL OR origin = ?3) "
+            f"AND (?5 OR model IS NULL) {_NEWEST_FIRST} LIMIT coalesce(?4, -1)"
         )
-        with self._database.connection() as db:
-            events = fetch_events(db, newest, name, kind, origin, limit, aired).reverse()
-        events = current_ids(events, self._snapshot())
-        return events.drop("reference", "origin", "source").with_columns(_as_time("time"))
+        return self._fetch(newest, name, kind, origin, limit, aired)
 
     def recent(self, name: str) -> pl.DataFrame:
-        """What a profile is made from: the newest `MOST_RECENT` events, and every ban."""
-        events = self.events(name, MOST_RECENT)
-        if events.height < MOST_RECENT:
-            return events
-        bans = self.events(name, kind="banned")
-        return pl.concat([bans, events.filter(pl.col("kind") != "banned")], rechunk=False)
+        """What a profile is made from: every like and ban, and the `MOST_RECENT` other events."""
+        self.require(name)
+        theirs = "SELECT rowid FROM events WHERE listener = ?1"
+        others = f"SELECT * FROM ({theirs} AND NOT {_OPINION} {_NEWEST_FIRST} LIMIT ?2)"
+        chosen = f"rowid IN ({theirs} AND {_OPINION} UNION ALL {others}) ORDER BY rowid DESC"
+        return self._fetch(chosen, name, MOST_RECENT)
+
+    def added_since(self, name: str, revision: int) -> pl.DataFrame | None:
+        """The events that have come since; None if others have changed, or these are many.
+
+        Call it while `Database.reading`.
+        """
+        if not 0 <= (count := self.revision(name) - revision) <= MOST_RECENT:
+            return None
+        # The plus keeps SQLite from an index, which would have it sort all their events.
+        return self._fetch("+listener = ? ORDER BY rowid DESC LIMIT ?", name, count)
 
     def export(self, name: str) -> dict[str, Any]:
         """Every row about them, by table, but for the hashes of their tokens."""
-        self.require(name)
-        exported: dict[str, Any] = {"listener": name}
-        with self._database.connection() as db:
-            for table, condition in self._belongings():
-                cursor = db.execute(f"SELECT * FROM {table} WHERE {condition}", [name])
-                columns = [column for column, *_ in cursor.description]
-                shown = [(i, c) for i, c in enumerate(columns) if c not in ("digest", "listener")]
-                exported[table] = [{column: row[i] for i, column in shown} for row in cursor]
+        exported: dict[str, Any] = json.loads("".join(self.export_text(name)))
         return exported
+
+    def export_text(self, name: str) -> Iterator[str]:
+        """The same as JSON, a piece at a time. Any thread may ask for the next."""
+        self.require(name)
+        return json_of(self._database, name)
 
     def remove(self, name: str) -> None:
         """Erase them, and every row about them."""
@@ -234,31 +248,24 @@ class Listeners:
             return value
         raise NotFoundError(f"there is no listener named {name!r}")
 
-    def _write(self, name: str, sql: str, rows: Iterable[tuple[Any, ...]]) -> int:
-        return self._change(name, lambda db: db.executemany(sql, rows).rowcount)
+    def _delete(self, name: str, sql: str, rows: Iterable[tuple[Any, ...]]) -> int:
+        return self._change(name, lambda db: db.executemany(sql, rows).rowcount, REWRITTEN)
 
-    def _change(self, name: str, change: Callable[[sqlite3.Connection], int]) -> int:
+    def _change(
+        self, name: str, change: Callable[[sqlite3.Connection], int], step: int | None = None
+    ) -> int:
         with self._database.transaction() as db:
             self.require(name)
             if changed := change(db):
-                db.execute("UPDATE listeners SET revision = revision + 1 WHERE name = ?", [name])
+                db.execute(REVISE, [step or changed, name])
         return changed
 
-    def _belongings(self) -> list[tuple[str, str]]:
-        """Each table that `remove` reaches through foreign keys, and the test for their rows."""
-        tables = [("listeners", "name = ?")]
-        for parent, condition in tables:
-            children = self._database.query(
-                'SELECT t.name, k."from", (SELECT name FROM pragma_table_info(?1) WHERE pk) '
-                "FROM sqlite_master AS t, pragma_foreign_key_list(t.name) AS k "
-                "WHERE t.type = 'table' AND k.\"table\" = ?1",
-                [parent],
-            )
-            tables.extend(
-                (table, f"{column} IN (SELECT {key} FROM {parent} WHERE {condition})")
-                for table, column, key in children
-            )
-        return tables
+    def _fetch(self, condition: str, *parameters: object) -> pl.DataFrame:
+        """The `condition` sorts them newest first."""
+        with self._database.connection() as db:
+            events = fetch_events(db, condition, *parameters).reverse()
+        events = current_ids(events, self._snapshot())
+        return events.drop("reference", "origin", "source").with_columns(_as_time("time"))
 
 
 def check_name(name: str) -> None:
