@@ -66,7 +66,7 @@ def speedup(name: str, ours: float, theirs: float, at_least: float | None = None
     return Figure(name, theirs / ours, "x", at_least, detail=f"{ours:.4g} s against {theirs:.4g} s")
 
 
-def peak_gigabytes() -> float:
-    """This process's peak resident memory. Linux only."""
-    status = Path("/proc/self/status").read_text()
+def peak_gigabytes(process: int | str = "self") -> float:
+    """A process's peak resident memory. Linux only."""
+    status = Path(f"/proc/{process}/status").read_text()
     return int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e9
