@@ -25,13 +25,15 @@ KINDS = {
 }
 # Start-up is left out, as it would flatter the growth.
 MEASURED_IMPORT = """
-import sys, time
+import atexit, time
 import segue.formats.read, segue.storage.adding, segue.storage.store
 from benchmarks.harness import peak_gigabytes
-from segue.cli.main import run
+from segue.cli.main import main
 memory, start = peak_gigabytes(), time.process_time()
-assert run(["import", *sys.argv[1:]]) == 0
-print(time.process_time() - start, peak_gigabytes() - memory, peak_gigabytes())
+atexit.register(
+    lambda: print(time.process_time() - start, peak_gigabytes() - memory, peak_gigabytes())
+)
+main()
 """
 
 
@@ -58,7 +60,7 @@ def run() -> Iterator[Figure]:
 
 
 def _import(folder: Path) -> Cost:
-    arguments = [folder, "--listener", "me", "--library", folder.with_suffix(".library")]
+    arguments = ["import", folder, "--listener", "me", "--library", folder.with_suffix(".library")]
     command = [sys.executable, "-c", MEASURED_IMPORT, *map(str, arguments)]
     output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     return Cost(*map(float, output.splitlines()[-1].split()))

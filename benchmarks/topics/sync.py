@@ -1,4 +1,4 @@
-"""Syncs of a large Subsonic library, the first and one with no change, into a library that holds yes_complete."""
+"""A first sync of a large Subsonic library beside yes_complete, and one with no change."""
 
 import os
 import shutil

@@ -241,3 +241,35 @@ def test_slices_that_the_scan_cannot_follow_go_to_the_general_reader(tmp_path):
     outcomes = [getattr(reading, "format", "failure") for reading in read_sources(tmp_path)]
     general = "Million Playlist slice"
     assert outcomes == [million_playlists.FORMAT, general, "failure", general]
+
+
+def test_lists_that_are_tidied_together_read_as_each_does_alone(tmp_path):
+    texts = [
+        "#EXTM3U\n#EXTINF:200,Ada - One\na.mp3\n",
+        "b.mp3\nc.mp3\n",
+        "#EXTM3U\n",
+        "#EXTM3U\n#EXTINF:-1,Bo - Two\nb.mp3\n#EXTINF:2-3,Cy - Three\nc.mp3\n",
+        "artist,title\nDee,Four\n",
+        "#EXTM3U\n#PLAYLIST:Named\n#EXTINF:9,Eve - Five\ne.mp3\n",
+    ]
+    for number, text in enumerate(texts):
+        (tmp_path / f"{number}.m3u").write_text(text)
+    together = list(read_sources(tmp_path))
+    assert [reading.plays.height for reading in together] == [1, 2, 0, 2, 1, 1]
+    assert [bool(reading.notes) for reading in together].index(True) == 3
+    for reading in (reading for reading in together if reading.plays.height):
+        (alone,) = read_sources(reading.source)
+        assert alone.plays.equals(reading.plays) and alone.notes == reading.notes
+
+
+@pytest.mark.parametrize("block", [64, 200, 1 << 20])
+def test_a_json_array_reads_the_same_in_blocks_of_any_size(read, refusal, monkeypatch, block):
+    monkeypatch.setattr("segue.formats.readers.json._BLOCK", block)
+    titles = [f"Song {n}" for n in range(40)]
+    rows = [{"artist": "Ada", "title": title} for title in titles]
+    rows[7]["like"] = [{"artist": "Bo"}, {"artist": "Cy"}] * 9
+    rows[20]["loudness"] = float("nan")
+    text = json.dumps(rows, indent=1)
+    assert read(text).plays["title"].to_list() == titles
+    assert read(text[:-1] + ",]" + text).plays["title"].to_list() == titles * 2
+    assert "cut short" in refusal(text[:-1])

@@ -146,6 +146,13 @@ def test_a_file_name_alone_is_no_proof(library, music, song, listed, tmp_path, l
     assert found or library.snapshot()["aliases"].equals(aliases)
 
 
+def test_a_path_finds_any_file_that_was_imported_by_itself(library, music, song, listed, tmp_path):
+    titles = ["Mustapha", "Jealousy"]
+    library.import_([song(music / f"{title}.mp3", "Queen", title) for title in titles])
+    library.import_(m3u(tmp_path / "list.m3u", *(f"D:\\Rips\\{title}.mp3" for title in titles)))
+    assert listed(library, "owned") == [True, True]
+
+
 def test_a_wrong_title_beside_an_exact_path_is_no_alias(library, music, song, listed, tmp_path):
     file = song(music / "02.mp3", "Queen", "Mustapha")
     library.import_([music, m3u(tmp_path / "list.m3u", "#EXTINF:4,Slayer - Raining Blood", file)])

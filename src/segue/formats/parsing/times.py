@@ -40,18 +40,14 @@ def parse_times(
 
     `pattern` is one for strftime, or just one of `ORDERS`.
     """
-    found = _Found(clocks.plain(texts))
+    found = _Found(texts.str.strip_chars())
     if pattern and pattern not in ORDERS:
-        found.add(_strptime(texts.str.strip_chars(), pattern), local="z" not in pattern)
-    if found.left.str.contains(_COMPACT).any():  # 202403132000 would be an epoch of 1976.
-        spaced = found.left.str.replace(_COMPACT, "$1 $2:$3:$4$5")
-        found.left = spaced.str.replace(r":(Z?)$", "$1")
-    numbers = _numbers(found.left)
-    found.add(epoch_times(numbers), local=wall)
-    found.add(_spreadsheet_days(numbers), local=True)
+        found.add(_strptime(found.left, pattern), local="z" not in pattern)
     for iso, mark in _ISO.items():
         if found.left.str.contains(mark).any():
             found.add(_strptime(found.left, iso), local=not iso.endswith(("Z", "z")))
+    if found.left.null_count() < len(texts):
+        _add_numbers(found, wall)
     if found.left.null_count() < len(texts):
         local, offsets = _spelled(found.left, zone, _order_of(pattern))
         found.add(local - offsets, local=False)
@@ -76,6 +72,16 @@ class _Found:
         else:
             self.utc = self.utc.fill_null(times)
         self.left = self.left.set(times.is_not_null(), None)
+
+
+def _add_numbers(found: _Found, wall: bool) -> None:
+    found.left = clocks.plain(found.left)
+    if found.left.str.contains(_COMPACT).any():  # 202403132000 would be an epoch of 1976.
+        spaced = found.left.str.replace(_COMPACT, "$1 $2:$3:$4$5")
+        found.left = spaced.str.replace(r":(Z?)$", "$1")
+    if (numbers := _numbers(found.left)).null_count() < len(numbers):
+        found.add(epoch_times(numbers), local=wall)
+        found.add(_spreadsheet_days(numbers), local=True)
 
 
 def _numbers(texts: pl.Series) -> pl.Series:
