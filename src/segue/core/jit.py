@@ -1,13 +1,16 @@
 """The one way Segue compiles a loop, and the processor instructions that numba does not offer.
 
-Only this module imports numba or LLVM. It leans on numba's private names, so `pyproject.toml`
-allows one minor version of numba. Run `tests/core/test_kernels.py` before allowing the next.
+Only this module and `compiling` import numba or LLVM. They lean on numba's private names, so
+`pyproject.toml` allows one minor version. Run `tests/core/test_kernels.py` before the next.
 """
 
 import re
+import subprocess
 import sys
+import threading
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast, overload
@@ -21,21 +24,35 @@ from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 
 from segue.core import progress
+from segue.core.compiling import KernelCompiler
+from segue.core.threads import thread_count
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class _KernelCache(FunctionCache):  # type: ignore[misc]
+    awaited: threading.Thread | None = None
+    """Ends with the process that is compiling the kernel."""
+
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         self._module = function.__module__
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        if self.awaited:
+            self.awaited.join()
         # numba would first import its whole compiler, and SciPy: a third of a short command's time.
         # Finished machine code needs only the runtime.
         rtsys.initialize(context)
         with self._guard_against_spurious_io_errors():
             return self._load_overload(signature, context)
+
+    def has_code(self, codegen: Any) -> bool:
+        """For this processor and this source, with any types of arguments."""
+        (_, processor, _), checksum = self._index_key(None, codegen)
+        with self._guard_against_spurious_io_errors():
+            keys = self._cache_file._load_index()
+            return any((key[1], source) == (processor, checksum) for key, source in keys)
 
     def _index_key(self, signature: Any, codegen: Any) -> Any:
         # numba watches only a kernel's own file, but callees and constants are compiled into it.
@@ -84,18 +101,20 @@ def kernel(
     """Compile on first use, keep the result on disk, and release the GIL while running.
 
     Kernels check nothing: their callers do. One that never `allocates` does without reference
-    counts. An `inner` one, which only kernels call, compiles faster with no way in from Python.
+    counts. An `inner` one, which only kernels call, is compiled only as a part of those.
     Other `options` go to `numba.njit`.
     """
     if not allocates:
         options["_nrt"] = False
     if inner:
-        options |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+        options["no_cpython_wrapper"] = True
+    options |= {"no_cfunc_wrapper": True, "pipeline_class": KernelCompiler}
 
     def compile_lazily(function: Function) -> Function:
         compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
         try:
-            compiled._cache = _KernelCache(function)
+            if not inner:
+                compiled._cache = _KernelCache(function)
         except RuntimeError:
             # No folder can be written, as for a service account without a home.
             _notice.kept = False
@@ -104,9 +123,41 @@ def kernel(
     return compile_lazily if function is None else compile_lazily(function)
 
 
+inlined = kernel(allocates=False, inner=True, forceinline=True)
+"""LLVM copies it into its callers. numba's own `inline` takes far longer to compile."""
+
+
 def specialised(function: Function, *arguments: Any) -> Function:
     """A kernel's code for arguments of exactly these types, which it then takes on trust."""
     return cast(Function, cast(Any, function).compile(tuple(map(numba.typeof, arguments))))
+
+
+def is_compiled(function: Any) -> bool:
+    """Whether a kernel has code, here or on disk, or soon will have."""
+    if function.overloads or not isinstance(cache := function._cache, _KernelCache):
+        return bool(function.overloads)
+    return bool(cache.awaited or cache.has_code(function.targetctx.codegen()))
+
+
+def compile_apart(rehearse: Callable[[], None], kernels: Sequence[Any]) -> bool:
+    """Start a process in which `rehearse` compiles the kernels. Their first calls wait for it.
+
+    Returns False where that cannot help. If the process fails, they are compiled here as usual.
+    """
+    if thread_count() < 2 or not _notice.kept or not sys.executable:
+        return False
+    program = f"import gc; gc.disable(); import {rehearse.__module__} as m; m.{rehearse.__name__}()"
+
+    def run() -> None:
+        with suppress(OSError):
+            command = [sys.executable, "-P", "-c", program]
+            subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
+
+    waiting = threading.Thread(target=run, daemon=True)
+    waiting.start()
+    for function in kernels:
+        function._cache.awaited = waiting
+    return True
 
 
 def _address(context: Any, builder: Any, array: Any, arguments: Any, pointer: Any) -> Any:

@@ -29,7 +29,7 @@ def accumulator(width: int) -> Accumulator:
     return Accumulator(np.zeros(width), *tiers)
 
 
-@kernel
+@kernel(allocates=False, inner=True)
 def add(row: Accumulator, target: int, weight: float) -> None:
     # Unsigned indices spare numba's check for negative ones.
     row.sums[np.uint32(target)] += weight
@@ -38,7 +38,7 @@ def add(row: Accumulator, target: int, weight: float) -> None:
     row.coarse[np.uint32(target >> 18)] |= 1 << (target >> 12 & 63)
 
 
-@kernel
+@kernel(allocates=False, inner=True)
 def drain(row: Accumulator, targets: Indices, weights: Weights, edge: int) -> int:
     """Write the row from place `edge` on, empty it, and return the next free place."""
     sums, fine, middle, coarse = row

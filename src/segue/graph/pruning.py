@@ -25,7 +25,7 @@ class Pruned(Rows):
         return block.trimmed()
 
 
-@kernel
+@kernel(allocates=False)
 def _prune(graph: Graph, keys: Indices, keep: int) -> None:
     """In place. `keys` are the bits of the weights, which order as positive floats do."""
     offsets, targets, weights = graph
@@ -46,7 +46,7 @@ def _prune(graph: Graph, keys: Indices, keep: int) -> None:
         offsets[source + 1], start = kept, stop
 
 
-@kernel
+@kernel(allocates=False, inner=True)
 def _count_from(keys: Indices, bar: int) -> int:
     count = 0
     for place in range(len(keys)):

@@ -124,7 +124,7 @@ def stack(blocks: Iterable[Graph], most_edges: int) -> Graph:
     return Graph(offsets_of(np.concatenate(degrees)), targets, weights)
 
 
-@kernel
+@kernel(allocates=False)
 def _sum_rows(terms: Graph, row: Accumulator, block: Graph) -> None:
     """`terms` is several blocks of the same rows, stacked."""
     offsets, targets, weights = terms

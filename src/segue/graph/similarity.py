@@ -79,7 +79,7 @@ class Pairs(Rows):
         return block.trimmed()
 
 
-@kernel
+@kernel(allocates=False)
 def _translate(
     offsets: Offsets,
     plays: Indices,
@@ -104,7 +104,7 @@ def _translate(
         stream[stop + playlist + 1] = BREAK
 
 
-@kernel
+@kernel(allocates=False)
 def _group(
     stream: Indices, weights: Weights, free: Offsets, places: Indices, shares: Weights
 ) -> None:
@@ -121,7 +121,7 @@ def _group(
         free[value] += 1
 
 
-@kernel
+@kernel(allocates=False)
 def _sum_pairs(
     stream: Indices,
     starts: Offsets,

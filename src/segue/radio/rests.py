@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from segue.core.arrays import Array, Floats, Indices, Weights
-from segue.core.jit import kernel
+from segue.core.jit import inlined, kernel
 from segue.radio.rules import MOST, USUAL_TRACK_GAP, Breach, Rules
 
 STRETCH = 20
@@ -84,7 +84,7 @@ def fresh_rests(size: int, rules: Rules, tempo: Tempo) -> Rests:
     )
 
 
-@kernel(inline="always")
+@inlined
 def tiredness(rests: Rests, track: int, artist: int) -> int:
     """The `Breach` bits of playing a track by this lead artist now."""
     now, found = rests.state[PLAYED], 0
@@ -103,7 +103,7 @@ def tiredness(rests: Rests, track: int, artist: int) -> int:
     return found
 
 
-@kernel(allocates=False)
+@kernel(allocates=False, inner=True)
 def begin_rest(rests: Rests, track: int, artist: int) -> None:
     """Either may be -1, for one that the catalog lacks."""
     now = rests.state[PLAYED]
@@ -141,7 +141,7 @@ def begin_rests(rests: Rests, tracks: Indices, artists: Indices) -> None:
         begin_rest(rests, int(np.int64(tracks[i])), int(np.int64(artists[i])))
 
 
-@kernel(inline="always")
+@inlined
 def ripeness_of(rests: Rests, track: int, evenly: bool) -> float:
     """How much of its rest a track has had: 1 is all of it.
 
@@ -184,17 +184,17 @@ def _row(table: Indices, number: int) -> int:
     return soonest
 
 
-@kernel(inline="always")
+@inlined
 def gap_of(rests: Rests, track: int, usual: int) -> int:
     return min(usual, rests.gaps[track]) if len(rests.gaps) else usual
 
 
-@kernel(inline="always")
+@inlined
 def _pace(rests: Rests, artist: int) -> float:
     return float(rests.paces[artist]) if len(rests.paces) else float(rests.state[PACE])
 
 
-@kernel(inline="always")
+@inlined
 def _rest(rests: Rests, track: int, chance: float) -> int:
     gap = gap_of(rests, track, rests.state[GAP])
     if not len(rests.periods):
@@ -204,7 +204,7 @@ def _rest(rests: Rests, track: int, chance: float) -> int:
     return int(shortest + chance * max(LONGEST_TURN * period - shortest, LEAST_SPREAD * gap))
 
 
-@kernel(inline="always")
+@inlined
 def scatter(track: int, salt: int) -> float:
     """Uniform from 0 to 1, yet the same whenever a station's log is replayed."""
     mixed = (track * 40_503 + salt * 9_973 + 12_345) % 2_147_483_647

@@ -10,7 +10,7 @@ import numpy as np
 
 from segue.catalog.catalog import Catalog
 from segue.core.arrays import Array, Floats, Indices, Mask, Offsets
-from segue.core.jit import kernel
+from segue.core.jit import inlined, kernel
 from segue.radio.rests import (
     NO_GAPS,
     Rests,
@@ -91,7 +91,7 @@ class Rotation:
         return found
 
     def breaches_of_outsider(self, artists: Indices, song: int, album: int) -> int:
-        return _breaches(self.ledger, -1, song, album, artists, 0, len(artists))
+        return _check_outsider(self.ledger, song, album, artists)
 
     def recall(self, tracks: Indices) -> None:
         """Record older plays, beyond the reach of the rules, for the sake of their rests."""
@@ -136,7 +136,7 @@ class Rotation:
         """Record a track that is not in the catalog, by what it shares with those that are."""
         while self.ledger.counters[USED] + KINDS + len(artists) > len(self.ledger.entries):
             self.make_room()
-        _enter_play(self.ledger, -1, np.int32(song), np.int32(album), artists, float(seconds))
+        _enter_outsider(self.ledger, np.int32(song), np.int32(album), artists, float(seconds))
 
     def take_care(self, margin: float, avoided: Indices) -> None:
         """Where the catalog allows it, lengthen the window and keep some artists off the air."""
@@ -171,7 +171,7 @@ def reach_of(rules: Rules) -> float:
     return max([rules.window, YESTERDAY * bool(rules.vary_hours), *(c.seconds for c in rules.caps)])
 
 
-@kernel(inline="always")
+@inlined
 def _enter(ledger: Ledger, key: int, place: int, end: int) -> None:
     entry = ledger.counters[USED]
     ledger.entries[entry, KEY] = key
@@ -191,7 +191,7 @@ def _refill(ledger: Ledger, kept: Array) -> None:
         _enter(ledger, kept[entry, KEY], kept[entry, PLACE], kept[entry, END])
 
 
-@kernel(allocates=False)
+@kernel(allocates=False, inner=True)
 def _enter_play(
     ledger: Ledger, track: int, song: np.int32, album: np.int32, artists: Indices, seconds: float
 ) -> None:
@@ -207,13 +207,13 @@ def _enter_play(
     begin_rest(ledger.rests, track, int(np.int64(artists[0])) if len(artists) else -1)
 
 
-@kernel(inline="always")
+@inlined
 def may_play(ledger: Ledger, track: int) -> bool:
     """Most that may not are tired, which is much the quicker to find out."""
     return not (tiredness_of(ledger, track) or rule_breaches(ledger, track))
 
 
-@kernel(inline="always")
+@inlined
 def tiredness_of(ledger: Ledger, track: int) -> int:
     first, stop = ledger.credit_offsets[track], ledger.credit_offsets[track + 1]
     return tiredness(
@@ -221,14 +221,14 @@ def tiredness_of(ledger: Ledger, track: int) -> int:
     )
 
 
-@kernel(inline="always")
+@inlined
 def rule_breaches(ledger: Ledger, track: int) -> int:
     song, album = int(np.int64(ledger.songs[track])), int(np.int64(ledger.albums[track]))
     first, stop = ledger.credit_offsets[track], ledger.credit_offsets[track + 1]
     return _breaches(ledger, track, song, album, ledger.credited, first, stop)
 
 
-@kernel(allocates=False)
+@kernel(allocates=False, inner=True)
 def _breaches(
     ledger: Ledger, track: int, song: int, album: int, artists: Indices, first: int, stop: int
 ) -> int:
@@ -277,7 +277,7 @@ def _breaches(
     return broken
 
 
-@kernel(inline="always")
+@inlined
 def _over_cap(ledger: Ledger, key: int, cap: int) -> int:
     window, limit = ledger.caps[cap, CAP_WINDOW], ledger.caps[cap, CAP_LIMIT]
     margin = min(ledger.counters[MARGIN], window)
@@ -296,7 +296,7 @@ def _over_cap(ledger: Ledger, key: int, cap: int) -> int:
     )
 
 
-@kernel(inline="always")
+@inlined
 def _held_back(ledger: Ledger, key: int) -> int:
     found, entry = 0, ledger.newest[key % BUCKETS]
     while entry >= 0 and ledger.entries[entry, PLACE] >= ledger.counters[FIRST]:
@@ -369,3 +369,15 @@ def _check_each(ledger: Ledger, tracks: Indices, found: Array) -> None:
     for i in range(len(tracks)):
         track = int(np.int64(tracks[i]))
         found[i] = rule_breaches(ledger, track) | tiredness_of(ledger, track)
+
+
+@kernel(allocates=False)
+def _check_outsider(ledger: Ledger, song: int, album: int, artists: Indices) -> int:
+    return _breaches(ledger, -1, song, album, artists, 0, len(artists))
+
+
+@kernel(allocates=False)
+def _enter_outsider(
+    ledger: Ledger, song: np.int32, album: np.int32, artists: Indices, seconds: float
+) -> None:
+    _enter_play(ledger, -1, song, album, artists, seconds)

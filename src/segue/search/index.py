@@ -77,7 +77,7 @@ def heaviest(values: Array, weights: Array) -> tuple[Indices, Floats]:
     return values[kept], weights[kept]
 
 
-@kernel
+@kernel(allocates=False)
 def _count(offsets: Offsets, values: Indices, last: Indices, frequencies: Offsets) -> None:
     for playlist in range(len(offsets) - 1):
         for at in range(offsets[playlist], offsets[playlist + 1]):
@@ -87,7 +87,7 @@ def _count(offsets: Offsets, values: Indices, last: Indices, frequencies: Offset
                 frequencies[value] += 1
 
 
-@kernel
+@kernel(allocates=False)
 def _fill(
     offsets: Offsets,
     values: Indices,
@@ -111,7 +111,7 @@ def _fill(
                 counts[value] = 0
 
 
-@kernel
+@kernel(allocates=False)
 def _score(index: PlaylistIndex, values: Indices, boosts: Floats, scores: Floats) -> None:
     offsets, playlists, impacts, _ = index
     for i in range(len(values)):

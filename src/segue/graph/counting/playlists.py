@@ -175,7 +175,7 @@ def _pairs(codes: Indices, size: int, gaps: Floats, direction: Direction, part: 
     return Pairs(part.offsets, part.plays, part.weights, codes, size, gaps, direction)
 
 
-@kernel
+@kernel(allocates=False)
 def _count_plays(offsets: Offsets, plays: Indices, weights: Weights, counts: Floats) -> None:
     for playlist in range(len(weights)):
         for play in range(offsets[playlist], offsets[playlist + 1]):

@@ -9,6 +9,7 @@ import polars as pl
 from segue.catalog.matching import find_track, find_value
 from segue.library.audio import Audio
 from segue.library.browsing import Browser
+from segue.models.base import Predictor
 from segue.models.registry import DEFAULT_MODEL
 from segue.radio.plan import check_count
 from segue.storage.store import Store
@@ -31,6 +32,14 @@ class Asking(Store):
     @cached_property
     def audio(self) -> Audio:
         return Audio(self)
+
+    def predictor(self, name: str = DEFAULT_MODEL, listener: str | None = None) -> Predictor:
+        if name == DEFAULT_MODEL:
+            from segue.library.first_run import compile_ahead, is_first_run
+
+            if is_first_run() and not self.view(listener).is_empty:
+                compile_ahead()
+        return super().predictor(name, listener)
 
     def model(self, name: str = DEFAULT_MODEL, listener: str | None = None) -> "Model":
         """Fitted first if it is missing or stale; see `predictor`."""

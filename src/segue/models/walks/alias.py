@@ -66,7 +66,7 @@ def _node_degrees(layer: Layer, first: int, stop: int, last: bool) -> Offsets:
     return np.diff(offsets)
 
 
-@kernel
+@kernel(allocates=False)
 def _fill(
     block: Graph,
     parents: Indices,

@@ -82,7 +82,7 @@ def edges_to_nodes(layer: Layer, first: int, stop: int, last: bool) -> Graph:
     return spread
 
 
-@kernel
+@kernel(allocates=False)
 def _spread_edges(
     block: Graph, home_offsets: Offsets, homes: Indices, row: Accumulator, spread: Graph
 ) -> None:

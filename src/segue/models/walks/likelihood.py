@@ -51,13 +51,13 @@ def batches_by(sources: Indices) -> list[Offsets]:
     return np.array_split(order, min(BATCHES, 1 + len(order) // 1000))
 
 
-@kernel
+@kernel(allocates=False)
 def smoothed(weight: float, total: float, enabled: int, size: int) -> float:
     """The one formula, so that tracks which tie in one kernel tie in all."""
     return (weight + 1 / size) / (total + enabled / size)
 
 
-@kernel
+@kernel(allocates=False)
 def share_out(
     layer: Layer, track: int, above: Floats, row: Floats, below: Floats, as_printed: bool
 ) -> None:
@@ -87,7 +87,7 @@ def _add_logs_of_batch(
     _add_logs(layer, batch, sources, nodes, totals, np.zeros_like(owners), owners, logs, as_printed)
 
 
-@kernel
+@kernel(allocates=False)
 def _add_logs(
     layer: Layer,
     batch: Offsets,
@@ -126,7 +126,7 @@ def _add_logs(
         logs[place] += math.log(smoothed(weight, total, enabled, len(offsets) - 1))
 
 
-@kernel
+@kernel(allocates=False)
 def first_from(ascending: Indices, low: int, high: int, key: int) -> int:
     """The first place from `low` that holds `key` or more, or else `high`."""
     while low < high:

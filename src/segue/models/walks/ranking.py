@@ -52,13 +52,13 @@ def ranks(
     return results
 
 
-@kernel
+@kernel(allocates=False)
 def _link_repeats(plays: Indices, latest: Offsets, earlier: Offsets) -> None:
     for place in range(len(plays)):
         earlier[place], latest[plays[place]] = latest[plays[place]], place
 
 
-@kernel
+@kernel(allocates=False)
 def _rank(
     layers: tuple[Layer, ...],
     law: _Law,
@@ -100,7 +100,7 @@ def _rank(
             fresh_rank[query] = ahead
 
 
-@kernel
+@kernel(allocates=False)
 def _reach_parents(layers: tuple[Layer, ...], source: int, scratch: Floats, law: _Law) -> None:
     row, above, below = scratch[0], scratch[1], scratch[2]
     above[0] = 1.0
@@ -113,7 +113,7 @@ def _reach_parents(layers: tuple[Layer, ...], source: int, scratch: Floats, law:
         law.floors[parent] = above[parent] * smoothed(0.0, 0.0, law.crowds[parent], tracks)
 
 
-@kernel
+@kernel(allocates=False)
 def _weigh_edges(layer: Layer, source: int, law: _Law) -> int:
     offsets, targets, weights = layer.graph
     first, end, tracks = offsets[source], offsets[source + 1], len(law.by_track)
@@ -134,7 +134,7 @@ def _weigh_edges(layer: Layer, source: int, law: _Law) -> int:
     return int(end - first)
 
 
-@kernel
+@kernel(allocates=False)
 def _forget_edges(layer: Layer, source: int, law: _Law) -> None:
     offsets, targets, _ = layer.graph
     for edge in range(offsets[source], offsets[source + 1]):

@@ -18,7 +18,7 @@ def streams(rng: np.random.Generator, count: int) -> Streams:
     return rng.integers(2**64, size=count, dtype=np.uint64)
 
 
-@kernel
+@kernel(allocates=False)
 def bits(states: Streams, stream: int) -> np.uint64:
     """64 random bits."""
     state = states[stream] + np.uint64(0x9E3779B97F4A7C15)

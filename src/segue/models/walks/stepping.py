@@ -32,7 +32,7 @@ def draw_steps(
     return nodes, chances
 
 
-@kernel
+@kernel(allocates=False)
 def _draw(
     targets: Indices,
     weights: Weights,

@@ -29,7 +29,7 @@ def walk(tables: tuple[Table, ...], count: int, length: int, rng: np.random.Gene
     return walks
 
 
-@kernel
+@kernel(allocates=False)
 def _walk(tables: tuple[Table, ...], states: Streams, walks: Indices, scratch: Offsets) -> None:
     tracks, nodes, low, high = scratch[0], scratch[1], scratch[2], scratch[3]
     dice, keys, spans = scratch[4], scratch[5], scratch[6]
@@ -72,7 +72,7 @@ def _walk(tables: tuple[Table, ...], states: Streams, walks: Indices, scratch: O
                 walks[first + w, step] = tracks[w] = nodes[w]
 
 
-@kernel
+@kernel(allocates=False)
 def _advance(cells: Indices, gang: int, places: Offsets, spans: Offsets, keys: Offsets) -> None:
     """Bisect in step: move each place, by up to its span, to the first node not below its key."""
     left = 1

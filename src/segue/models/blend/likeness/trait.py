@@ -57,7 +57,7 @@ class Trait(NamedTuple):
         return cls(arrays["kinds"], asks, offers, arrays["shares"])
 
 
-@kernel
+@kernel(allocates=False)
 def _compare(
     kinds: Indices, weights: Weights, asks: Graph, offers: Graph, wanted: Weights, alike: Weights
 ) -> bool:
