@@ -13,6 +13,7 @@ import markovify
 import numpy as np
 from scipy import sparse
 
+import segue
 from benchmarks.harness import Figure, best_time, peak_gigabytes, real_corpus, speedup
 from benchmarks.synthetic import PAPER, synthetic_corpus
 from segue.catalog.catalog import Catalog
@@ -44,13 +45,16 @@ def _peak_of_fit() -> float:
 
 def _fit_and_walk(name: str, corpus: Corpus, repeats: int) -> Iterator[Figure]:
     # Both sides start from names that are not yet codes.
-    ours = best_time(lambda: Hierarchical.fit(_unused(corpus)))
+    fitting = best_time(lambda: Hierarchical.fit(_unused(corpus)))
+    start = corpus.listed.tracks["track_id"][int(corpus.plays[0])]
+    ours = best_time(lambda: segue.fit(_unused(corpus), "hierarchical").generate(2, start, seed=0))
     totals: list[float] = []
     theirs = best_time(lambda: totals.extend(_scipy_totals(_unused(corpus))), repeats)
     hierarchical = Hierarchical.fit(corpus)
     built = [hierarchical.graph(layer).weights.sum(dtype=float) for layer in hierarchical.layers]
     np.testing.assert_allclose(built, totals[:3], rtol=0.01)
-    yield speedup(f"fit hierarchical against SciPy's COO-to-CSR sums, {name}", ours, theirs, 8)
+    yield speedup(f"fit hierarchical against SciPy's COO-to-CSR sums, {name}", fitting, theirs, 8)
+    yield speedup(f"the same with its first playlist, {name}", ours, theirs, 12)
 
     theirs = _markovify_rate(corpus)
     for model, at_least in ((MultiHop.fit(corpus, horizon=1), 60), (hierarchical, 8)):

@@ -8,6 +8,7 @@ from segue.core.errors import InputError
 from segue.core.memory import parse_bytes
 from segue.graph import rows
 from segue.graph.decay import gap_weights
+from segue.graph.dense import DensePairs
 from segue.graph.pruning import Pruned
 from segue.graph.rows import Sum
 from segue.graph.similarity import Pairs, similarity
@@ -75,6 +76,16 @@ def test_pruning_keeps_the_heaviest_edges_of_each_row(playlists, keep, horizon):
         row = sorted(zip(*graph.row(source), strict=True), key=lambda edge: -edge[1])
         expected |= {(source, target): weight for target, weight in row[:keep]}
     assert twins.edges(Pruned(Sum([graph], SIZE), keep).graph()) == expected
+
+
+@given(playlist_lists, st.lists(st.sampled_from([0, 0.1, 1]), min_size=8, max_size=8))
+def test_few_values_give_the_same_graph_in_one_pass(playlists, shares):
+    weights, codes = np.array(shares[: len(playlists)], np.float32), np.arange(SIZE) // 2
+    given = *ragged(playlists), weights, codes, SIZE // 2, np.array([1, 0.3, 1e-60, 0])
+    for dense, sparse in zip(
+        DensePairs(*given).graph(), Pairs(*given, "forward").graph(), strict=True
+    ):
+        np.testing.assert_array_equal(dense, sparse, strict=True)
 
 
 def test_the_estimate_of_edges_sees_through_copies():

@@ -233,14 +233,15 @@ class Catalog:
 
     def _learn(self, ids: list[str]) -> None:
         """A dictionary of all ids is slow to build, so search until that has cost as much."""
-        if len(self._numbers) >= len(self):
+        if not ids or len(self._numbers) >= len(self):
             return
         self._searches += 1
         if self._searches * _IDS_FOR_A_SEARCH > len(self):
             self._numbers = dict(zip(self._labels[0].to_list(), range(len(self)), strict=True))
         else:
-            found = self.lookup(pl.Series(ids, dtype=pl.String)).tolist()
-            self._numbers.update((i, n) for i, n in zip(ids, found, strict=True) if n >= 0)
+            # One pass over the ids costs a hundredth of sorting them.
+            rows = self._labels[0].is_in(pl.Series(ids, dtype=pl.String).implode()).arg_true()
+            self._numbers.update(zip(self._labels[0].gather(rows), rows, strict=True))
 
     def _once(self, name: str, derive: Callable[[], Array]) -> Array:
         if name not in self._derived:

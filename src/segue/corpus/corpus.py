@@ -65,7 +65,9 @@ class Corpus:
 
     @cached_property
     def play_counts(self) -> Array:
-        return np.bincount(self.plays, minlength=len(self.listed))
+        counts = np.zeros(len(self.listed), np.int64)
+        np.add.at(counts, self.plays, 1)  # `bincount` would first copy the plays at twice the size.
+        return counts
 
     @cached_property
     def weights(self) -> Weights:

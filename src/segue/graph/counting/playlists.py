@@ -20,6 +20,7 @@ from segue.core.memory import show_bytes, usable_memory
 from segue.core.threads import in_threads
 from segue.corpus.corpus import Corpus
 from segue.graph.decay import DEFAULT_DECAY, DEFAULT_HORIZON, Decay, gap_weights
+from segue.graph.dense import DensePairs, is_dense
 from segue.graph.graph import EDGE_BYTES, Graph
 from segue.graph.pruning import Pruned
 from segue.graph.rows import Rows
@@ -129,8 +130,11 @@ class InMemory(Playlists):
             np.require(corpus.weights, np.float32, ["C", "W"]),
             first=0,
         )
-        self.play_counts = np.zeros(len(self.catalog))
-        self.part.add_play_counts(self.play_counts)
+        if (self.part.weights == 1).all():
+            self.play_counts = corpus.play_counts.astype(np.float64)
+        else:
+            self.play_counts = np.zeros(len(self.catalog))
+            self.part.add_play_counts(self.play_counts)
 
     def total(self, tally: Tally, width: int) -> Graph:
         return tally(self.part)
@@ -171,7 +175,9 @@ def pruned(rows: Rows, keep: int | None) -> Rows:
     return rows if keep is None else Pruned(rows, keep)
 
 
-def _pairs(codes: Indices, size: int, gaps: Floats, direction: Direction, part: Part) -> Pairs:
+def _pairs(codes: Indices, size: int, gaps: Floats, direction: Direction, part: Part) -> Rows:
+    if direction == "forward" and is_dense(size, len(part.plays)):
+        return DensePairs(part.offsets, part.plays, part.weights, codes, size, gaps)
     return Pairs(part.offsets, part.plays, part.weights, codes, size, gaps, direction)
 
 
