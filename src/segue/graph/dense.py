@@ -38,7 +38,8 @@ class DensePairs(Rows):
         self._graph = Graph(self.work, targets.astype(np.int32), heavy.astype(np.float32))
 
     def block(self, first: int, stop: int, row: Accumulator | None = None) -> Graph:
-        return Graph(*(part.copy() for part in self._graph.block(first, stop)))
+        offsets, targets, weights = self._graph.block(first, stop)
+        return Graph(offsets, targets.copy(), weights.copy())  # A block is its taker's to change.
 
 
 @kernel(allocates=False)

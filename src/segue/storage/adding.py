@@ -97,7 +97,7 @@ class Import:
         contents, refused = self._staging.applied_to(Contents.of(excerpt))
         assembly = Assembly(contents, excerpt)
         tables = assembly.tables()
-        if refused or (changes := excerpt.changes(tables, sources)) is None:
+        if refused or (changes := excerpt.changes(tables)) is None:
             return None
         self._sum_up(excerpt, assembly, tables, earlier)
         self.may_rename = not _has_names(tables["tracks"], excerpt["tracks"])

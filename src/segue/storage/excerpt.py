@@ -4,6 +4,8 @@ It is a small library in its own right, so the code that works out a whole one w
 too. What comes out differently is then stored as patches.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 import polars as pl
 
@@ -12,6 +14,7 @@ from segue.catalog.tables import as_indices, number_rows
 from segue.core.arrays import Array, Indices
 from segue.importing.contents import Contents, count_plays
 from segue.importing.privacy import owners
+from segue.importing.tables import Tables
 from segue.storage.patches import Patch, renumbered, stacked
 from segue.storage.reach import Reach
 from segue.storage.snapshot import Changes, Snapshot
@@ -35,6 +38,28 @@ def is_worth_patching(whole: Snapshot) -> bool:
     return is_large and sum(map(whole.size, whole.patches)) < MOST_PATCHED * stored
 
 
+class _Change(NamedTuple):
+    gone: Indices
+    """Rows of `imported`."""
+    leaving: pl.DataFrame
+    """What those hold."""
+    added: Contents
+    namesakes: pl.DataFrame
+    """Other playlists with the name of one that leaves or is added. They may be copies of it."""
+
+
+class _Placed(NamedTuple):
+    """What the new rows of one of the excerpt's tables come to in the library."""
+
+    patch: Patch
+    found: Array
+    """The excerpt's row that each was, or -1."""
+    own: Array
+    """The number that each gets."""
+    earlier: Indices
+    """The number that each of the library's rows gets, or -1."""
+
+
 def excerpt_of(whole: Snapshot, gone: Indices, added: Contents) -> "Excerpt | None":
     """For playlists that are `added`, and rows of `imported` that are `gone`; None if too many."""
     if len(gone) > MOST_PLAYS:
@@ -43,88 +68,70 @@ def excerpt_of(whole: Snapshot, gone: Indices, added: Contents) -> "Excerpt | No
     # A private playlist must leave no trace, and a patch would only hide it.
     if leaving["entries"].list.len().sum() > MOST_PLAYS or not owners(leaving).is_empty():
         return None
-    # One of the same name may be a copy.
     names = pl.concat([leaving["playlist"], added.imported["playlist"]]).implode()
     alike = whole.columns("imported", "playlist")["playlist"].is_in(names).arg_true()
     namesakes = whole.rows("imported", np.setdiff1d(alike, gone))
     played = stacked(leaving, namesakes)["entries"].explode().drop_nulls()
     reach = Reach(whole, as_indices(played), added.entries)
-    if len(reach.entries) > MOST_ENTRIES * whole.height("entries"):
+    if len(reach.rows["entries"]) > MOST_ENTRIES * whole.height("entries"):
         return None
-    return Excerpt(whole, reach, gone, leaving, namesakes)
+    return Excerpt(whole, reach.rows, _Change(gone, leaving, added, namesakes))
 
 
 class Excerpt:
     """Gives its tables by name, already without the playlists that are gone."""
 
-    def __init__(
-        self,
-        whole: Snapshot,
-        reach: Reach,
-        gone: Indices,
-        leaving: pl.DataFrame,
-        namesakes: pl.DataFrame,
-    ) -> None:
-        self._whole, self._reach, self._gone = whole, reach, gone
-        self._leaving, self._namesakes = leaving, namesakes
-        numbers = np.full(whole.height("entries"), -1, np.int32)
-        numbers[reach.entries] = np.arange(len(reach.entries))
+    def __init__(self, whole: Snapshot, rows: dict[str, Indices], change: _Change) -> None:
+        """`rows` has the library's numbers for the rows of those tables that are cut down."""
+        self._whole, self._change = whole, change
+        self._rows = rows | {"uses": rows["entries"]}
+        self._tables = {name: whole.rows(name, numbers) for name, numbers in self._rows.items()}
+        sources = stacked(whole["sources"], change.added.sources)
+        self._sources = sources.group_by("source", maintain_order=True).last()
 
-        self._uses = whole.rows("uses", reach.entries)
-        left = count_plays(renumbered(leaving, "entries", numbers), len(reach.entries))
-        self._staying = self._uses.select(left.columns) - left
-        holdings = renumbered(whole["holdings"], "entry", numbers).drop_nulls("entry")
-        others = pl.DataFrame({"source": [_OTHERS]})
-        self._tables = {
-            "sources": stacked(whole["sources"], others),
-            "imported": stacked(renumbered(namesakes, "entries", numbers), self._stand_ins()),
-            "holdings": holdings,
-            **{name: whole.rows(name, rows) for name, rows in reach.rows.items()},
+        own = np.full(whole.height("entries"), -1, np.int32)
+        own[rows["entries"]] = np.arange(len(rows["entries"]))
+        left = count_plays(renumbered(change.leaving, "entries", own), len(rows["entries"]))
+        self._staying = self["uses"].select(left.columns) - left
+        self._tables |= {
+            "sources": stacked(whole["sources"], pl.DataFrame({"source": [_OTHERS]})),
+            "imported": stacked(renumbered(change.namesakes, "entries", own), self._stand_ins()),
+            "holdings": renumbered(whole["holdings"], "entry", own).drop_nulls("entry"),
         }
 
     def __getitem__(self, name: str) -> pl.DataFrame:
         return self._tables[name] if name in self._tables else self._whole[name]
 
-    def changes(self, tables: dict[str, pl.DataFrame], sources: pl.Series) -> Changes | None:
-        """What the library needs to have these `tables` here. `sources` are those that were added.
+    def changes(self, tables: Tables) -> Changes | None:
+        """What the library needs to have these `tables` here.
 
         None if other playlists are affected, as when two tracks turn out to be one.
         """
-        ours = pl.col("source").is_in(sources.implode())
-        entries, entry_numbers, found = self._placed("entries", tables["entries"])
-        tracks, track_numbers, _ = self._placed("tracks", tables["tracks"], "track_id")
-
-        uses = renumbered(tables["uses"], "track", track_numbers)
-        old_uses = renumbered(self._uses, "track", tracks.numbers(self._whole.height("tracks")))
-        # No track is one thing, and a track that is gone another.
-        was = (
-            old_uses["track"]
-            .fill_null(-1)
-            .zip_with(self._uses["track"].is_not_null(), self._uses["track"])
-        )
-        if not uses["track"].filter(found >= 0).equals(was.gather(found[found >= 0])):
+        entries = self._placed("entries", tables["entries"])
+        tracks = self._placed("tracks", tables["tracks"], "track_id")
+        if not self._keeps_tracks(tables, entries.found):
             return None
-        if (playlists := self._playlists(tables, sources, tracks, track_numbers)) is None:
+        ours = pl.col("source").is_in(self._change.added.sources["source"].implode())
+        if (playlists := self._playlists(tables["playlists"], ours, tracks)) is None:
             return None
 
         imported = tables["imported"].filter(ours)
-        staying = self._staying.select(pl.all().gather(pl.Series(found).replace(-1, None)))
-        uses = uses.with_columns(staying.fill_null(0) + count_plays(imported, len(found)))
-        imported = renumbered(imported, "entries", entry_numbers)
-        leaving = renumbered(
-            self._leaving, "entries", entries.numbers(self._whole.height("entries"))
-        )
-        listing = self._listing(tables, sources)
+        staying = self._staying.select(pl.all().gather(pl.Series(entries.found).replace(-1, None)))
+        plays = staying.fill_null(0) + count_plays(imported, staying.height)
+        uses = renumbered(tables["uses"].with_columns(plays), "track", tracks.own)
+        old_uses = renumbered(self["uses"], "track", tracks.earlier)
+        imported = renumbered(imported, "entries", entries.own)
+        leaving = renumbered(self._change.leaving, "entries", entries.earlier)
         return {
-            "sources": self._present(listing, imported),
-            "entries": entries,
-            "imported": self._replaced("imported", listing, self._gone, leaving, imported),
-            "uses": self._patch("uses", self._reach.entries, old_uses, uses, found),
-            "tracks": tracks,
+            "sources": self._sources_in_use(),
+            "entries": entries.patch,
+            "imported": self._replaced("imported", self._change.gone, leaving, imported),
+            "uses": self._patch("uses", old_uses, uses, entries.found),
+            "tracks": tracks.patch,
             "playlists": playlists,
             "owners": stacked(self["owners"], owners(imported)).unique().sort("owner"),
-            "aliases": self._placed("aliases", tables["aliases"], "alias")[0],
-            "external": self._placed("external", tables["external"], "external_id")[0],
+            "aliases": self._placed("aliases", tables["aliases"], "alias").patch,
+            "external": self._placed("external", tables["external"], "external_id").patch,
             "former": tables["former"],
         }
 
@@ -142,28 +149,21 @@ class Excerpt:
         ]
         return pl.concat(lists).filter(pl.col("entries").list.len() > 0)
 
-    def _placed(
-        self, name: str, new: pl.DataFrame, key: str | None = None
-    ) -> tuple[Patch, Array, Array]:
-        """The patch for a table's `new` rows, their numbers, and the excerpt's row that each was.
-
-        Rows are told apart by a `key`, or else by all that they say.
-        """
-        old, height = self[name], self._whole.height(name)
-        rows = self._reach.rows[name]
+    def _placed(self, name: str, new: pl.DataFrame, key: str | None = None) -> _Placed:
+        """Rows are told apart by a `key`, or else by all that they say."""
+        old = self[name]
         both = stacked(old, new)
         found = number_rows(both.select(key) if key else both.drop(LINKS, strict=False))[0]
         found = np.where(found < old.height, found, -1)[old.height :]
-        patch = self._patch(name, rows, old, new, found)
-        numbers = np.append(patch.numbers(height)[rows], -1)[found]
-        numbers[found < 0] = patch.now[patch.was < 0]
-        return patch, numbers, found
+        patch = self._patch(name, old, new, found)
+        earlier = patch.numbers(self._whole.height(name))
+        own = np.append(earlier[self._rows[name]], -1)[found]
+        own[found < 0] = patch.now[patch.was < 0]
+        return _Placed(patch, found, own, earlier)
 
-    def _patch(
-        self, name: str, rows: Indices, old: pl.DataFrame, new: pl.DataFrame, found: Array
-    ) -> Patch:
-        """The table's `rows` were `old`. Each `new` row is `found` among them, or else added."""
-        same = number_rows(stacked(old, new))[0]
+    def _patch(self, name: str, old: pl.DataFrame, new: pl.DataFrame, found: Array) -> Patch:
+        """Each `new` row is `found` among the `old` ones, or else is added."""
+        rows, same = self._rows[name], number_rows(stacked(old, new))[0]
         differs = (found < 0) | (same[old.height :] != same[found])
         new, was = new.filter(differs), np.append(rows, -1)[found[differs]]
         places = np.where(was < 0, self._whole.height(name), was)
@@ -172,37 +172,37 @@ class Excerpt:
             places = as_indices(aliases.search_sorted(new["alias"], "left"))
         return Patch.of(new, places, was, np.delete(rows, found[found >= 0]))
 
-    def _playlists(
-        self, tables: dict[str, pl.DataFrame], sources: pl.Series, tracks: Patch, numbers: Array
-    ) -> Patch | None:
+    def _keeps_tracks(self, tables: Tables, found: Array) -> bool:
+        """Whether each entry that stays is still of the track that it was."""
+        was = self._whole.columns("tracks", "track_id")["track_id"].gather(self["uses"]["track"])
+        now = tables["tracks"]["track_id"].gather(tables["uses"]["track"])
+        return now.filter(found >= 0).equals(was.gather(found[found >= 0]))
+
+    def _playlists(self, new: pl.DataFrame, ours: pl.Expr, tracks: _Placed) -> Patch | None:
         """None if a playlist of another source has become a copy, or has ceased to be one."""
-        keys = ["source", "playlist"]
+        keys, is_album = ["source", "playlist"], pl.col("source").is_null()
+        names = stacked(self._change.leaving, self._change.namesakes)["playlist"].implode()
         listed = self._whole.columns("playlists", *keys).with_row_index("row")
-        names = stacked(self._leaving, self._namesakes)["playlist"].implode()
-        listed = listed.filter(pl.col("playlist").is_in(names) | pl.col("source").is_null())
-        new = renumbered(tables["playlists"], "tracks", numbers)
+        listed = listed.filter(pl.col("playlist").is_in(names) | is_album)
         was, now = (
-            rows.join(self._namesakes, on=keys, how="semi", maintain_order="left").select(keys)
+            rows.select(keys).join(self._change.namesakes, keys, "semi", maintain_order="left")
             for rows in (listed, new)
         )
         if not was.equals(now):
             return None
-        gone = as_indices(listed.join(was, on=keys, how="anti", maintain_order="left")["row"])
-        old = self._whole.rows("playlists", gone)
-        old = renumbered(old, "tracks", tracks.numbers(self._whole.height("tracks")))
-        new = new.filter(pl.col("source").is_in(sources.implode()) | pl.col("source").is_null())
-        return self._replaced("playlists", self._listing(tables, sources), gone, old, new)
+        gone = as_indices(listed.join(was, keys, "anti", maintain_order="left")["row"])
+        old = renumbered(self._whole.rows("playlists", gone), "tracks", tracks.earlier)
+        new = renumbered(new.filter(ours | is_album), "tracks", tracks.own)
+        return self._replaced("playlists", gone, old, new)
 
-    def _replaced(
-        self, name: str, listing: pl.DataFrame, rows: Indices, old: pl.DataFrame, new: pl.DataFrame
-    ) -> Patch:
+    def _replaced(self, name: str, rows: Indices, old: pl.DataFrame, new: pl.DataFrame) -> Patch:
         """Playlists stand in the order of their sources, and albums, which have none, last."""
         both = stacked(old, new)
         if both.head(old.height).equals(both.slice(old.height)):
             return Patch.of(new.clear(), _NONE, _NONE, _NONE)
 
         def turns(sources: pl.Series) -> Array:
-            order, last = listing["source"], listing.height
+            order, last = self._sources["source"], self._sources.height
             return sources.replace_strict(order, range(last), default=last).to_numpy()
 
         runs = self._whole.columns(name, "source")["source"].rle().struct.unnest()
@@ -210,18 +210,12 @@ class Excerpt:
         places = starts[turns(runs["value"]).searchsorted(turns(new["source"]))]
         return Patch.of(new, places, np.full(new.height, -1), rows)
 
-    def _listing(self, tables: dict[str, pl.DataFrame], sources: pl.Series) -> pl.DataFrame:
-        """The library's sources, and then those that are new."""
-        added = tables["sources"].filter(pl.col("source").is_in(sources.implode()))
-        return stacked(self._whole["sources"], added).group_by("source", maintain_order=True).last()
-
-    def _present(self, listing: pl.DataFrame, added: pl.DataFrame) -> pl.DataFrame:
-        """The sources that still give anything."""
-        earlier = self._whole.columns("imported", "source")["source"].clone()
-        giving = (
-            earlier.scatter(self._gone, None),
-            added["source"],
+    def _sources_in_use(self) -> pl.DataFrame:
+        earlier = self._whole.columns("imported", "source")["source"]
+        users = (
+            earlier.clone().scatter(self._change.gone, None),
+            self._change.added.sources["source"],
             self._whole["holdings"]["source"],
         )
-        present = pl.concat(sources.rle().struct.field("value") for sources in giving)
-        return listing.filter(pl.col("source").is_in(present.implode()))
+        used = pl.concat(sources.rle().struct.field("value") for sources in users)
+        return self._sources.filter(pl.col("source").is_in(used.implode()))

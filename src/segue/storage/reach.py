@@ -42,7 +42,6 @@ class Reach:
             self._meet_titles(held, added)
         self.rows = {name: np.flatnonzero(met).astype(np.int32) for name, met in self._met.items()}
         """Their numbers, by table."""
-        self.entries = self.rows["entries"]
 
     def _spread(self, keys: list[pl.Series]) -> None:
         met = self._met

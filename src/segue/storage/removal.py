@@ -81,7 +81,7 @@ def without(before: Snapshot, playlists: Indices, tracks: Indices) -> Changes:
             return {}
         if is_worth_patching(before) and (part := excerpt_of(before, playlists, Contents.empty())):
             tables = Assembly(Contents.of(part).settled(), part).tables()
-            if (changes := part.changes(tables, pl.Series(dtype=pl.String))) is not None:
+            if (changes := part.changes(tables)) is not None:
                 return changes
     kept = replace(
         Contents.of(before),
