@@ -71,6 +71,21 @@ def test_tables_take_the_seeds_together(segue_cli, table):
     status, out, _ = segue_cli("evaluate", table, *options, "--generated", 2)
     assert (status, out.count("Lead in MRR"), out.count("Likelihood")) == (0, 2, 1)
     assert "seeds 1, 2 together" in out
+    assert "The other counts above are means for one seed" in out
+
+
+def test_the_parts_file_names_tracks_as_the_table_did(segue_cli, frame_of, scenes, tmp_path):
+    plays = frame_of(scenes).select(
+        "playlist",
+        position=pl.int_range(1, pl.len() + 1).over("playlist"),
+        artist="Artist of " + pl.col("track_id"),
+        title="Song " + pl.col("track_id"),
+    )
+    plays.write_csv(tmp_path / "named.csv")
+    options = "--model", "popularity", "--catalog", "all", "--keep-duplicates", "--generated", 0
+    segue_cli("evaluate", tmp_path / "named.csv", *options, "--parts", tmp_path / "parts.csv")
+    parts = pl.read_csv(tmp_path / "parts.csv")
+    assert sorted(parts.select(plays.columns).rows()) == sorted(plays.rows())
 
 
 def test_a_file_that_cannot_be_written_is_refused_before_the_work(segue_cli, table, tmp_path):

@@ -1,6 +1,6 @@
 """Divide plays into a part to learn from and a part to test on."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any, NamedTuple, Self
 
@@ -39,9 +39,9 @@ class Split:
     train: Corpus
     test: Corpus
     """Without the tracks that the catalog lacks; the gaps are closed."""
-    held_out: Mask
+    held_out: Mask = field(repr=False)
     """Which of `test.plays` are tested. The others are in training, and are only history here."""
-    places: Offsets
+    places: Offsets = field(repr=False)
     """The position of each of `test.plays` in its playlist as that was given, from 1."""
     unknown_plays: int
     """Test plays left out because the catalog lacks their track."""
@@ -84,7 +84,11 @@ class Split:
         return catalog.lookup(self.train.listed.tracks["track_id"])[self.test.plays]
 
     def rows(self) -> pl.DataFrame:
-        """A row per play: its `part` (train, history or test), playlist, position and track."""
+        """A row per play: its `part` (train, history or test), playlist, position and track.
+
+        The track has its names too, since an id that Segue made means nothing to another program.
+        """
+        tracks = self.train.listed.tracks.select("track_id", "artist", "title")
         tested = pl.Series(["history", "test"]).gather(self.held_out.astype(np.int8))
         parts = (
             (self.train, pl.lit("train"), places_of(self.train)),
@@ -95,8 +99,7 @@ class Split:
                 part=part,
                 playlist=corpus.playlists["playlist"].gather(row_numbers(corpus.offsets)),
                 position=pl.Series(places),
-                track_id=corpus.listed.tracks["track_id"].gather(corpus.plays),
-            )
+            ).hstack(tracks[corpus.plays])
             for corpus, part, places in parts
         )
 

@@ -28,7 +28,9 @@ left out: {duplicate_playlists:,.0f} duplicate, {undated_playlists:,.0f} undated
 Tracks     {tracks:,.0f}; unknown to training and left out: {unknown_share:.1%} of test plays \
 ({unknown_plays:,.0f})
 Positions  {sample} {transitions:,}; {copied_share:.1%} end a run of {run} plays that training has
-Brackets hold 95% intervals. A dash means that there is no such figure."""
+{pooling}Brackets hold 95% intervals. A dash means that there is no such figure."""
+
+POOLING = "Positions are summed over the seeds. The other counts above are means for one seed.\n"
 
 
 class Table(NamedTuple):
@@ -43,7 +45,10 @@ def summary(report: pl.DataFrame, seeds: Sequence[int]) -> str:
     named = ", ".join(map(str, seeds))
     named = f"seeds {named} together" if len(seeds) > 1 else f"seed {named}"
     late = f", {facts['late_plays']:,.0f} late training plays" if facts["late_plays"] else ""
-    return SUMMARY.format(**facts, sample=sample, run=COPIED_RUN, seeds=named, late=late)
+    pooling = POOLING if len(seeds) > 1 else ""
+    return SUMMARY.format(
+        **facts, sample=sample, run=COPIED_RUN, seeds=named, late=late, pooling=pooling
+    )
 
 
 def comparison_tables(report: pl.DataFrame) -> Iterator[Table]:
