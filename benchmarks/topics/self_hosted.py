@@ -99,6 +99,15 @@ class Person:
         for path in (*pages, "search?q=song 12", f"similar?track_id={id}"):
             self.ask("GET", path)
 
+    def import_and_refit(self) -> None:
+        playlist = drawn_tracks(30, 2).select("artist", "title", playlist=pl.lit("new")).write_csv()
+        for path, content in ("imports?name=new.csv", playlist), ("refit", None):
+            job = self._client.post(f"/api/v1/{path}", content=content).raise_for_status().json()
+            while (state := self.ask("GET", f"jobs/{job['id']}").json()["state"]) != "done":
+                assert state != "failed"
+                time.sleep(0.5)
+            self.listen()
+
 
 @contextmanager
 def served(folder: Path, *names: str) -> Iterator[tuple[psutil.Process, list[Person]]]:
@@ -138,14 +147,19 @@ def growth(process: psutil.Process, people: list[Person]) -> Iterator[Figure]:
         yield compared(name, *np.median(rounds, axis=0))
 
 
+def _peak(name: str, process: psutil.Process) -> Figure:
+    return Figure(name, 1000 * peak_gigabytes(process.pid), "MB", at_most=512)
+
+
 def run() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(shutil.copytree(kept_library(), Path(scratch, "library")))
         segue.Library(folder).model()
         with served(folder, "usual") as (process, (person,)):
             person.use_everything()
-            peak = 1000 * peak_gigabytes(process.pid)
-        yield Figure("Peak memory to serve 50,000 tracks and 100,000 plays", peak, "MB", None, 512)
+            yield _peak("Peak memory to serve 50,000 tracks and 100,000 plays", process)
+            person.import_and_refit()
+            yield _peak("The same, after an import and a refit as well", process)
         with served(folder, "longest", "short", "long") as (process, (longest, *people)):
             before = peak_gigabytes(process.pid)
             size = len(longest.ask("GET", "export").content)

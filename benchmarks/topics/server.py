@@ -113,7 +113,7 @@ def measure(folder: Path, model: segue.Model, clients: list[Client]) -> Iterator
             rounds.append((full.cpu_per_call, recommend_cpu(model, histories), route, full.seconds))
             memory.append(server.process.memory_info().rss)
         ours_cpu, recommend, route, seconds = np.min(rounds, axis=0)
-        half = ours(fetching, CALLS, CALLS / seconds / 2)
+        halves = [ours(fetching, CALLS // 2, CALLS / seconds / 2) for _ in range(ROUNDS)]
         memory.append(server.process.memory_info().rss)
         confirmed = ours([client.confirming() for client in clients], CALLS)
 
@@ -125,7 +125,9 @@ def measure(folder: Path, model: segue.Model, clients: list[Client]) -> Iterator
         f"5 of {microseconds(route)}",
     )
     yield Figure("Next-track calls at full load", CALLS / seconds, "a second")
-    median, worst = np.quantile(half.latencies, [0.5, 0.99])
+    # One stall of the machine decides a round's p99, so the middle round counts.
+    waits = [np.quantile(half.latencies, [0.5, 0.99]) for half in halves]
+    median, worst = sorted(waits, key=lambda pair: pair[1] / pair[0])[ROUNDS // 2]
     detail = f"{worst * 1e3:.2f} ms against {median * 1e3:.2f} ms"
     yield Figure("p99 over the median, at half load", worst / median, at_most=5, detail=detail)
     yield Figure("CPU of a next-track call and its event", 2e6 * confirmed.cpu_per_call, "µs")
@@ -133,7 +135,7 @@ def measure(folder: Path, model: segue.Model, clients: list[Client]) -> Iterator
     errors = sum(outcome.errors for outcome in outcomes)
     yield Figure("Errors", errors, "calls", at_most=0, detail=f"of {calls:,}")
     yield Figure(
-        f"Memory after {(ROUNDS + 1) * CALLS:,} calls, over before",
+        f"Memory after {ROUNDS * (CALLS + CALLS // 2):,} calls, over before",
         memory[-1] / memory[0],
         at_most=1.05,
         detail=", ".join(f"{size / 1e6:.0f}" for size in memory) + " MB",

@@ -33,13 +33,14 @@ class EventRecorder:
         self._profiles, self._reservations = profiles, reservations
         self._directory = Directory(store.database)
 
-    def take(self, who: str, event: Event) -> Receipt:
-        """Call it while holding the listener's lock."""
+    def take(self, who: str, event: Event, stored: Stored | None = None) -> Receipt:
+        """Call it while holding the listener's lock. `stored` is its station, if just read."""
         airing, kept = event.kind in AIRINGS, event.kind in KINDS
         if airing and event.track_id and not event.station_id:
             event = replace(event, station_id=self._directory.holding(who, event.track_id))
         station_id, aired = event.station_id, None
-        stored = None if station_id is None else self._directory.find(who, station_id)
+        if stored is None and station_id is not None:
+            stored = self._directory.find(who, station_id)
         slot, plan = (self._slot(stored, event), _plan_of(stored.plan)) if stored else (None, None)
         # Airplay is not taste: it goes into the station's log, and not into a history.
         on_broadcast = airing and plan is not None and plan.broadcast

@@ -129,8 +129,10 @@ class Profiles:
                     self._models.pass_over(who, revision)
         self._known.put(who, by_model)
 
-    def forget(self, who: str) -> None:
-        self._known.take(who)
+    def roll_back(self, who: str, revision: int) -> None:
+        """What they have learned since this `revision` was not stored after all."""
+        by_model = self._known.take(who) or {}
+        self._known.put(who, {key: k for key, k in by_model.items() if k.revision <= revision})
 
     def _is_current(self, known: _Known, revision: int, guests: Sequence[str]) -> bool:
         return known.revision == revision and known.guests == self._revisions(guests)

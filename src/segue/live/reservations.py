@@ -78,14 +78,16 @@ class Reservations:
         """
         if not self._writing.acquire(timeout=BRIEF_WAIT_SECONDS):
             return None
+        stored = None
         try:
             with self.transaction():
                 stored = self._directory.find(who, station_id)
                 return work(stored) if self._is_warm(who, stored) else None
-        except StorageError as error:
+        except BaseException as error:
+            if stored is not None:
+                self._profiles.roll_back(who, stored.revision)
             if _is_busy(error):
                 return None
-            self._profiles.forget(who)  # They may have learned what was rolled back.
             raise
         finally:
             self._writing.release()
@@ -224,5 +226,5 @@ def _request(stored: Stored, names: Names, seconds: float, now: float) -> Slot:
     return slot._replace(requested=True)
 
 
-def _is_busy(error: StorageError) -> bool:
+def _is_busy(error: BaseException) -> bool:
     return getattr(error.__cause__, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY

@@ -180,7 +180,7 @@ class LiveStations:
         """
         if event.station_id is None or event.kind not in AIRINGS:
             return None
-        return self._at_once(who, event.station_id, lambda _: self._recorder.take(who, event))
+        return self._at_once(who, event.station_id, partial(self._recorder.take, who, event))
 
     def flush(self) -> None:
         """Wait until all that has been reported is on disk."""

@@ -75,6 +75,7 @@ def create_app(library: Library, hosts: Collection[str] | None = ("localhost",))
         max_body_size=limits.BODY_BYTES,
         generate_unique_id_function=lambda route: route.name,
         redirect_slashes=False,
+        telemetry={"tracing": False, "metrics": False, "logs": False},
         # FastAPI's own pages load scripts from another site.
         docs_url=None,
         redoc_url=None,

@@ -60,7 +60,9 @@ class Memory:
 
     def _feel(self, signal: Signal) -> None:
         if signal.second >= self._lately:
-            self._is_in_order &= signal.second >= self._feedback.seconds.max(initial=0)
+            earlier = self._feedback.seconds
+            if len(earlier) and signal.second < earlier[-1]:
+                self._is_in_order = False
             self._feedback = self._feedback.after(signal, self._index)
 
     def _settle(self, further: Signals | None = None) -> None:

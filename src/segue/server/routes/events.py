@@ -3,8 +3,9 @@
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import JSONResponse
 from pydantic import AwareDatetime, Field
 
 import segue
@@ -68,7 +69,7 @@ class Events(Reply):
 
 
 @router.post("/events", response_model=Receipt)
-async def report_event(body: NewEvent, request: Request) -> Any:
+async def report_event(body: NewEvent, request: Request) -> Response:
     """It is on disk when this returns, and changes the very next picks."""
     # As with the next track, dependencies and a thread would cost more than the work itself.
     caller, service = await caller_of(request), await service_of(request)
@@ -83,7 +84,7 @@ async def report_event(body: NewEvent, request: Request) -> Any:
     # One that is sent again waits too, as the first may not be on disk yet.
     if event.kind != "started" and (quick or not receipt.new):
         await service.flusher.wait()
-    return receipt._asdict()
+    return JSONResponse(receipt._asdict())
 
 
 @router.get("/events", response_model=Events)
