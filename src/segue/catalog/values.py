@@ -163,7 +163,8 @@ class Values:
 
         counts = np.diff(self.offsets)
         shape = len(counts), self.names.frame.height
-        return sparse.csr_matrix((1 / np.repeat(counts, counts), self.members, self.offsets), shape)
+        parts = 1 / np.repeat(counts, counts), self.members, self.offsets
+        return sparse.csr_matrix(parts, shape, copy=True)
 
     def is_whole(self, key: str) -> bool:
         """Whether the key is a value's own, and not that of a credit which was parted."""

@@ -1,6 +1,6 @@
 """Training a network on lists of tracks, by gradient descent on the softmax loss."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -44,6 +44,10 @@ class Lists(NamedTuple):
         grains = np.rint(features / GRAIN).clip(-128, 127).astype(np.int8, order="C")
         return cls(grains, context, features[..., 0] + log_weights)
 
+    @classmethod
+    def joined(cls, parts: Iterable[Self]) -> Self:
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
 
 def train(lists: Lists, widths: Sequence[int], rng: np.random.Generator) -> Network:
     """The correction starts at zero, and with few lists takes few and short steps from there."""
@@ -60,7 +64,6 @@ def train(lists: Lists, widths: Sequence[int], rng: np.random.Generator) -> Netw
     network = Network(*optimiser.weights)
     centre, spread = _moments(lists.features, GRAIN)
     context_centre, context_spread = _moments(lists.context, np.float32(1))
-    context = (lists.context - context_centre) / context_spread
     # A whole list's worth of each lets NumPy standardise a batch in long runs.
     scale, shift = (np.tile(a / spread, (lists.features.shape[1], 1)) for a in (GRAIN, centre))
 
@@ -73,7 +76,8 @@ def train(lists: Lists, widths: Sequence[int], rng: np.random.Generator) -> Netw
             features = lists.features[batch].astype(np.float32)
             features *= scale
             features -= shift
-            gradient = _gradient(network, features, context[batch], lists.logits[batch])
+            context = (lists.context[batch] - context_centre) / context_spread
+            gradient = _gradient(network, features, context, lists.logits[batch])
             rate = peak * min(1, (done + 1) / WARM_UP) * (1 - done / len(batches))
             optimiser.step(gradient, rate)
             advance(1)

@@ -17,34 +17,48 @@ from segue.models.blend.signals import TRACK
 STRATA = ((10, 10), (30, 10), (SHORTLIST - 40, 11))
 """The sample of a shortlist: all of the mixture's best 10, 10 of the next 30, 11 of the others."""
 TAIL_DRAWS = 48
-ENTRIES = 1 + sum(drawn for _, drawn in STRATA)
+PART = 200
+"""The cases whose whole shortlists are held at once."""
 
 
 def examples(
-    fold: Fold, mixture: Weights, tail_stride: int, rng: np.random.Generator
+    fold: Fold, mixture: Weights, stride: int, rng: np.random.Generator
 ) -> tuple[Lists, Lists]:
-    """Lists for the ranker, and for the tail from every so many cases that the shortlist missed."""
-    cases, scorer = fold.cases, Scorer(fold.evidence)
+    """Lists for the ranker, and lists for the tail from cases that the shortlist missed.
+
+    Such cases teach little, so only one in every `stride` of them is used.
+    """
+    scorer = Scorer(fold.evidence)
+    made = [_lists(part, scorer, mixture, stride, rng) for part in fold.parts(PART)]
+    ranked, tail = map(Lists.joined, zip(*made, strict=True))
+    return ranked, tail
+
+
+def _lists(
+    fold: Fold, scorer: Scorer, mixture: Weights, stride: int, rng: np.random.Generator
+) -> tuple[Lists, Lists]:
+    cases = fold.cases
     size = len(scorer.tracks)
     features = np.empty((len(cases), FEATURES * BLOCK), np.float32)
     context = np.empty((len(cases), CONTEXT), np.float32)
     shortlists = np.empty((len(cases), size), np.uint32)
 
-    tail = _TailLists(fold, len(cases) // tail_stride + 1, rng)
+    tail = _TailLists(fold, len(cases) // stride + 1, rng)
     for i, (history, target) in enumerate(cases):
         scorer.survey(history, mixture)
         features[i], context[i], shortlists[i] = scorer.features, scorer.context, scorer.tracks
-        if i % tail_stride == 0 and target not in scorer.tracks.tolist():
+        if i % stride == 0 and target not in scorer.tracks.tolist():
             tail.add(i, scorer, mixture)
 
     came = shortlists == np.array([case.target for case in cases])[:, None]
-    targets = np.where(came.any(1), came.argmax(1), size)
+    used = np.flatnonzero(came.any(1) | (np.arange(len(cases)) % stride == 0))
+    targets = np.where(came.any(1), came.argmax(1), size)[used]
     blocks = features.reshape(len(cases), FEATURES, BLOCK)
-    entries, log_weights = _sample_shortlists(blocks[:, MIXTURE, :size], targets, rng)
-    if size == len(fold.evidence.hits):
-        log_weights[entries == size] = -np.inf
-    sampled = blocks[np.arange(len(cases))[:, None], :, entries]
-    return Lists.of(sampled, context, log_weights), tail.lists(context, shortlists)
+    entries, log_weights = _sample_shortlists(blocks[used, MIXTURE, :size], targets, rng)
+    # Among the cases that are used, the rest comes `stride` times too seldom.
+    log_weights[entries == size] = -np.inf if size == len(fold.evidence.hits) else -np.log(stride)
+    sampled = blocks[used[:, None], :, entries]
+    return Lists.of(sampled, context[used], log_weights), tail.lists(context, shortlists)
 
 
 def _sample_shortlists(scores: Weights, targets: Array, rng: np.random.Generator) -> list[Array]:

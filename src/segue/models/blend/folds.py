@@ -28,6 +28,10 @@ class Fold(NamedTuple):
     popularity: Floats
     """The running total of the tracks' shares of the plays, to draw them by."""
 
+    def parts(self, size: int) -> list["Fold"]:
+        firsts = range(0, len(self.cases), size)
+        return [self._replace(cases=self.cases[first : first + size]) for first in firsts]
+
 
 def folds_of(corpus: Corpus, rng: np.random.Generator) -> Iterator[Fold]:
     """One fold after another, until there are enough cases or all playlists have had their turn."""

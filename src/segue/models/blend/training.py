@@ -1,19 +1,18 @@
 """Learning the mixture and the networks from playlists that are held out of the counts in turn."""
 
 from collections.abc import Iterable, Iterator
-from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from segue.core import progress
-from segue.core.arrays import Floats, Weights
+from segue.core.arrays import Array, Floats, Weights
 from segue.core.threads import in_threads
 from segue.corpus.corpus import Corpus
 from segue.graph.counting.playlists import Playlists
 from segue.models.blend.descent import Lists, train
-from segue.models.blend.examples import ENTRIES, examples
+from segue.models.blend.examples import examples
 from segue.models.blend.features import CONTEXT, FEATURES, OUTLINE
 from segue.models.blend.folds import CASES, Fold, folds_of
 from segue.models.blend.network import Network, silent
@@ -25,9 +24,10 @@ MIXTURE_CASES = 1500
 PRIOR_CASES = 1
 """The prior weights count as much as this many cases."""
 RAREST_REPLAY = 0.02
-PART = 1000
-TAIL_CASES = 50_000
-"""The cases that may give a list for the tail, which has few weights."""
+JOB = 1000
+"""The cases that a thread takes at a time."""
+MISSES = 50_000
+"""Of the cases that the shortlist misses, at most so many are learned from."""
 RANKER_WIDTHS, TAIL_WIDTHS = (48, 24), (16, 8)
 
 
@@ -57,40 +57,46 @@ def learn(playlists: Playlists) -> Learned:
     if not early:
         return UNTAUGHT._replace(mixture=mixture)
 
-    most = min(CASES, len(corpus.plays))
-    made = _examples(chain(early, folds), mixture, most, rng)
+    folds = chain(iter(early), folds)
+    del early  # A fold is large, and each is let go when it has been used.
+    made = _examples(folds, mixture, min(CASES, len(corpus.plays)), rng)
     lessons = zip(made, (RANKER_WIDTHS, TAIL_WIDTHS), rng.spawn(2), strict=True)
     return Learned(mixture, *in_threads(lambda job: train(*job), lessons))
 
 
 def _examples(
     folds: Iterable[Fold], mixture: Weights, most: int, rng: np.random.Generator
-) -> tuple[Lists, Lists]:
-    """For the ranker and the tail. The ranker's are large, so they go straight to their place."""
-    ranked = Lists(
-        np.empty((most, ENTRIES, FEATURES), np.int8),
-        np.empty((most, CONTEXT), np.float32),
-        np.empty((most, ENTRIES), np.float32),
-    )
-
-    def make(fold: Fold, filled: int, job: tuple[int, np.random.Generator]) -> Lists:
-        first, seeded = job
-        part = fold._replace(cases=fold.cases[first : first + PART])
-        lists, tail = examples(part, mixture, -(-most // TAIL_CASES), seeded)
-        for whole, array in zip(ranked, lists, strict=True):
-            whole[filled + first :][: len(array)] = array
-        return tail
-
-    tails, filled = list[Lists](), 0
+) -> list[Lists]:
+    """For the ranker and the tail, from at most so many cases."""
+    stride = -(-most // MISSES)
+    piles = _Pile(most), _Pile(most)
     with progress.task("Trying held-out playlists") as advance:
         for fold in folds:
-            firsts = range(0, len(fold.cases), PART)
-            jobs = zip(firsts, rng.spawn(len(firsts)), strict=True)
-            tails += in_threads(partial(make, fold, filled), jobs)
-            filled += len(fold.cases)
+            parts = fold.parts(JOB)
+            jobs = zip(parts, rng.spawn(len(parts)), strict=True)
+            for made in in_threads(lambda job: examples(job[0], mixture, stride, job[1]), jobs):
+                for pile, lists in zip(piles, made, strict=True):
+                    pile.add(lists)
             advance(len(fold.cases))
-    tail = Lists(*map(np.concatenate, zip(*tails, strict=True)))
-    return Lists(*(whole[:filled] for whole in ranked)), tail
+    return [pile.lists for pile in piles]
+
+
+class _Pile:
+    """Lists, added where they are to stay. Room that is never filled takes no memory."""
+
+    def __init__(self, room: int) -> None:
+        self._room, self._filled, self._arrays = room, 0, list[Array]()
+
+    def add(self, lists: Lists) -> None:
+        if not self._arrays:
+            self._arrays = [np.empty((self._room, *part.shape[1:]), part.dtype) for part in lists]
+        for whole, part in zip(self._arrays, lists, strict=True):
+            whole[self._filled :][: len(part)] = part
+        self._filled += len(lists.features)
+
+    @property
+    def lists(self) -> Lists:
+        return Lists(*(whole[: self._filled] for whole in self._arrays))
 
 
 def _until(cases: int, folds: Iterator[Fold]) -> Iterator[Fold]:

@@ -70,9 +70,7 @@ def unit_rows(matrix: Matrix, doubt: float = 0) -> Matrix:
 
 def membership(catalog: Catalog, attribute: str) -> Matrix:
     """A row for each track, with a 1 for each of its values."""
-    values = catalog.values(attribute)
-    ones, shape = np.ones(len(values.members)), (len(catalog), values.names.frame.height)
-    return sparse.csr_array((ones, values.members.copy(), values.offsets.copy()), shape)
+    return sparse.csr_array(catalog.values(attribute).shares()).sign()
 
 
 def by_lead(catalog: Catalog) -> Matrix:
