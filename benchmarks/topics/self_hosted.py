@@ -136,7 +136,7 @@ def growth(process: psutil.Process, people: list[Person]) -> Iterator[Figure]:
         "A scrobble, the next pick and GET /bans": [Person.listen],
         "GET /profile": [Person.see_profile],
         "A scrobble and GET /profile": [Person.scrobble, Person.see_profile],
-        "Opening a station": [Person.open_station] * 5,
+        "Opening a station five times": [Person.open_station] * 5,
         "A scrobble and opening a station": [Person.scrobble, Person.open_station],
     }
     for name, steps in works.items():

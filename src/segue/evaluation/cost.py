@@ -1,14 +1,13 @@
 """The time and memory that a piece of work takes."""
 
-import ctypes
-import gc
-import sys
 import threading
 import time
 from collections.abc import Callable
 from typing import TypeVar
 
 import psutil
+
+from segue.core.allocator import return_free_memory
 
 Result = TypeVar("Result")
 SAMPLE_SECONDS = 0.005
@@ -19,7 +18,7 @@ def measured(work: Callable[[], Result]) -> tuple[Result, float, float]:
 
     Sampling sees what compiled libraries allocate and, unlike tracing, slows nothing down.
     """
-    _return_free_memory()
+    return_free_memory()  # What the allocator has kept would be reused unseen.
     process = psutil.Process()
     before = peak = process.memory_info().rss
     done = threading.Event()
@@ -39,10 +38,3 @@ def measured(work: Callable[[], Result]) -> tuple[Result, float, float]:
         done.set()
         watcher.join()
     return result, seconds, (max(peak, process.memory_info().rss) - before) / 1e6
-
-
-def _return_free_memory() -> None:
-    """Memory that earlier work freed, and the allocator kept, would be reused unseen."""
-    gc.collect()
-    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
-        libc.malloc_trim(0)

@@ -12,6 +12,7 @@ from starlette.types import ASGIApp
 
 from segue.connectors.schedule import Schedule
 from segue.core import progress
+from segue.core.allocator import share_heaps
 from segue.core.errors import InputError
 from segue.library.library import OWNER, Library
 from segue.server.app import create_app
@@ -34,6 +35,7 @@ def serve(
 
     On `subsonic_port`, it also stands in front of the synced Subsonic server.
     """
+    share_heaps()
     with ExitStack() as stack:
         # The port comes first, so that a second server fails before it ends the first one's token.
         server = stack.enter_context(_listen(host, port))

@@ -3,14 +3,19 @@
 from typing import Annotated, Any
 from urllib.parse import quote
 
+import psutil
 from fastapi import Depends, Request
 
 from segue.catalog.describing import Names
+from segue.core.allocator import return_free_memory
 from segue.library.library import Library
 from segue.server.access import Caller
 from segue.server.errors import log
 from segue.server.flushing import Flusher
 from segue.server.jobs import Jobs
+
+GROWTH_BYTES = 30_000_000
+"""Each time that the server has grown by this much, it gives back what it has freed."""
 
 
 class Service:
@@ -21,6 +26,7 @@ class Service:
         self.renewals = Jobs(self._renew_mixes)
         # So is learning, or an import or a removal would have to wait for it.
         self.learning = Jobs(library.stations.models.learn)
+        self._process, self._size = psutil.Process(), 0
         self.flusher = Flusher(library.stations.flush)
         library.stations.models.in_background = True
 
@@ -43,6 +49,9 @@ class Service:
     def _keep_up(self) -> None:
         self.jobs.forget_all_but(set(self.library.listeners.names()))
         self.library.keep_up()
+        if self._process.memory_info().rss > self._size + GROWTH_BYTES:
+            return_free_memory()
+            self._size = self._process.memory_info().rss
 
     def _renew_mixes(self) -> None:
         for mix in self.library.mixes.refresh_due() if self.ready else ():

@@ -1,6 +1,6 @@
 """Which artists share playlists. One of these serves all the listeners of a model."""
 
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Protocol, runtime_checkable
 from weakref import WeakKeyDictionary, WeakMethod
 
@@ -27,7 +27,8 @@ class ArtistIndex:
         self.artist_of, self.size, self.unknown = self.catalog.attribute("artist")
         self.offsets, self.plays, self.index = _playlists_of(predictor)
         self.artist_plays = np.bincount(self.artist_of, self.catalog.popularity, self.size)
-        self.kin = lru_cache(CACHED_ARTISTS)(self._kin)
+        # An `lru_cache` would hold this index, and so a replaced model's catalog, in a cycle.
+        self._known_kin: dict[int, tuple[Indices, Weights]] = {}
         self.genre_of = np.full(len(self.catalog), -1, np.int32)
         if self.catalog.has("genre"):
             codes, _, unknown = self.catalog.attribute("genre")
@@ -66,6 +67,14 @@ class ArtistIndex:
         votes = np.bincount(self.artist_of, genres @ liking) / np.bincount(self.artist_of)
         return np.where(np.arange(self.size) == self.unknown, 0.0, votes / (liking.max() or 1))
 
+    def kin(self, artist: int) -> tuple[Indices, Weights]:
+        """The other artists that are most like it, and their closeness, up to 1."""
+        if (kin := self._known_kin.get(artist)) is None:
+            if len(self._known_kin) >= CACHED_ARTISTS:
+                self._known_kin.clear()
+            kin = self._known_kin[artist] = self._kin(artist)
+        return kin
+
     def kin_votes(self, artists: Indices, weights: Floats) -> Floats:
         """For every artist, how close it is to the heaviest of these, up to 1."""
         votes = np.zeros(self.size)
@@ -81,7 +90,6 @@ class ArtistIndex:
         return self.catalog.values("genre").shares()
 
     def _kin(self, artist: int) -> tuple[Indices, Weights]:
-        """The other artists that are most like it, and their closeness, up to 1."""
         others, closeness = self._resembling(artist) or self._companions(artist)
         kept = (others != artist) & (others != self.unknown)
         best = best_of(closeness[kept], KIN)
