@@ -29,7 +29,6 @@ from segue.server.routes import (
 )
 from segue.server.service import Service
 
-# Routes are tried in order, and the next track is asked for most.
 _MODULES = (
     stations,
     events,
@@ -81,6 +80,7 @@ def create_app(library: Library, hosts: Collection[str] | None = ("localhost",))
         redoc_url=None,
     )
     app.state.service = service
+    app.router.routes += [stations.SHORT_CUT, events.SHORT_CUT]
     own = [module.router for module in _MODULES]
     for router in [*own, session.health, instant_mix.router, scrobbles.router]:
         app.include_router(router)

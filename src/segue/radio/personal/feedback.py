@@ -74,23 +74,29 @@ def _with_row(rows: Any, row: Any) -> Array:
 def _tilt(
     says: Weights, keys: Indices, reach: Weights, traits: Indices, multipliers: Floats
 ) -> None:
-    table, sums = np.empty(SLOTS, np.int64), np.zeros((SLOTS, 3))
+    table, rows = np.empty(SLOTS, np.int32), np.empty(SLOTS, np.int16)
     table[:] = -1
-    listens = 0
+    # The sums lie together, in the order of their use. Row 0 is for the keys that no event has.
+    rows[:] = 0
+    sums, used, listens = np.empty((keys.size + 1, 3)), 0, 0
+    sums[0] = 0
     for event in range(len(says) - 1, -1, -1):
         listened = says[event, PRO] == FULL_LISTEN[PRO]
         listens += listened
         for i in range(REACHED):
             if keys[event, i] >= 0:
                 slot = _slot(table, keys[event, i])
-                table[slot] = keys[event, i]
+                if table[slot] < 0:
+                    used += 1
+                    table[slot], rows[slot] = keys[event, i], used
+                    sums[used, PRO] = sums[used, CON] = sums[used, PRAISE] = 0.0
                 for part in range(PRAISE if listened and listens > PRAISING_LISTENS else 3):
-                    sums[slot, part] += reach[event, i] * says[event, part]
+                    sums[rows[slot], part] += reach[event, i] * says[event, part]
     for trait in range(3):
         for i in range(len(multipliers)):
             if traits[trait, i] >= 0:
-                slot = _slot(table, 3 * traits[trait, i] + trait)
-                pros, cons, praise = sums[slot, PRO], sums[slot, CON], sums[slot, PRAISE]
+                row = rows[_slot(table, 3 * traits[trait, i] + trait)]
+                pros, cons, praise = sums[row, PRO], sums[row, CON], sums[row, PRAISE]
                 # A ratio, so that one skip among many full listens of a genre says little of it.
                 approval = (1 + pros) / (1 + pros + cons)
                 multipliers[i] *= approval * approval * (1 + praise / (1 + praise / MOST_PRAISE))

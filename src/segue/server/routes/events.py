@@ -5,8 +5,11 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from pydantic import AwareDatetime, Field
+from pydantic import AwareDatetime, Field, ValidationError
+from starlette.routing import Match, Route
+from starlette.types import Scope
 
 import segue
 from segue.core.errors import InputError, NotFoundError
@@ -85,6 +88,30 @@ async def report_event(body: NewEvent, request: Request) -> Response:
     if event.kind != "started" and (quick or not receipt.new):
         await service.flusher.wait()
     return JSONResponse(receipt._asdict())
+
+
+class _ShortCut(Route):
+    """Takes an event past FastAPI's layers, unless its type is not plainly JSON."""
+
+    def matches(self, scope: Scope) -> tuple[Match, Scope]:
+        match, child = super().matches(scope)
+        is_json = (b"content-type", b"application/json") in scope["headers"]
+        return (match, child) if match is Match.FULL and is_json else (Match.NONE, {})
+
+
+async def _report_sent(request: Request) -> Response:
+    try:
+        body = NewEvent.model_validate(await request.json())
+    except ValidationError as error:
+        raise RequestValidationError(
+            [e | {"loc": ("body", *e["loc"])} for e in error.errors()]
+        ) from None
+    except (ValueError, RecursionError):
+        raise InputError("body: JSON decode error") from None
+    return await report_event(body, request)
+
+
+SHORT_CUT = _ShortCut(router.prefix + "/events", _report_sent, methods=["POST"])
 
 
 @router.get("/events", response_model=Events)

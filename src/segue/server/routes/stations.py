@@ -7,6 +7,7 @@ from fastapi import APIRouter, Path, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import Field
 from pydantic_core import to_json
+from starlette.routing import Route
 
 from segue.catalog.describing import Names
 from segue.core.errors import InputError
@@ -93,6 +94,10 @@ async def next_tracks(request: Request) -> Response:
     batch = library.stations.next_at_once(caller.name, id, n) if n <= QUICK_TRACKS else None
     batch = batch or await run_in_threadpool(library.stations.next, caller.name, id, n)
     return Response(to_json(_queue(library, caller.name, batch)), media_type="application/json")
+
+
+SHORT_CUT = Route(router.prefix + "/{id}/next", next_tracks, methods=["POST"])
+"""The same route, without FastAPI's layers around it."""
 
 
 @router.post("")
