@@ -40,7 +40,7 @@ def test_the_declared_packages_are_the_imported_ones():
     assert imported | {"tzdata"} == declared  # zoneinfo imports tzdata.
 
 
-def test_one_module_imports_numba_and_llvm():
+def test_only_the_kernel_modules_import_numba_and_llvm():
     files = (ROOT / "src").rglob("*.py")
     users = [f.name for f in files if {"numba", "llvmlite"} & set(packages_imported_by(f))]
-    assert users == ["jit.py"]
+    assert sorted(users) == ["compiling.py", "jit.py"]

@@ -1,6 +1,8 @@
 """A small change of a large library is stored as patches, which must read as a rewrite would."""
 
 import random
+import subprocess
+import sys
 from shutil import copytree
 
 import numpy as np
@@ -190,3 +192,12 @@ def test_a_table_that_is_read_in_part_is_named_if_it_is_damaged(filled, playlist
     path.write_bytes(path.read_bytes()[:-9])
     with pytest.raises(StorageError, match=f"{path.name} is damaged"):
         Library(filled.path).add([playlist("/c", "D - 4")])
+
+
+def test_an_import_does_not_load_numba(filled, tmp_path):
+    (tmp_path / "new.csv").write_text("playlist,artist,title\np,C,3\n")
+    program = "import sys; from segue.cli.main import run; print(run(sys.argv[1:]), *sys.modules)"
+    command = [sys.executable, "-c", program, "import", tmp_path / "new.csv"]
+    printed = subprocess.run(command, capture_output=True, text=True).stdout
+    status, *modules = printed.splitlines()[-1].split()
+    assert (status, "numba" in modules) == ("0", False)

@@ -1,4 +1,4 @@
-"""The one way Segue compiles a loop, and the processor instructions that numba does not offer.
+"""The one way Segue compiles a loop, and the one processor instruction that numba does not offer.
 
 Only this module and `compiling` import numba or LLVM. They lean on numba's private names, so
 `pyproject.toml` allows one minor version. Run `tests/core/test_kernels.py` before the next.
@@ -21,6 +21,7 @@ from numba import types
 from numba.core import cgutils, event
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
 from segue.core import progress
@@ -160,29 +161,10 @@ def compile_apart(rehearse: Callable[[], None], kernels: Sequence[Any]) -> bool:
     return True
 
 
-def _address(context: Any, builder: Any, array: Any, arguments: Any, pointer: Any) -> Any:
-    data = context.make_array(array)(context, builder, arguments[0]).data
-    return builder.bitcast(builder.gep(data, [arguments[1]]), pointer)
-
-
-def _lowest_bit(context: Any, word: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.cttz(arguments[0], cgutils.true_bit)
-
-    return types.int64(word), emit
-
-
-def _load_word(context: Any, array: Any, index: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = _address(context, builder, array, arguments, ir.IntType(64).as_pointer())
-        return builder.load(address, align=1)
-
-    return types.uint64(array, types.int64), emit
-
-
 def _prefetch(context: Any, array: Any, index: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = _address(context, builder, array, arguments, cgutils.voidptr_t)
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
         kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
         function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
         for_reading, into_every_cache, as_data = map(cgutils.int32_t, (0, 3, 1))
@@ -192,11 +174,8 @@ def _prefetch(context: Any, array: Any, index: Any) -> Any:
     return types.void(array, types.int64), emit
 
 
-lowest_bit = intrinsic(_lowest_bit)
-"""`lowest_bit(word)` is the place of the lowest set bit of a 64-bit word that is not 0."""
-
-load_word = intrinsic(_load_word)
-"""`load_word(data, at)` is the eight bytes from `at` on, the first one lowest."""
-
 prefetch = intrinsic(_prefetch)
 """`prefetch(array, index)` starts loading an item into the cache. Any index is harmless."""
+
+lowest_bit = trailing_zeros
+"""`lowest_bit(word)` is the place of the lowest set bit, in the type of the word."""

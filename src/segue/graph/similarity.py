@@ -90,12 +90,10 @@ def _translate(
     tallies: Offsets,
 ) -> None:
     """Write the values with a `BREAK` around each playlist; count each one's places and pairs."""
-    stream[0], last = BREAK, len(plays) - 1
+    stream[0] = BREAK
     for playlist in range(len(offsets) - 1):
         start, stop = offsets[playlist], offsets[playlist + 1]
         for play in range(start, stop):
-            prefetch(codes, plays[min(play + 4 * LOOKAHEAD, last)])
-            prefetch(tallies, 2 * codes[plays[min(play + 2 * LOOKAHEAD, last)]] + 2)
             value = codes[np.uint32(plays[play])]
             stream[play + playlist + 1] = value
             pairs = min(ahead, stop - play - 1) + min(behind, play - start)

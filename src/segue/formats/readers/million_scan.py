@@ -3,7 +3,7 @@
 import numpy as np
 
 from segue.core.arrays import Array, Indices, Mask
-from segue.core.jit import kernel, load_word, lowest_bit
+from segue.core.jit import inlined, kernel, lowest_bit
 
 START, END, PLAYLIST, POSITION, HASH = range(5)
 PADDING = b'"' * 32
@@ -24,37 +24,46 @@ _POSITION_KEY, _HALF = _packed(b'pos"'), _packed(b"\xff" * 4)
 _MIXER = np.uint64(0x2545F4914F6CDD1D)
 
 
-@kernel(inline="always")
+@inlined
+def _word(data: Array, at: int) -> np.uint64:
+    """The eight bytes from `at` on, the first one lowest. LLVM makes one load of them."""
+    word = np.uint64(0)
+    for place in range(8):
+        word |= np.uint64(data[np.uint64(at) + np.uint64(place)]) << np.uint64(8 * place)
+    return word
+
+
+@inlined
 def _past_spaces(data: Array, at: int) -> int:
-    while load_word(data, at) == _SPACES:
+    while _word(data, at) == _SPACES:
         at += 8
-    return at + (int(lowest_bit(load_word(data, at) ^ _SPACES)) >> 3)
+    return at + (int(np.int64(lowest_bit(_word(data, at) ^ _SPACES))) >> 3)
 
 
-@kernel(inline="always")
+@inlined
 def _closing_quote(data: Array, at: int) -> int:
     while True:
-        quotes, slashes = load_word(data, at) ^ _QUOTES, load_word(data, at) ^ _SLASHES
+        quotes, slashes = _word(data, at) ^ _QUOTES, _word(data, at) ^ _SLASHES
         # The lowest bit set here marks the first byte that is zero in either.
         found = ((quotes - _ONES) & ~quotes | (slashes - _ONES) & ~slashes) & _HIGH_BITS
         if found:
-            at += lowest_bit(found) >> 3
+            at += int(np.int64(lowest_bit(found))) >> 3
             if data[at] == _QUOTE:
                 return at
         at += 2 if found else 8
 
 
-@kernel(inline="always")
+@inlined
 def _hash(data: Array, start: int, end: int) -> int:
     """Zero for no text."""
     value = np.uint64(end - start)
     for at in range(start, end, 8):
-        value = (value ^ (load_word(data, at) << np.uint64(8 * max(0, at + 8 - end)))) * _MIXER
+        value = (value ^ (_word(data, at) << np.uint64(8 * max(0, at + 8 - end)))) * _MIXER
         value = (value ^ (value >> np.uint64(32))) * _MIXER
     return int(np.int64(value))
 
 
-@kernel
+@kernel(allocates=False)
 def scan(data: Array, size: int, plays: Array) -> int:
     """Fill a row of `plays` for each object at the depth of a slice's tracks.
 
@@ -77,9 +86,9 @@ def scan(data: Array, size: int, plays: Array) -> int:
             at = _past_spaces(data, at)
         elif byte == _COLON and depth == _PLAY_DEPTH:
             awaited = -1
-            if load_word(data, start) == _URI_KEY and load_word(data, start + 2) == _URI_KEY_END:
+            if _word(data, start) == _URI_KEY and _word(data, start + 2) == _URI_KEY_END:
                 awaited = HASH
-            elif load_word(data, start) & _HALF == _POSITION_KEY:
+            elif _word(data, start) & _HALF == _POSITION_KEY:
                 awaited = POSITION
         elif byte <= _SPACE:
             continue

@@ -8,7 +8,6 @@ from segue.catalog.identity import recording_key, words
 from segue.catalog.values import key_of
 from segue.core.errors import InputError, NotFoundError
 from segue.radio.personal.event import SUBJECTS, Event
-from segue.radio.personal.profile import History
 from segue.radio.steering import as_names
 from segue.storage.listeners.naming import banned_names
 from segue.storage.listeners.retagging import FOLLOWS
@@ -63,6 +62,8 @@ class StoredBans:
 
     def top_unbanned(self, listener: str, n: int) -> list[str]:
         """Those of the listener's `n` top artists that they have not banned. It needs no model."""
+        from segue.radio.personal.profile import History  # It loads numba, which imports need not.
+
         history = History.from_events(
             self._view(listener).catalog, self._listeners.recent(listener)
         )
