@@ -59,7 +59,7 @@ def run_program(folder, program):
 
 def test_a_kernel_that_another_process_compiles_is_waited_for_and_can_be_built_on(tmp_path):
     source = KERNEL.format("", "first", "x + 1") + KERNEL.format("", "second", "2 * first(x)")
-    (tmp_path / "loops.py").write_text(source + "def rehearse():\n    first(0)\n")
+    (tmp_path / "loops.py").write_text(source + "def rehearse():\n    yield first(0)\n")
     program = """
 import numba
 from loops import first, rehearse, second

@@ -9,7 +9,7 @@ import subprocess
 import sys
 import threading
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -30,10 +30,20 @@ from segue.core.threads import thread_count
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# Collecting garbage and tidying up at the end would only slow so short a process.
+_REHEARSAL = """
+import gc, os
+gc.disable()
+from {} import {} as rehearse
+for _ in rehearse():
+    print(flush=True)
+os._exit(0)
+"""
+
 
 class _KernelCache(FunctionCache):  # type: ignore[misc]
-    awaited: threading.Thread | None = None
-    """Ends with the process that is compiling the kernel."""
+    awaited: threading.Event | None = None
+    """Set once another process has compiled the kernel, or has failed to."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
@@ -41,7 +51,7 @@ class _KernelCache(FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         if self.awaited:
-            self.awaited.join()
+            self.awaited.wait()
         # numba would first import its whole compiler, and SciPy: a third of a short command's time.
         # Finished machine code needs only the runtime.
         rtsys.initialize(context)
@@ -140,24 +150,30 @@ def is_compiled(function: Any) -> bool:
     return bool(cache.awaited or cache.has_code(function.targetctx.codegen()))
 
 
-def compile_apart(rehearse: Callable[[], None], kernels: Sequence[Any]) -> bool:
-    """Start a process in which `rehearse` compiles the kernels. Their first calls wait for it.
+def compile_apart(rehearse: Callable[[], Iterator[None]], kernels: Sequence[Any]) -> bool:
+    """Start a process in which `rehearse` compiles the kernels, and yields after each.
 
-    Returns False where that cannot help. If the process fails, they are compiled here as usual.
+    Their first calls wait for it; if it fails, they compile as usual. False where it cannot help.
     """
     if thread_count() < 2 or not _notice.kept or not sys.executable:
         return False
-    program = f"import gc; gc.disable(); import {rehearse.__module__} as m; m.{rehearse.__name__}()"
+    program = _REHEARSAL.format(rehearse.__module__, rehearse.__name__)
+    events = [threading.Event() for _ in kernels]
 
-    def run() -> None:
-        with suppress(OSError):
-            command = [sys.executable, "-P", "-c", program]
-            subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
+    def follow() -> None:
+        command, unused = [sys.executable, "-P", "-c", program], subprocess.DEVNULL
+        with (
+            suppress(OSError),
+            subprocess.Popen(command, stdin=unused, stdout=subprocess.PIPE, stderr=unused) as other,
+        ):
+            for done, _ in zip(events, other.stdout or (), strict=False):
+                done.set()
+        for done in events:
+            done.set()
 
-    waiting = threading.Thread(target=run, daemon=True)
-    waiting.start()
-    for function in kernels:
-        function._cache.awaited = waiting
+    for function, done in zip(kernels, events, strict=True):
+        function._cache.awaited = done
+    threading.Thread(target=follow, daemon=True).start()
     return True
 
 

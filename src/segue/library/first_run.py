@@ -5,7 +5,7 @@ import polars as pl
 
 from segue.catalog.catalog import Catalog
 from segue.core.jit import compile_apart, is_compiled
-from segue.models.blend.rehearsal import KERNELS, rehearse
+from segue.models.blend.rehearsal import KERNELS, compile_network, rehearse
 from segue.radio.rotation import Rotation
 from segue.radio.rules import Rules
 
@@ -15,9 +15,10 @@ def is_first_run() -> bool:
 
 
 def compile_ahead() -> None:
-    """Another process takes the blend. This one takes the rules, which it would meet only later."""
+    """Another process takes the largest kernels, and this one those that it would meet later."""
     if compile_apart(rehearse, KERNELS):
         names = {"track_id": ["1"], "artist": ["A"], "title": ["One"]}
         rotation = Rotation(Catalog(pl.DataFrame(names)), Rules())
         rotation.draw(np.zeros(1, np.int32), np.ones(1), 1.0, np.ones(1), 0.5)
         rotation.play(0)
+        compile_network()

@@ -1,10 +1,14 @@
 """Compiles the blend's largest kernels, which a fit would reach only after many others."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
+from segue.core.jit import specialised
 from segue.graph.graph import Graph
 from segue.models.blend.evidence import LINKS, Evidence
 from segue.models.blend.features import outline, survey
+from segue.models.blend.network import Network, forward
 from segue.models.blend.scorer import Scorer
 
 KERNELS = (survey, outline)
@@ -32,5 +36,14 @@ def blank_evidence() -> Evidence:
     )
 
 
-def rehearse() -> None:
-    Scorer(blank_evidence()).outline(np.empty(0, np.uint32), np.empty(0, np.float32))
+def rehearse() -> Iterator[None]:
+    """Yields after each of the `KERNELS`."""
+    scorer = Scorer(blank_evidence())
+    yield
+    scorer.outline(np.empty(0, np.uint32), np.empty(0, np.float32))
+    yield
+
+
+def compile_network() -> None:
+    row, rows = np.empty(0, np.float32), np.empty((0, 0), np.float32)
+    specialised(forward, Network(rows, rows, row, rows, row, row), rows, row, rows, row)
