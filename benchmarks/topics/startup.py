@@ -33,4 +33,7 @@ def run():
         yield Figure("segue --help", seconds([SEGUE, "--help"]), "s")
         cache = {"NUMBA_CACHE_DIR": f"{folder}/kernels"}
         yield Figure("segue demo, first run", seconds([SEGUE, "demo"], 1, **cache), "s")
+        fresh = library | {"NUMBA_CACHE_DIR": f"{folder}/other kernels"}
+        took = seconds([SEGUE, *GENERATE], 1, **fresh)
+        yield Figure("segue generate from a fitted model, first run", took, "s")
         yield Figure("segue demo, later runs", seconds([SEGUE, "demo"], 3, **cache), "s")
