@@ -45,7 +45,7 @@ def run() -> Iterator[Figure]:
     top = _per_call(lambda history: model.predictor.top(history, 20), histories)
     yield speedup("the same, with both going from track numbers to arrays", top, theirs)
     detail = f"{fitting:.3g} s against {als_fitting:.3g} s"
-    yield Figure("fit over implicit's", fitting / als_fitting, at_most=10, detail=detail)
+    yield Figure("fit over implicit's", fitting / als_fitting, at_most=2, detail=detail)
     picks = [(history, int(model.predictor.top(history, 5)[0][-1])) for history in histories]
     yield Figure("a reason", 1e6 * _per_call(lambda p: model.predictor.explain(*p), picks), "µs")
     yield Figure("probabilities", 1e3 * _per_call(model.predictor.scores, histories[::10]), "ms")

@@ -1,4 +1,4 @@
-"""What a small change costs, as whole commands, in a real library and in one of the paper's size."""
+"""What a small change costs, as whole commands, in a real library and at the paper's size."""
 
 import os
 import resource

@@ -80,7 +80,7 @@ def _sample_shortlists(scores: Weights, targets: Array, rng: np.random.Generator
 
 
 class _TailLists:
-    """Each has the target, and draws that are half by popularity and half from the seated tracks."""
+    """Each has the target, and draws: half by popularity and half from the seated tracks."""
 
     def __init__(self, fold: Fold, room: int, rng: np.random.Generator) -> None:
         self._fold, self._cases = fold, list[int]()
