@@ -8,9 +8,8 @@ import math
 import numpy as np
 
 from segue.core.arrays import Array, Indices, Weights
-from segue.core.jit import prefetch
 from segue.models.blend.evidence import ARTIST_PLAYS, PLAYS, SPREAD, Evidence
-from segue.models.blend.factors import FACTORS, affinity
+from segue.models.blend.factors import affinity
 from segue.models.blend.neighbours import (
     match_playlists,
     vote_echoes,
@@ -120,10 +119,6 @@ def _outline(
 ) -> None:
     codes, facts, vectors = evidence.codes, evidence.facts, evidence.vectors
     votes, slots, taste, artists = tally.votes, tally.slots, tally.tastes[0], len(codes) + 1
-    for track in tracks:
-        prefetch(facts, track * facts.shape[1])
-        prefetch(vectors, track * FACTORS)
-        prefetch(vectors, (artists + codes[track, ARTIST]) * FACTORS)
     for i in range(len(tracks)):
         track = tracks[i]
         artist = codes[track, ARTIST]

@@ -3,7 +3,6 @@
 import numpy as np
 
 from segue.core.arrays import Indices
-from segue.core.jit import prefetch
 from segue.models.blend.evidence import LINKS, Evidence
 from segue.models.blend.factors import FACTORS, UNIT, affinity
 from segue.models.blend.primitives import step, strongest
@@ -52,11 +51,6 @@ def vote_links(evidence: Evidence, history: Indices, tally: Tally) -> None:
         unknown, filled = evidence.sizes[layer], tally.filled[layer]
         ages = min(len(history), LINKED if signal == NEAR else 1)
         for age in range(1, ages + 1):
-            start = offsets[evidence.codes[history[-age], layer]]
-            for edge in range(start, start + 48, 16):
-                prefetch(all_targets, edge)
-                prefetch(all_weights, edge)
-        for age in range(1, ages + 1):
             value = evidence.codes[history[-age], layer]
             if value == unknown:
                 continue
@@ -81,8 +75,6 @@ def vote_taste(evidence: Evidence, tally: Tally) -> None:
     for layer in range(ALBUM):
         first = evidence.sizes[TRACK] + 1 if layer == ARTIST else 0
         values = tally.occupants[layer, 1 : min(tally.filled[layer], TASTED + 1)]
-        for i in range(len(values)):
-            prefetch(vectors, (first + values[i]) * FACTORS)
         for i in range(len(values)):
             vector, age = vectors[first + values[i]], tally.votes[layer, AGE, i + 1]
             emphasis = np.float32(0.5 if layer == ARTIST else 1)
