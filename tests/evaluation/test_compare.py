@@ -215,6 +215,7 @@ def test_every_split_tunes_and_finds_the_pattern(corpus_of, scenes, split):
     report = evaluate(corpus, ["multi-hop", "popularity"], split=split, catalog="all", generated=2)
     assert report["tuning"].to_list() == ["none", "full"]
     assert report["mrr_lead_low"][0] > 0
+    assert report["cut"][0].startswith("19") == (split == "global-time")
 
 
 def test_tuning_reports_an_end_of_the_grid_and_can_aim_at_continuation(corpus_of):

@@ -152,6 +152,14 @@ def test_a_cut_in_time_tests_the_later_plays_given_the_earlier(planted):
     assert len(split.positions()) == 1 + 26
 
 
+@pytest.mark.parametrize("dates", [[2019, 2020, 2021], [date(2020, 1, day) for day in (1, 2, 3)]])
+def test_the_cut_that_a_share_chose_gives_the_same_split_again(corpus_of, dates):
+    corpus = corpus_of([[0, 1, 2], [1, 0, 2], [2, 1, 0]], date=dates)
+    chosen = split_at_moment(corpus, 0.3)
+    assert chosen.cut.startswith(str(dates[-1]))
+    assert split_at_moment(corpus, cut=chosen.cut).rows().equals(chosen.rows())
+
+
 @pytest.mark.parametrize(
     ("cut", "message"), [("2030-01-01", "one side"), ("1/2/20", "cannot read")]
 )

@@ -51,6 +51,8 @@ class Split:
     """Playlists left out of a split by time."""
     late_plays: int = 0
     """Plays cut from training playlists that ran on into the time of the test."""
+    cut: str = ""
+    """The moment at which one cut in time divided all plays."""
 
     @classmethod
     def of(
@@ -144,7 +146,8 @@ def split_at_moment(
         moment = max(moments[-_test_size(len(moments), test_share)], later[0])
     elif not moments[0] < (moment := timeline.moment_of(cut)) <= moments[-1]:
         raise TooLittleDataError(f"cannot cut at {cut}: all plays are on one side of it")
-    return replace(_holding_out(kept, timeline.moments >= moment, keep), **left_out)
+    split = _holding_out(kept, timeline.moments >= moment, keep)
+    return replace(split, cut=timeline.written(moment), **left_out)
 
 
 def split_last_out(corpus: Corpus, keep: Keep = NOTHING) -> Split:

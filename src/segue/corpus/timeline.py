@@ -1,6 +1,6 @@
 """When each play happened, as well as the corpus knows."""
 
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -11,6 +11,7 @@ from segue.core.errors import InputError
 from segue.corpus.corpus import Corpus
 
 DAY = 86_400e6
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 class Timeline(NamedTuple):
@@ -54,6 +55,12 @@ class Timeline(NamedTuple):
             example = "a number, as the dates are" if self.numbered else "2024-01-31"
             raise InputError(f"cannot read {cut!r} as a cut; write it as {example}") from None
         return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1e6
+
+    def written(self, moment: float) -> str:
+        """As `moment_of` reads it."""
+        if self.numbered:
+            return np.format_float_positional(moment, trim="-")
+        return (EPOCH + timedelta(microseconds=moment)).isoformat()
 
 
 def _numbers(dates: pl.Series) -> pl.Series:

@@ -89,6 +89,7 @@ class Contest:
         real = self._yardstick.measure(self._real, self._seed)
         return {
             **{f"real_{name}": value for name, value in real.items()},
+            "cut": self._split.cut,
             **split_facts(self._split),
             "copied_share": copied_share(self._split),
             "positions": len(self._positions),

@@ -86,7 +86,6 @@ class Protocol:
         return {
             "split": "given" if given_test else self.split,
             "test_share": self.test_share if by_share else None,
-            "cut": str(self.cut or ""),
             "keep_duplicates": self.keep.duplicates,
             "catalog": self.catalog,
         }

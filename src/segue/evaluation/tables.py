@@ -22,7 +22,7 @@ DIGITS = {
     "fit_megabytes": 0,
 }
 SUMMARY = """\
-Split      {split}, {seeds}, data {data_hash}
+Split      {split}{at}, {seeds}, data {data_hash}
 Playlists  {train_playlists:,.0f} to train, {test_playlists:,.0f} to test; \
 left out: {duplicate_playlists:,.0f} duplicate, {undated_playlists:,.0f} undated{late}
 Tracks     {tracks:,.0f}; unknown to training and left out: {unknown_share:.1%} of test plays \
@@ -46,8 +46,9 @@ def summary(report: pl.DataFrame, seeds: Sequence[int]) -> str:
     named = f"seeds {named} together" if len(seeds) > 1 else f"seed {named}"
     late = f", {facts['late_plays']:,.0f} late training plays" if facts["late_plays"] else ""
     pooling = POOLING if len(seeds) > 1 else ""
+    at = f" at {facts['cut']}" if facts["cut"] else ""
     return SUMMARY.format(
-        **facts, sample=sample, run=COPIED_RUN, seeds=named, late=late, pooling=pooling
+        **facts, at=at, sample=sample, run=COPIED_RUN, seeds=named, late=late, pooling=pooling
     )
 
 
