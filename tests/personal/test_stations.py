@@ -16,6 +16,7 @@ from segue.radio.personal.event import KINDS
 from segue.radio.personal.listener import Listener
 from segue.radio.steering import Steering
 from tests.personal.world import (
+    GENRES,
     NOW,
     aired,
     event,
@@ -71,6 +72,14 @@ def test_two_tastes_both_play_and_come_in_sets():
     rows = aired(listener(heard("jazz") + heard("metal")).station(seed=4), 400)
     assert min(share(rows, "jazz"), share(rows, "metal")) > 0.3
     assert (rows["style"] == rows["style"].shift()).mean() > 0.6  # Chance gives 0.5.
+
+
+def test_four_tastes_come_in_sets_with_tags_and_few_playlists():
+    corpus = Corpus.from_frame(plays()).select(np.arange(4))
+    events = [event for genre in GENRES for event in heard(genre, range(10))]
+    rows = aired(Listener(fit_predictor(corpus, "blend"), frame(events), NOW).station(seed=4), 600)
+    assert min(share(rows, genre) for genre in GENRES) > 0.1
+    assert (rows["style"] == rows["style"].shift()).mean() > 0.5  # Chance gives 0.25.
 
 
 @pytest.mark.parametrize("name", ["blend", "hmm"])

@@ -68,7 +68,7 @@ class ArtistIndex:
         return np.where(np.arange(self.size) == self.unknown, 0.0, votes / (liking.max() or 1))
 
     def kin(self, artist: int) -> tuple[Indices, Weights]:
-        """The other artists that are most like it, and their closeness, up to 1."""
+        """The other artists that are most like it, closest first, and their closeness, up to 1."""
         if (kin := self._known_kin.get(artist)) is None:
             if len(self._known_kin) >= CACHED_ARTISTS:
                 self._known_kin.clear()

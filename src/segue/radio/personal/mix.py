@@ -3,6 +3,7 @@
 By Bayes' rule a track's chance is the model's, times the listener's lift for its artist. The model
 proposes a short list. For all other tracks its chance is about their popularity, which the lift
 turns into the lane's own law. So a lane is the short list, lifted, and then the lane's pool.
+Most draws from a pool lean towards the last artist's kin, or the radio would sound like a shuffle.
 """
 
 from functools import partial
@@ -22,6 +23,10 @@ SPARES = 36
 """From the pools, at almost no chance: if the rules refuse every draw, they save a full search."""
 MOST_FLOW = 6.0
 """How far the short list may outweigh the pool, whose draws move a station between tastes."""
+TRIES = 16
+"""A draw that leans is the closest to the last artist of so many from the pool."""
+FREE_DRAWS = 16
+"""These do not lean, so that no taste holds a station for long."""
 BALANCED_OVER = 20
 BALANCING = 0.5
 LEAST_LIFT = 0.01
@@ -56,10 +61,12 @@ class Mix:
         tracks, chances, drawn, _ = self._flow.propose(history, rng) if len(history) else _NOTHING
         self._short_list = tracks
         artist_of, draws = self._index.artist_of, np.empty(DRAWS + SPARES, np.int32)
+        kin = self._index.kin(int(artist_of[history[-1]]))[0] if len(history) else history
         _draw(
             tracks, artist_of.take(tracks), chances.astype(np.float64), self._sharpness - drawn,
             artist_of.take(history[: -BALANCED_OVER - 1 : -1]), self._artist_gap,
-            *lanes.artists, lanes.lifts, lanes.shares, lanes.pools, rng.random(len(draws)), draws,
+            *lanes.artists, lanes.lifts, lanes.shares, lanes.pools, artist_of, kin,
+            rng.random(len(draws)), draws,
         )  # fmt: skip
         return Candidates(draws, _CHANCES)
 
@@ -104,6 +111,8 @@ def _draw(
     lifts: Weights,
     shares: Floats,
     pools: Indices,
+    artist_of: Indices,
+    kin: Indices,
     uniforms: Floats,
     draws: Indices,
 ) -> None:
@@ -146,7 +155,22 @@ def _draw(
             draws[i] = tracks[low - len(pools)]
         else:
             along = (mark - totals[low]) / (totals[low + 1] - totals[low])
-            draws[i] = pools[low, min(int(along * pools.shape[1]), pools.shape[1] - 1)]
+            tries = 1 if i < FREE_DRAWS else TRIES
+            draws[i] = _closest(pools[low], along, tries, artist_of, kin)
+
+
+@kernel
+def _closest(pool: Indices, along: float, tries: int, artist_of: Indices, kin: Indices) -> int:
+    """Of tracks evenly spaced around the pool, the first whose artist is earliest in `kin`."""
+    best, chosen = len(kin) + 1, 0
+    for turn in range(tries):
+        track = pool[int((along + turn / tries) * len(pool)) % len(pool)]
+        artist, rank = artist_of[track], len(kin)
+        for k in range(len(kin)):
+            rank = min(rank, k if kin[k] == artist else len(kin))
+        if rank < best:
+            best, chosen = rank, track
+    return chosen
 
 
 @kernel
