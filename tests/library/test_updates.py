@@ -80,6 +80,17 @@ def test_small_changes_add_up_to_a_large_one(stocked, lessons):
     assert learned_at[0] > 2
 
 
+def test_a_server_that_has_the_same_tracks_teaches_nothing(stocked, lessons):
+    tracks = plays(40).drop("playlist").unique(maintain_order=True)
+    marked = tracks.with_columns(mpd=pl.lit("yes"), folder="artist")
+    stocked.add([Reading("mpd", "mpd", tracks=marked)])
+    assert stocked.predictor().catalog.has("mpd")
+    assert not lessons
+    stocked.add([Reading("mpd", "mpd", tracks=marked.with_columns(bpm=pl.row_index()))])
+    stocked.model()
+    assert lessons
+
+
 def test_likeness_keeps_its_weights_and_takes_in_new_tracks(library, playlist, lessons):
     owned = plays(60, tracks=400).unique("title", maintain_order=True).drop("playlist")
     owned = owned.with_columns(genre=pl.format("Genre {}", pl.col("artist").str.tail(1)))

@@ -25,7 +25,7 @@ def sketch(corpus: Corpus, related: pl.DataFrame) -> dict[str, str]:
     steps, within = ids[:-1] * _ODD + ids[1:], owners[:-1] == owners[1:]
     weak = (corpus.weights < 1)[owners[1:]]
     kinds = {
-        "tracks": _hashes(tracks),
+        "tracks": _hashes(tracks.select(filter(_describes, tracks))),
         "steps": steps[within & ~weak],
         "weak steps": steps[within & weak],
         "related": _hashes(related),
@@ -40,10 +40,17 @@ def changed_share(before: Mapping[str, str], after: Mapping[str, str]) -> float:
     return max(_unshared(before[kind], after[kind]) for kind in after)
 
 
+def _describes(values: pl.Series) -> bool:
+    """A sync gives every track a folder and its server's mark, from which nothing is learned."""
+    if values.name in ("location", "folder") or values.dtype.is_nested():
+        return False
+    return values.name == "track_id" or values.min() != values.max()
+
+
 def _hashes(table: pl.DataFrame) -> Array:
     """Of each row's values. An empty column changes nothing."""
     total = np.zeros(table.height, np.uint32)
-    for values in table.select(~pl.selectors.nested()):
+    for values in table:
         total += (values.hash().to_numpy() * values.is_not_null().to_numpy()).astype(np.uint32)
     return total
 
