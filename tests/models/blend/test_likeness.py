@@ -49,6 +49,15 @@ def test_the_map_places_artists_that_have_no_tags_and_says_so(tmp_path):
         assert BY_THE_MAP in picks["reason"][0]
 
 
+def test_the_order_of_a_single_playlist_counts(tmp_path):
+    library = library_of(tmp_path, acts(40), genre=["Soul"] * 40)
+    add_playlists(library, [acts(20)])
+    model = library.model()
+    first, follower, far = (model.find(f"Act {number} - No. 0") for number in (5, 6, 15))
+    scores = dict(model.recommend([first], n=240).select("track_id", "score").rows())
+    assert scores[follower] > 3 * scores[far]
+
+
 def test_a_namesake_goes_by_its_tags(tmp_path):
     artists = [*METAL, *acts(5)]
     library = library_of(tmp_path, artists, genre=["Thrash Metal"] * 4 + ["Reggae"] * 6)

@@ -45,6 +45,7 @@ WORDS_OF_THE_PLACED = 0.3
 FEWEST_USERS = 3
 """A word that fewer artists use is a coincidence."""
 _WORD = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]|\p{Alphabetic}+"
+SEQUELS = 3
 COMPILATION = 3
 """An album with this many lead artists."""
 
@@ -225,6 +226,20 @@ def shared_playlists(catalog: Catalog, artists: Matrix, say: Floats) -> Trait | 
     telling = np.flatnonzero(say)
     rows = unit_rows(artists[telling].T @ sparse.diags_array(np.sqrt(say[telling])), DOUBT)
     return trait_of(catalog.attribute("artist").codes, rows, rows)
+
+
+def sequels(catalog: Catalog, corpus: Corpus, say: Floats) -> Trait | None:
+    """A track asks for those that have come soon after it, and most for its usual follower."""
+    owners, size = row_numbers(corpus.offsets), len(catalog)
+    after = sparse.csr_array((size, size))
+    for gap in range(1, SEQUELS + 1):
+        at = np.flatnonzero((owners[gap:] == owners[:-gap]) & (say > 0)[owners[gap:]])
+        pairs = corpus.plays[at], corpus.plays[at + gap]
+        after += sparse.csr_array((say[owners[at]] / gap, pairs), after.shape)
+    if not after.nnz:
+        return None
+    asks = sparse.diags_array(1 / np.maximum(after.max(1).toarray(), 1)) @ after
+    return trait_of(np.arange(size, dtype=np.int32), asks, sparse.eye_array(size))
 
 
 def _graph(matrix: Matrix) -> Graph:

@@ -136,8 +136,11 @@ def with_playlists(
 
     unplayed = np.maximum(1 - telling, 0)
     standings = {"renown": np.log1p(renown), "plays": np.log1p(telling), "unplayed": unplayed}
-    company = building.shared_playlists(catalog, artists, say)
-    traits = blank.traits | ({"playlists": company} if company else {})
+    found = {
+        "playlists": building.shared_playlists(catalog, artists, say),
+        "sequels": building.sequels(catalog, corpus, say),
+    }
+    traits = blank.traits | {name: trait for name, trait in found.items() if trait}
     standings = blank.standings | _varying(standings)
     styled = traits["style"].known if "style" in traits else False
     trust = (heard / (heard + np.where(styled, HALF_TRUSTED, HALF_TRUSTED_ALONE))).astype(
