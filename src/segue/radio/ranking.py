@@ -60,13 +60,10 @@ def _rank(
     found, least = 0, 1 << 30
     for i in range(len(tracks)):
         track = int(np.int64(tracks[i]))
-        tired = tiredness_of(ledger, track)
         ripeness = ripeness_of(ledger.rests, track, wishes.evenly)
         wanted = ripeness**STEEPNESS
         if wishes.evenly and ripeness > 1:
             wanted *= ripeness**OVERDUE_STEEPNESS
-        if tired & TIRED and not wishes.evenly:
-            wanted *= TIRED_WEIGHT
         if len(wishes.kind_of):
             wanted *= wishes.boosts[wishes.kind_of[track]]
         if ledger.durations[track] > wishes.left + OVERRUN:
@@ -77,6 +74,9 @@ def _rank(
         weight = max(wanted * chance, LEAST_WEIGHT)
         if not least and found == len(best) and weight < weights[-1] * (1 - 1e-9):
             continue
+        tired = tiredness_of(ledger, track)
+        if tired & TIRED and not wishes.evenly:
+            weight = max(weight * TIRED_WEIGHT**wishes.emphasis, LEAST_WEIGHT)
         broken = rule_breaches(ledger, track) | (tired & ~TIRED)
         if len(wishes.reserved):
             broken |= wishes.reserved[track]
