@@ -182,3 +182,7 @@ def test_a_tab_cannot_act_for_the_listener_who_signed_in_after_it(tab):
 def test_reasons_are_for_listeners_and_name_no_unplayed_track(reason, words):
     lost = Slot(**dict.fromkeys(Slot._fields) | {"artist": "Lost", "title": "Track"})
     assert worded(reason, [lost]) == words
+
+
+def test_a_player_that_has_played_nothing_has_an_empty_history(ann):
+    assert ann.get("/player/history").json()["tracks"] == []

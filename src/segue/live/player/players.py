@@ -61,7 +61,8 @@ class Players:
 
     def history(self, who: str) -> list[Slot]:
         """What has been on, oldest first, less what is banned by now."""
-        lineup = self._lineup(who)
+        if not (lineup := self._lineup(who)).exists:
+            return []
         slots = [slot for slot in lineup.recent(HISTORY) if slot.confirmed and slot.track_id]
         listener = lineup.listener
         tracks = listener.catalog.lookup(self._store.resolve(str(s.track_id) for s in slots))
