@@ -88,7 +88,7 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
         if not self.given:
             self.given = True
             progress.note(
-                "Compiling for this processor. This is done once and then kept."
+                "Compiling for this processor. Each part is compiled once, and then kept."
                 if self.kept
                 else "Compiling for this processor. To do that only once, "
                 "set NUMBA_CACHE_DIR to a folder that you can write to."

@@ -1,7 +1,8 @@
 """How much Segue knows about the music that the user owns, and which one step would help most."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import polars as pl
@@ -95,30 +96,45 @@ class Advice:
         return f"{np.clip(share, 0.01, 0.99) if 0 < share < 1 else share:.0%}"
 
 
+class _Known(NamedTuple):
+    artists: pl.DataFrame
+    """A row for each owned artist."""
+    mostly_nameless: bool
+
+
+_known: WeakKeyDictionary[Snapshot, _Known] = WeakKeyDictionary()
+
+
 def advise(store: Store, snapshot: Snapshot) -> Advice:
-    # The holdings are asked first, as a large corpus has none, and many tracks to read.
-    if (
-        not snapshot["holdings"]["owned"].any()
-        or (owned := owned_tracks(snapshot["tracks"])).is_empty()
-    ):
-        return Advice("add_music")
-    artists = owned_artists(owned)
-    if artists.is_empty():
-        return Advice("tag_artists")
+    if snapshot not in _known:
+        # The holdings are asked first, as a large corpus has none, and many tracks to read.
+        if (
+            not snapshot["holdings"]["owned"].any()
+            or (owned := owned_tracks(snapshot["tracks"])).is_empty()
+        ):
+            return Advice("add_music")
+        if (artists := owned_artists(owned)).is_empty():
+            return Advice("tag_artists")
+        _known[snapshot] = _known_of(snapshot, owned, artists)
+    facts, nameless = _known[snapshot]
+    unknown = pl.Series(list(unknown_to(store, "listenbrainz")), dtype=pl.String)
+    facts = facts.with_columns(unknown=_among(unknown))
+    counts = facts.select(pl.col("playlists") > 0, "related", "mapped", "genre").sum().row(0)
+    return Advice("tag_artists" if nameless else _best_step(facts), facts.height, *counts)
 
-    def among(keys: pl.Series) -> pl.Expr:
-        return pl.col("key").is_in(keys.implode())
 
+def _known_of(snapshot: Snapshot, owned: pl.DataFrame, artists: pl.DataFrame) -> _Known:
     facts = artists.with_columns(
         playlists=_playlist_counts(snapshot, owned, artists["key"]),
-        related=among(keys_of("artist", snapshot["related"]["artist"].unique())),
-        mapped=among(style_map().artists["key"]),
-        genre=among(owned.filter(column(owned, "genre").is_not_null())["key"]),
-        unknown=among(pl.Series(list(unknown_to(store, "listenbrainz")), dtype=pl.String)),
+        related=_among(keys_of("artist", snapshot["related"]["artist"].unique())),
+        mapped=_among(style_map().artists["key"]),
+        genre=_among(owned.filter(column(owned, "genre").is_not_null())["key"]),
     )
-    counts = facts.select(pl.col("playlists") > 0, "related", "mapped", "genre").sum().row(0)
-    nameless = 2 * owned["key"].null_count() > owned.height
-    return Advice("tag_artists" if nameless else _best_step(facts), artists.height, *counts)
+    return _Known(facts, 2 * owned["key"].null_count() > owned.height)
+
+
+def _among(keys: pl.Series) -> pl.Expr:
+    return pl.col("key").is_in(keys.implode())
 
 
 def _best_step(facts: pl.DataFrame) -> Step:

@@ -2,6 +2,7 @@
 
 import secrets
 import sqlite3
+from collections.abc import Collection
 
 import polars as pl
 
@@ -58,12 +59,15 @@ def insert_events(db: sqlite3.Connection, listener: str, events: pl.DataFrame) -
     return db.total_changes - before
 
 
-def fetch_events(db: sqlite3.Connection, condition: str, *parameters: object) -> pl.DataFrame:
+def fetch_events(
+    db: sqlite3.Connection, condition: str, *parameters: object, without: Collection[str] = ()
+) -> pl.DataFrame:
     """Stored events, a batch at a time, so that a long history is never all Python objects."""
-    cursor = db.execute(f"SELECT {', '.join(STORED)} FROM events WHERE {condition}", parameters)
-    batches = [STORED.to_frame()]
+    schema = pl.Schema({name: kind for name, kind in STORED.items() if name not in without})
+    cursor = db.execute(f"SELECT {', '.join(schema)} FROM events WHERE {condition}", parameters)
+    batches = [schema.to_frame()]
     while rows := cursor.fetchmany(ROWS_AT_ONCE):
-        batches.append(pl.DataFrame(rows, STORED, orient="row"))
+        batches.append(pl.DataFrame(rows, schema, orient="row"))
     return pl.concat(batches, rechunk=True)
 
 

@@ -213,7 +213,7 @@ class Listeners:
         theirs = "SELECT rowid FROM events WHERE listener = ?1"
         others = f"SELECT * FROM ({theirs} AND NOT {_OPINION} {_NEWEST_FIRST} LIMIT ?2)"
         chosen = f"rowid IN ({theirs} AND {_OPINION} UNION ALL {others}) ORDER BY rowid DESC"
-        return self._fetch(chosen, name, MOST_RECENT)
+        return self._fetch(chosen, name, MOST_RECENT, without=("id", "seconds"))
 
     def added_since(self, name: str, revision: int) -> pl.DataFrame | None:
         """The events that have come since; None if others have changed, or these are many.
@@ -260,12 +260,15 @@ class Listeners:
                 db.execute(REVISE, [step or changed, name])
         return changed
 
-    def _fetch(self, condition: str, *parameters: object) -> pl.DataFrame:
+    def _fetch(
+        self, condition: str, *parameters: object, without: tuple[str, ...] = ()
+    ) -> pl.DataFrame:
         """The `condition` sorts them newest first."""
         with self._database.connection() as db:
-            events = fetch_events(db, condition, *parameters).reverse()
+            unread = ("origin", "source", *without)
+            events = fetch_events(db, condition, *parameters, without=unread).reverse()
         events = current_ids(events, self._snapshot())
-        return events.drop("reference", "origin", "source").with_columns(_as_time("time"))
+        return events.drop("reference").with_columns(_as_time("time"))
 
 
 def check_name(name: str) -> None:
