@@ -25,7 +25,7 @@ def sketch(corpus: Corpus, related: pl.DataFrame) -> dict[str, str]:
     steps, within = ids[:-1] * _ODD + ids[1:], owners[:-1] == owners[1:]
     weak = (corpus.weights < 1)[owners[1:]]
     kinds = {
-        "tracks": _hashes(tracks.select(filter(_describes, tracks))),
+        "tracks": _hashes(tracks.select(values for values in tracks if _describes(values))),
         "steps": steps[within & ~weak],
         "weak steps": steps[within & weak],
         "related": _hashes(related),
