@@ -130,6 +130,7 @@ def measure(folder: Path, model: segue.Model, clients: list[Client]) -> Iterator
     median, worst = sorted(waits, key=lambda pair: pair[1] / pair[0])[ROUNDS // 2]
     detail = f"{worst * 1e3:.2f} ms against {median * 1e3:.2f} ms"
     yield Figure("p99 over the median, at half load", worst / median, at_most=5, detail=detail)
+    yield Figure("Next-track calls with their events", CALLS / 2 / confirmed.seconds, "a second")
     yield Figure("CPU of a next-track call and its event", 2e6 * confirmed.cpu_per_call, "µs")
     calls = sum(len(outcome.latencies) for outcome in outcomes)
     errors = sum(outcome.errors for outcome in outcomes)
