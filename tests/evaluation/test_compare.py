@@ -215,7 +215,8 @@ def test_every_split_tunes_and_finds_the_pattern(corpus_of, scenes, split):
     report = evaluate(corpus, ["multi-hop", "popularity"], split=split, catalog="all", generated=2)
     assert report["tuning"].to_list() == ["none", "full"]
     assert report["mrr_lead_low"][0] > 0
-    assert report["cut"][0].startswith("19") == (split == "global-time")
+    last_tenth_begins = "2008-01-01T00:00:00+00:00"
+    assert report["cut"][0] == (last_tenth_begins if split == "global-time" else "")
 
 
 def test_tuning_reports_an_end_of_the_grid_and_can_aim_at_continuation(corpus_of):
