@@ -99,6 +99,12 @@ def test_an_artist_radio_moves_on_and_keeps_bans(client, library):
     assert len(set(ids)) == len(ids) >= 12
 
 
+def test_an_artist_radio_without_its_own_artist_has_no_more_than_were_asked_for(client, library):
+    library.listeners.record("ada", Event("banned", "artist", artist="Ivy"))
+    for n in (1, 2, 3):
+        assert len(client.get(f"/api/similar_artists?artist=ar-Ivy&n={n}").json()) == n
+
+
 def test_the_other_calls_of_the_jellyfin_plugin(client):
     assert client.get("http://localhost//api/active_tasks").json() == {}
     stranger = {"Authorization": ""}

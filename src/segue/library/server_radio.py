@@ -108,7 +108,8 @@ class ServerRadio:
         # from any other begins afresh, and should get the best picks again.
         offered, seeds = self._memory.offered.ids(), self._memory.seeds.ids()
         self._memory.seeds.note([seed])
-        return self._offer(station, n, offered if seed in offered else [], seeds, Airing(seed))
+        tracks = self._picks(station, n, offered if seed in offered else [], seeds, Airing(seed))
+        return self._offer(catalog, tracks)
 
     def around(self, ids: Sequence[str], n: int) -> list[Item]:
         """A radio near an album or a playlist, given by its songs. Each call goes on with it."""
@@ -116,12 +117,12 @@ class ServerRadio:
         if not tracks:
             raise NotFoundError("none of these songs has been synced")
         station = self._station(near=tracks[:: -(-len(tracks) // MOST_ANCHORS)])
-        return self._offer(station, n, self._memory.offered.ids())
+        return self._offer(station.catalog, self._picks(station, n, self._memory.offered.ids()))
 
     def of_artist(self, artist: str, n: int) -> list[Item]:
         """A radio near an artist, given by id or name. Each call goes on with it."""
         station = self._station(artists=[self._artist(artist)[0]])
-        return self._offer(station, n, self._memory.offered.ids())
+        return self._offer(station.catalog, self._picks(station, n, self._memory.offered.ids()))
 
     def path(self, start: str, end: str, n: int) -> list[Item]:
         first = self._track_id(start)
@@ -158,8 +159,8 @@ class ServerRadio:
         ranked = following(station.predictor, "artist", code, most, _playable(station))["artist"]
         songs: dict[int, list[Item]] = {}
         if with_songs:
-            size = SONGS_OF_AN_ARTIST * n
-            for item in self._offer(station, size, self._memory.offered.ids(), artists=n):
+            tracks = self._picks(station, SONGS_OF_AN_ARTIST * n, self._memory.offered.ids())
+            for item in self._offer(catalog, _by_few_artists(catalog, tracks, code, n)):
                 songs.setdefault(self._lead(catalog, item), []).append(item)
         own, names = songs.pop(code, []), self._artist_names()
         ids = dict(zip(catalog.codes("artist", list(names.values())).tolist(), names, strict=True))
@@ -182,17 +183,16 @@ class ServerRadio:
             return item.id
         raise NotFoundError(f"the server does not have {name!r}")
 
-    def _offer(
+    def _picks(
         self,
         station: Station,
         n: int,
         offered: list[str],
         seeds: Sequence[str] = (),
         seed: Airing | None = None,
-        artists: int | None = None,
-    ) -> list[Item]:
-        """The station's next `n`, by at most so many `artists` besides the first."""
-        catalog, heard = station.catalog, self._heard(station.rules.window)
+    ) -> list[int]:
+        """The station's next `n`, holding back what was lately heard or offered."""
+        heard = self._heard(station.rules.window)
         skipped = [id for id, kind in heard.items() if kind == "skipped"]
         _leave_out(station, skipped, _count(station) - 1)
         playable = _count(station)
@@ -201,11 +201,9 @@ class ServerRadio:
         past = [id for id in dict.fromkeys([*seeds[-MOST_HEARD:], *heard]) if Airing(id) != seed]
         steering = [seed] if seed else []
         station.replay([*map(Airing, past), *steering], since=len(steering))
-        tracks = _distinct_picks(station, n)
-        if artists is not None:
-            leads = catalog.attribute("artist").codes[tracks].tolist()
-            kept = list(dict.fromkeys(leads))[: artists + 1]
-            tracks = [track for track, lead in zip(tracks, leads, strict=True) if lead in kept]
+        return _distinct_picks(station, n)
+
+    def _offer(self, catalog: Catalog, tracks: list[int]) -> list[Item]:
         items = self._items(catalog, tracks)
         self._memory.offered.note(self.ids.tracks[item.id] for item in items)
         return items
@@ -285,6 +283,13 @@ def _distinct_picks(station: Station, n: int) -> list[int]:
         tracks |= dict.fromkeys(pick.track for pick in picks)
         station.playable.keep_to(~np.isin(np.arange(len(station.catalog)), list(tracks)))
     return list(tracks)
+
+
+def _by_few_artists(catalog: Catalog, tracks: list[int], artist: int, others: int) -> list[int]:
+    """Those of the tracks that are by this artist, or by one of the first so many others."""
+    leads = catalog.attribute("artist").codes[tracks].tolist()
+    kept = list(dict.fromkeys([artist, *leads]))[: others + 1]
+    return [track for track, lead in zip(tracks, leads, strict=True) if lead in kept]
 
 
 def _leave_out(station: Station, track_ids: Sequence[str], most: int) -> None:
